@@ -1,0 +1,115 @@
+//! Names the everyday causes of a text that does not parse, which a parser's message rarely does.
+
+use std::ops::Range;
+
+use super::{Fault, FaultKind, Node};
+
+/// Where in a line a cause shows.
+type Finder = fn(&str) -> Option<usize>;
+
+struct Cause {
+    find: Finder,
+    /// Whether it explains a fault on any line of the document, or only one next to it.
+    reaches_far: bool,
+    help: &'static str,
+}
+
+const CAUSES: [Cause; 7] = [
+    Cause {
+        find: |line| ["<<<<<<<", "=======", ">>>>>>>"].iter().any(|mark| line.starts_with(mark)).then_some(0),
+        reaches_far: true,
+        help: "this is a merge-conflict marker: resolve the conflict",
+    },
+    Cause {
+        find: |line| (line.starts_with("```") || line.starts_with("~~~")).then_some(0),
+        reaches_far: true,
+        help: "this is a Markdown code fence: remove the fence lines",
+    },
+    Cause {
+        find: |line| line.find("{{").or(line.find("{%")).filter(|&at| !line[..at].contains(['"', '\'', '#'])),
+        reaches_far: true,
+        help: "this is an unrendered template: render it first, and check the result",
+    },
+    Cause {
+        find: |line| {
+            let at = line.find(['\u{a0}', '\u{202f}'])?;
+            let before = line[..at].trim();
+            (before.is_empty() || before.ends_with([':', '-', ',']) || line[at..].trim().is_empty())
+                .then_some(at)
+        },
+        reaches_far: true,
+        help: "this is a no-break space, which YAML and JSON take for text: type a plain space",
+    },
+    Cause {
+        find: |line| {
+            line.find('\t')
+                .filter(|&at| line[..at].trim().is_empty() && !line.trim().starts_with(['"', '}', ']']))
+        },
+        reaches_far: false,
+        help: "this line is indented with a tab: YAML takes only spaces",
+    },
+    Cause {
+        find: |line| line.find(['“', '”', '‘', '’']),
+        reaches_far: false,
+        help: "these are curly quotes: type straight ones",
+    },
+    Cause {
+        find: |line| {
+            (line.trim_start().starts_with("//") || line.trim_start().starts_with("/*"))
+                .then(|| line.find('/'))?
+        },
+        reaches_far: false,
+        help: "JSON has no comments, and YAML's begin with `#`",
+    },
+];
+
+/// Gives a syntax fault the help and the place of its likely cause.
+pub fn explain(text: &str, document: Range<usize>, fault: &mut Fault) {
+    let mut next = document.start;
+    let lines: Vec<(usize, &str)> = text[document]
+        .split_inclusive('\n')
+        .map(|line| {
+            next += line.len();
+            (next - line.len(), line)
+        })
+        .collect();
+    let faulty = lines.partition_point(|(start, _)| *start <= fault.offset).saturating_sub(1);
+    let near = &lines[faulty.saturating_sub(1)..lines.len().min(faulty + 2)];
+    let found_in = |lines: &[(usize, &str)], cause: &Cause| {
+        lines.iter().find_map(|(start, line)| Some((start + (cause.find)(line)?, cause.help)))
+    };
+    let found = (CAUSES.iter().find_map(|cause| found_in(near, cause))).or_else(|| {
+        CAUSES.iter().filter(|cause| cause.reaches_far).find_map(|cause| found_in(&lines, cause))
+    });
+    if let Some((offset, help)) = found {
+        (fault.offset, fault.help) = (offset, Some(help.to_owned()));
+    }
+}
+
+/// Refuses a manifest so mangled that YAML takes all of it for one string.
+pub fn refuse_prose<'a>(text: &str, documents: Vec<Node<'a>>) -> Result<Vec<Node<'a>>, Fault> {
+    let is_mangled = |node: &&Node<'_>| {
+        node.as_text().is_some_and(|prose| prose.contains("apiVersion"))
+            && !text[node.span.start()..].starts_with(['"', '\''])
+    };
+    match documents.iter().find(is_mangled) {
+        Some(node) => Err(Fault::syntax(
+            node.span.start(),
+            "the whole document reads as one string, not as keys and values",
+        )
+        .with_help("write each entry as `key: value`, with a space after the colon")),
+        None => Ok(documents),
+    }
+}
+
+pub fn encoding(text: &str, offset: usize) -> Fault {
+    let (message, help) = if text[offset..].starts_with('\0') {
+        ("a NUL byte is not text", "if this is UTF-16 without a byte order mark, or UTF-32, save it as UTF-8")
+    } else {
+        (
+            "these bytes are not valid UTF-8 or UTF-16",
+            "save the file as UTF-8; it may be in Latin-1 or Windows-1252",
+        )
+    };
+    Fault::new(FaultKind::Encoding, offset, message).with_help(help)
+}

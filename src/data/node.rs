@@ -1,0 +1,181 @@
+use std::{borrow::Cow, sync::Arc};
+
+use serde_json::Value;
+
+use super::{Fault, MAX_DEPTH, Number};
+
+/// A range of bytes in the input. Inputs are limited to well under 4 GiB.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Span {
+    start: u32,
+    end: u32,
+}
+
+impl Span {
+    pub fn new(start: usize, end: usize) -> Self {
+        Self { start: start as u32, end: end.max(start) as u32 }
+    }
+
+    pub fn start(self) -> usize {
+        self.start as usize
+    }
+
+    pub fn end(self) -> usize {
+        self.end as usize
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Node<'a> {
+    pub data: Data<'a>,
+    pub span: Span,
+}
+
+/// Collections are shared, so that an alias costs no copy.
+#[derive(Clone, Debug)]
+pub enum Data<'a> {
+    Null,
+    /// The value and the word that spelled it.
+    Bool(bool, &'static str),
+    Number(Number<'a>),
+    Text(Cow<'a, str>),
+    List(Arc<[Node<'a>]>),
+    /// The entries in their order. A key may repeat.
+    Map(Arc<[Entry<'a>]>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Entry<'a> {
+    pub key: Cow<'a, str>,
+    pub key_span: Span,
+    pub value: Node<'a>,
+}
+
+impl<'a> Entry<'a> {
+    pub fn new(key: impl Into<Cow<'a, str>>, value: Node<'a>) -> Self {
+        Self { key: key.into(), key_span: Span::default(), value }
+    }
+}
+
+impl<'a> From<Data<'a>> for Node<'a> {
+    fn from(data: Data<'a>) -> Self {
+        Self { data, span: Span::default() }
+    }
+}
+
+impl<'a> Data<'a> {
+    pub fn boolean(value: bool) -> Self {
+        Self::Bool(value, if value { "true" } else { "false" })
+    }
+}
+
+impl<'a> Node<'a> {
+    pub fn text(text: impl Into<Cow<'a, str>>) -> Self {
+        Data::Text(text.into()).into()
+    }
+
+    pub fn map(entries: impl Into<Arc<[Entry<'a>]>>) -> Self {
+        Data::Map(entries.into()).into()
+    }
+
+    pub fn is_null(&self) -> bool {
+        matches!(self.data, Data::Null)
+    }
+
+    pub fn is_map(&self) -> bool {
+        matches!(self.data, Data::Map(_))
+    }
+
+    pub fn is_list(&self) -> bool {
+        matches!(self.data, Data::List(_))
+    }
+
+    /// Whether it is `null`, `""` or `[]`, which all mean unset.
+    pub fn is_vacant(&self) -> bool {
+        self.is_null() || self.as_text() == Some("") || (self.is_list() && self.items().is_empty())
+    }
+
+    pub fn as_text(&self) -> Option<&str> {
+        if let Data::Text(text) = &self.data { Some(text) } else { None }
+    }
+
+    pub fn items(&self) -> &[Node<'a>] {
+        if let Data::List(items) = &self.data { items } else { &[] }
+    }
+
+    pub fn entries(&self) -> &[Entry<'a>] {
+        if let Data::Map(entries) = &self.data { entries } else { &[] }
+    }
+
+    /// The value of a key. Of a repeated key the last counts, as in kubectl.
+    pub fn get(&self, key: &str) -> Option<&Node<'a>> {
+        self.entries().iter().rfind(|entry| entry.key == key).map(|entry| &entry.value)
+    }
+
+    pub fn text_at(&self, key: &str) -> Option<&str> {
+        self.get(key)?.as_text().filter(|text| !text.is_empty())
+    }
+
+    /// Changes the entries, if this is a mapping.
+    pub fn edit_entries<T>(&mut self, edit: impl FnOnce(&mut Vec<Entry<'a>>) -> T) -> Option<T> {
+        let Data::Map(shared) = &mut self.data else { return None };
+        let mut entries = std::mem::take(shared).to_vec();
+        let result = edit(&mut entries);
+        *shared = entries.into();
+        Some(result)
+    }
+
+    pub fn to_static(&self) -> Node<'static> {
+        let owned = |text: &str| Cow::Owned(text.to_owned());
+        let entry = |entry: &Entry<'_>| Entry {
+            key: owned(&entry.key),
+            key_span: entry.key_span,
+            value: entry.value.to_static(),
+        };
+        let data = match &self.data {
+            Data::Null => Data::Null,
+            Data::Bool(value, word) => Data::Bool(*value, word),
+            Data::Number(number) => Data::Number(Number(owned(&number.0))),
+            Data::Text(text) => Data::Text(owned(text)),
+            Data::List(items) => Data::List(items.iter().map(Node::to_static).collect()),
+            Data::Map(entries) => Data::Map(entries.iter().map(entry).collect()),
+        };
+        Node { data, span: self.span }
+    }
+
+    pub fn from_value(value: &'a Value) -> Result<Self, Fault> {
+        Self::from_value_at(value, 0)
+    }
+
+    fn from_value_at(value: &'a Value, depth: usize) -> Result<Self, Fault> {
+        let child = |value| Self::from_value_at(value, depth + 1);
+        Ok(Node::from(match value {
+            Value::Null => Data::Null,
+            Value::Bool(flag) => Data::boolean(*flag),
+            Value::Number(number) => Data::Number(Number(number.to_string().into())),
+            Value::String(text) => Data::Text(text.into()),
+            _ if depth == MAX_DEPTH => return Err(Fault::too_deep(0)),
+            Value::Array(items) => Data::List(items.iter().map(child).collect::<Result<_, _>>()?),
+            Value::Object(entries) => {
+                let entries = entries.iter().map(|(key, value)| Ok(Entry::new(key, child(value)?)));
+                Data::Map(entries.collect::<Result<_, _>>()?)
+            }
+        }))
+    }
+
+    /// Fails for a number that is too large for a float.
+    pub fn to_value(&self) -> serde_json::Result<Value> {
+        Ok(match &self.data {
+            Data::Null => Value::Null,
+            Data::Bool(flag, _) => Value::Bool(*flag),
+            Data::Number(number) => Value::Number(number.json().parse()?),
+            Data::Text(text) => Value::String(text.to_string()),
+            Data::List(items) => items.iter().map(Node::to_value).collect::<Result<_, _>>()?,
+            Data::Map(entries) => {
+                let entries =
+                    entries.iter().map(|entry| Ok((entry.key.to_string(), entry.value.to_value()?)));
+                Value::Object(entries.collect::<serde_json::Result<_>>()?)
+            }
+        })
+    }
+}

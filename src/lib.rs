@@ -1,0 +1,28 @@
+//! The versioned contract of BlanketOps Environments.
+
+pub mod common;
+mod convert;
+mod data;
+pub mod environments;
+mod generated;
+pub mod manifest;
+mod path;
+mod reflect;
+mod resource;
+mod rule;
+pub mod text;
+mod time;
+mod validation;
+mod violation;
+
+pub use convert::{ConvertError, convert, convert_lossy};
+pub use generated::{FILE_DESCRIPTOR_SET, events, networks, sources};
+pub use path::FieldPath;
+pub use reflect::ParseEnumError;
+pub use resource::{
+    AnyResource, AsResource, AsResourceMut, ContractKind, DecodeError, EncodeError, Kind, Version,
+};
+pub use rule::{Rule, Scope};
+pub use time::{Duration, ParseTimeError, Timestamp};
+pub use validation::{Validate, Validator, validate_update};
+pub use violation::{Severity, Violation, Violations};

@@ -1,0 +1,108 @@
+//! What to tell the writer of a key or a value that cannot be read.
+
+use crate::{
+    data::{Data, Node, reads_as_text},
+    path::Trail,
+    reflect::{Json, MessageTable, Shape, Type},
+    rule::Rule,
+    text::{closest, hidden_cause, one_of, quoted, similarity},
+    time::{Duration, Timestamp},
+    violation::Violation,
+};
+
+pub fn unknown_key(key: &str, table: &MessageTable, root: &MessageTable) -> String {
+    let keys = || table.fields.iter().map(|field| field.key);
+    let likely = closest(key, keys());
+    let mut places = Vec::new();
+    find_places(key, root, &Trail::Root, &mut places);
+    places.sort_by_key(|place| (!place.starts_with("spec"), place.matches('.').count()));
+
+    if let Some(field) = table.widest.field(key) {
+        let instead = field
+            .replaced_by
+            .map_or("use `v1alpha1`, or remove it".to_owned(), |place| format!("use `{place}`"));
+        return format!("this API version lacks it: {instead}");
+    }
+    match (hidden_cause(key), likely, places.first()) {
+        (Some(cause), ..) => cause.to_owned(),
+        (_, Some(likely), place) if place.is_none() || similarity(key, likely) == Some(0) => {
+            format!("did you mean `{likely}`?")
+        }
+        (_, Some(likely), Some(place)) => format!("did you mean `{likely}`? Or it belongs at `{place}`"),
+        (_, None, Some(place)) => format!("it belongs at `{place}`: check its indentation"),
+        _ => format!("the fields here are {}", one_of(keys())),
+    }
+}
+
+fn find_places(key: &str, table: &MessageTable, trail: &Trail<'_>, places: &mut Vec<String>) {
+    for field in table.fields {
+        let here = trail.field(field.key);
+        if field.key == key {
+            places.push(here.to_path().to_string());
+        } else if let Some(inner) = field.message() {
+            find_places(key, inner, &if field.shape == Shape::List { here.index(0) } else { here }, places);
+        }
+    }
+}
+
+pub fn wrong_type(node: &Node<'_>, shape: Shape, element: Type, trail: &Trail<'_>) -> Violation {
+    let expected = match (shape, element) {
+        (Shape::List, _) => "a list",
+        (Shape::Map, _) | (_, Type::Message(_) | Type::Json(Json::Object | Json::Any)) => "a mapping",
+        (_, Type::Bool) => "`true` or `false`",
+        (_, Type::Int32 | Type::Int64) => "a whole number",
+        (_, Type::Text | Type::Enum(_) | Type::Timestamp | Type::Duration) => "a string",
+    };
+    let found = match &node.data {
+        Data::Null => "null".to_owned(),
+        Data::Bool(_, word) => format!("the boolean `{word}`"),
+        Data::Number(number) => format!("the number {}", quoted(&number.0)),
+        Data::Text(text) => format!("the string {}", quoted(text)),
+        Data::List(_) => "a list".to_owned(),
+        Data::Map(_) => "a mapping".to_owned(),
+    };
+    let violation =
+        Violation::new(Rule::WrongType, trail.to_path(), format!("expected {expected}, found {found}"));
+    Violation { help: how_to_write(node, shape, element), ..violation }
+}
+
+fn how_to_write(node: &Node<'_>, shape: Shape, element: Type) -> Option<String> {
+    let unquoted = match &node.data {
+        Data::Bool(_, word) => Some(*word),
+        Data::Number(number) => Some(&*number.0),
+        _ => None,
+    };
+    let first_key = |table: &MessageTable| table.fields.first().map_or("key", |field| field.key);
+    Some(match (shape, element, node.as_text()) {
+        (.., Some(text)) if let Some(cause) = hidden_cause(text) => cause.to_owned(),
+        _ if node.is_null() => "remove this entry".to_owned(),
+        (Shape::List, Type::Message(table), _) => {
+            format!("write a list, with `- ` before each entry: `- {}: …`", first_key(table))
+        }
+        (Shape::List, ..) => "write a list, with `- ` before each entry".to_owned(),
+        (Shape::Map, ..) => "write each entry as `key: value`".to_owned(),
+        (_, Type::Message(table), Some(text)) if first_key(table) == "name" => {
+            format!("write {}", quoted(&format!("name: {text}")))
+        }
+        (_, Type::Message(table), _) => {
+            format!("write a mapping of {}", one_of(table.fields.iter().map(|field| field.key)))
+        }
+        (_, Type::Duration, _) => Duration::DESCRIPTION.to_owned(),
+        (_, Type::Timestamp, _) => Timestamp::DESCRIPTION.to_owned(),
+        (_, Type::Enum(table), _) if unquoted.is_none_or(|word| table.number(word).is_none()) => {
+            format!("use {}", one_of(table.spellings()))
+        }
+        (_, Type::Text | Type::Enum(_), _) if let Some(word) = unquoted => {
+            format!("quote it: {}", quoted(&format!("\"{word}\"")))
+        }
+        (_, Type::Text, _) if let Some(name) = node.text_at("name") => {
+            format!("write the name alone: {}", quoted(name))
+        }
+        (_, Type::Bool | Type::Int32 | Type::Int64, Some(text))
+            if !text.is_empty() && !reads_as_text(text) =>
+        {
+            format!("remove the quotes: {}", quoted(text))
+        }
+        _ => return None,
+    })
+}

@@ -1,0 +1,165 @@
+//! One document: its data, the typed value read from it, and what could not be read.
+
+use super::{
+    Diagnostic, DocumentId, Locator, Problem, Source,
+    decode::Decoder,
+    duplicates,
+    identify::{self, Identity},
+};
+use crate::{
+    data::{Data, Node},
+    path::{FieldPath, Trail, Unread},
+    reflect::{Reflect, Section},
+    resource::{AnyResource, AsResource, Kind, Parts, Version},
+    rule::Rule,
+    validation::{Subject, Validator},
+    violation::Violation,
+};
+
+/// One document of a [`Source`], or one item of a List.
+///
+/// It keeps its data beside the typed resource, so writing it loses nothing that the types cannot hold.
+#[derive(Clone, Debug)]
+pub struct Document<'a> {
+    pub(crate) id: DocumentId,
+    pub(crate) source: Option<&'a Source<'a>>,
+    pub(crate) tree: Node<'a>,
+    pub(crate) content: Content,
+    pub(crate) problems: Vec<Problem>,
+    pub(crate) unread: Unread,
+}
+
+#[derive(Clone, Debug)]
+pub enum Content {
+    Resource(AnyResource),
+    /// Meant for this contract, but wrongly named. It may have a stand-in, to which others can refer.
+    Misnamed(Option<AnyResource>),
+    /// Another tool's.
+    Other,
+    Unreadable,
+}
+
+impl<'a> Document<'a> {
+    pub(crate) fn read(tree: Node<'a>) -> Self {
+        let mut document = Self::holding(tree, Content::Other);
+        match identify::identify(&document.tree) {
+            Identity::Resource(of_type) => {
+                let mut resource = (of_type.new)();
+                document.decode(resource.message_mut(), Section::Envelope);
+                document.content = Content::Resource(resource);
+            }
+            Identity::Misnamed(kind, violations) => {
+                let mut locator = Locator::new(&document.tree);
+                document.problems.extend(violations.into_iter().map(|violation| locator.problem(violation)));
+                document.content = Content::Misnamed(kind.map(|kind| document.stand_in(kind)));
+            }
+            Identity::Other if identify::names_our_group(&document.tree) => {
+                if let Some(problem) = duplicates::first_at_top(&document.tree) {
+                    return Self::unreadable(problem);
+                }
+            }
+            Identity::Other => {}
+        }
+        document
+    }
+
+    pub(crate) fn unreadable(problem: Problem) -> Self {
+        Self { problems: vec![problem], ..Self::holding(Data::Null.into(), Content::Unreadable) }
+    }
+
+    pub(crate) fn holding(tree: Node<'a>, content: Content) -> Self {
+        Self {
+            id: DocumentId::default(),
+            source: None,
+            tree,
+            content,
+            problems: Vec::new(),
+            unread: Unread::default(),
+        }
+    }
+
+    pub(crate) fn decode(&mut self, target: &mut dyn Reflect, section: Section) {
+        duplicates::remove(&mut self.tree, Some(target.table()), &mut self.problems);
+        let mut decoder =
+            Decoder { root: target.table(), problems: &mut self.problems, unread: &mut self.unread };
+        decoder.message(&self.tree, target, section, &Trail::Root);
+    }
+
+    fn stand_in(&mut self, kind: Kind) -> AnyResource {
+        let mut resource = (kind.in_version(Version::V1alpha1).new)();
+        let metadata = |key| self.tree.get("metadata")?.text_at(key).map(str::to_owned);
+        resource.metadata_mut().name = metadata("name").unwrap_or_default();
+        resource.metadata_mut().namespace = metadata("namespace").unwrap_or_default();
+        self.unread.insert(FieldPath::dotted("spec"));
+        resource
+    }
+
+    /// Returns the resource, if the document is one. What [`problems`](Self::problems) names is unset in it.
+    pub fn resource(&self) -> Option<&AnyResource> {
+        if let Content::Resource(resource) = &self.content { Some(resource) } else { None }
+    }
+
+    /// Whether it parsed, and is either another tool's or of a kind and version that this release knows.
+    pub fn is_readable(&self) -> bool {
+        !matches!(self.content, Content::Unreadable | Content::Misnamed(_))
+    }
+
+    /// Returns what could not be read into the typed value.
+    pub fn problems(&self) -> Vec<Diagnostic> {
+        self.problems.iter().map(|problem| self.diagnostic(problem.clone())).collect()
+    }
+
+    pub(crate) fn diagnostic(&self, problem: Problem) -> Diagnostic {
+        Diagnostic {
+            location: self.source.map(|source| source.location(problem.span)),
+            violation: problem.violation,
+        }
+    }
+
+    /// The resource or its stand-in.
+    pub(crate) fn parts(&self) -> Option<Parts<'_>> {
+        let (Content::Resource(resource) | Content::Misnamed(Some(resource))) = &self.content else {
+            return None;
+        };
+        Some(Parts { unread: &self.unread, ..resource.parts() })
+    }
+
+    /// Takes the reading problems, and adds the violations of what was read.
+    pub(crate) fn take_findings(&mut self, validator: &Validator) -> Vec<Problem> {
+        let mut problems = std::mem::take(&mut self.problems);
+        let (message, section) = match &self.content {
+            Content::Resource(resource) => (resource.parts().message, Section::Envelope),
+            _ => return problems,
+        };
+        let violations = validator.judge(&Subject { message, section, unread: &self.unread, problems: &[] });
+        let mut locator = Locator::new(&self.tree);
+        problems.extend(
+            violations
+                .into_iter()
+                .chain(self.phase_set_by_hand())
+                .map(|violation| locator.problem(violation)),
+        );
+        problems
+    }
+
+    fn phase_set_by_hand(&self) -> Option<Violation> {
+        let environment = self.parts().filter(|parts| parts.of_type.kind == Kind::Environment)?;
+        let from_cluster = |key| {
+            self.tree
+                .get("metadata")
+                .and_then(|metadata| metadata.get(key))
+                .is_some_and(|value| !value.is_vacant())
+        };
+        let by_hand = environment.view().at("status.phase").is_set()
+            && !from_cluster("uid")
+            && !from_cluster("resourceVersion");
+        by_hand.then(|| {
+            Violation::new(
+                Rule::PhaseSetByHand,
+                FieldPath::dotted("status.phase"),
+                "an Environment's phase is never set by hand",
+            )
+            .with_help("remove `status`: the phase is derived from the members")
+        })
+    }
+}

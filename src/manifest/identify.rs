@@ -1,0 +1,100 @@
+//! Decides from `apiVersion` and `kind` what a document is, or was meant to be.
+
+use super::{Locator, Problem, duplicates};
+use crate::{
+    data::Node,
+    path::FieldPath,
+    resource::{Kind, ResourceType, Version},
+    rule::Rule,
+    text::{choose_from, closest, quoted},
+    violation::Violation,
+};
+
+pub enum Identity {
+    Resource(&'static ResourceType),
+    /// Meant for this contract, perhaps as that kind, but wrongly named.
+    Misnamed(Option<Kind>, Vec<Violation>),
+    Other,
+}
+
+pub fn identify(tree: &Node<'_>) -> Identity {
+    let (api_version, kind_name) = (tree.text_at("apiVersion"), tree.text_at("kind"));
+    let (group, version_name) =
+        api_version.map_or(("", ""), |text| text.split_once('/').unwrap_or((text, "")));
+    let kind = kind_name.and_then(Kind::named);
+    let version = Version::ALL.iter().copied().find(|version| version.name() == version_name);
+    if let (Some(kind), Some(version)) = (kind, version)
+        && kind.group() == group
+    {
+        return Identity::Resource(kind.in_version(version));
+    }
+
+    let in_our_group = Kind::ALL.iter().any(|kind| kind.group() == group.trim());
+    let has_contract = tree.get("spec").is_some_and(|spec| spec.get("contract").is_some());
+    let looks_ours = has_contract || group.contains("blanketops");
+    let is_nameless = kind_name.is_none() && has_contract && tree.get("metadata").is_some();
+    let is_our_kind =
+        kind_name.is_some_and(|name| Kind::names().any(|known| known.eq_ignore_ascii_case(name.trim())));
+    if !(in_our_group || (is_our_kind && looks_ours) || (is_nameless && api_version.is_none())) {
+        return Identity::Other;
+    }
+
+    let likely = kind.or_else(|| Kind::named(closest(kind_name?, Kind::names())?));
+    let mut violations = Vec::new();
+    if kind.is_none() {
+        violations.push(wrong(tree, "kind", choose_from(kind_name.unwrap_or_default(), Kind::names())));
+    }
+    if version.is_none() || kind.map_or(!in_our_group, |kind| kind.group() != group) {
+        let group = likely
+            .map(Kind::group)
+            .or(in_our_group.then_some(group.trim()))
+            .unwrap_or(Kind::Environment.group());
+        let versions = version.as_ref().map_or(Version::ALL, std::slice::from_ref);
+        let right: Vec<_> = versions.iter().map(|version| format!("{group}/{version}")).collect();
+        violations.push(wrong(
+            tree,
+            "apiVersion",
+            format!("use {}", crate::text::one_of(right.iter().map(String::as_str))),
+        ));
+    }
+    Identity::Misnamed(likely, violations)
+}
+
+/// Whether a document is ours, or was before a second resource without a `---` overwrote its `apiVersion`.
+pub fn names_our_group(tree: &Node<'_>) -> bool {
+    let api_versions = tree.entries().iter().filter(|entry| entry.key == "apiVersion");
+    api_versions
+        .filter_map(|entry| entry.value.as_text())
+        .any(|text| Kind::ALL.iter().any(|kind| text.starts_with(kind.group())))
+}
+
+/// The violation for an `apiVersion` or `kind` that is missing or not right.
+pub fn wrong(tree: &Node<'_>, key: &'static str, help: String) -> Violation {
+    let (rule, message) = match tree.get(key).filter(|node| !node.is_vacant()).map(Node::as_text) {
+        None => (Rule::Required, format!("`{key}` is required")),
+        Some(None) => (Rule::WrongType, format!("`{key}` must be a string")),
+        Some(Some(text)) => (Rule::UnknownKind, format!("{} is not the right `{key}`", quoted(text))),
+    };
+    let keys = tree.entries().iter().map(|entry| &*entry.key);
+    let misspelled = closest(key, keys).filter(|written| *written != key);
+    let help = misspelled.map_or(help, |written| format!("write {} as `{key}`", quoted(written)));
+    Violation::new(rule, FieldPath::dotted(key), message).with_help(help)
+}
+
+/// The items, if the document is a List, or why they cannot be read.
+pub fn list_items<'t, 'a>(tree: &'t Node<'a>) -> Option<Result<&'t [Node<'a>], Box<Problem>>> {
+    let item_kind = tree.text_at("kind")?.strip_suffix("List")?;
+    let is_for_us = item_kind.is_empty() || (Kind::named(item_kind).is_some() && names_our_group(tree));
+    let items = tree.get("items").filter(|items| items.is_list() || items.is_null());
+    let refuse = |rule, message| {
+        let violation = Violation::new(rule, FieldPath::dotted("items"), message);
+        Err(Box::new(Locator::new(tree).problem(violation)))
+    };
+    Some(match items {
+        None if !is_for_us => return None,
+        _ if let Some(problem) = duplicates::first_at_top(tree) => Err(Box::new(problem)),
+        Some(items) => Ok(items.items()),
+        None if tree.get("items").is_some() => refuse(Rule::WrongType, "a List's `items` must be a list"),
+        None => refuse(Rule::Required, "a List needs `items`"),
+    })
+}

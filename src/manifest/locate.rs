@@ -1,0 +1,53 @@
+//! Finds the text that a field path stands for.
+
+use std::collections::HashMap;
+
+use super::Problem;
+use crate::{
+    data::{Entry, Node, Span},
+    path::{FieldPath, Step},
+    violation::Violation,
+};
+
+/// A mapping with more keys gets an index, or a violation in each entry would take quadratic time.
+const FEW: usize = 32;
+
+pub struct Locator<'t, 'a> {
+    tree: &'t Node<'a>,
+    indexes: HashMap<*const Entry<'a>, HashMap<&'t str, &'t Entry<'a>>>,
+}
+
+impl<'t, 'a> Locator<'t, 'a> {
+    pub fn new(tree: &'t Node<'a>) -> Self {
+        Self { tree, indexes: HashMap::new() }
+    }
+
+    pub fn problem(&mut self, violation: Violation) -> Problem {
+        let span = self.span(&violation.path, violation.blames_key);
+        Problem::new(violation, span)
+    }
+
+    /// A scalar stands for itself, and a key for its collection and for whatever is missing from that.
+    pub fn span(&mut self, path: &FieldPath, wants_key: bool) -> Span {
+        let (mut node, mut holder) = (self.tree, self.tree.span);
+        for step in &path.0 {
+            let found = match step {
+                Step::Field(key) => self.entry(node, key).map(|entry| (&entry.value, entry.key_span)),
+                Step::Key(key) => self.entry(node, key).map(|entry| (&entry.value, entry.key_span)),
+                Step::Index(index) => node.items().get(*index).map(|item| (item, item.span)),
+            };
+            let Some(found) = found else { return holder };
+            (node, holder) = found;
+        }
+        if wants_key || node.is_map() || node.is_list() || node.is_null() { holder } else { node.span }
+    }
+
+    fn entry(&mut self, node: &'t Node<'a>, key: &str) -> Option<&'t Entry<'a>> {
+        let entries = node.entries();
+        if entries.len() <= FEW {
+            return entries.iter().rfind(|entry| entry.key == key);
+        }
+        let index = || entries.iter().map(|entry| (&*entry.key, entry)).collect();
+        self.indexes.entry(entries.as_ptr()).or_insert_with(index).get(key).copied()
+    }
+}

@@ -1,0 +1,42 @@
+//! Reads and writes the YAML and JSON that people, kubectl and the cluster use.
+//!
+//! Reading reports every problem in one pass, with its line and column. It does not validate.
+//!
+//! ```
+//! use blanketops_contract::{Validate, manifest, networks::v1::Domain};
+//!
+//! let domain: Domain = manifest::from_str("
+//! apiVersion: networks.blanketops.dev/v1
+//! kind: Domain
+//! metadata: {name: shop}
+//! spec:
+//!   contract: {host: shop.example.com, routeRef: {name: shop}, tlsStrategy: custom, renewBefore: 90m}
+//! ")?;
+//! domain.validate()?;
+//! assert!(manifest::to_yaml(&domain)?.contains("renewBefore: 1h30m"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod advice;
+mod decode;
+mod diagnostic;
+mod document;
+mod documents;
+mod duplicates;
+mod identify;
+mod locate;
+mod reader;
+mod rewrite;
+mod source;
+mod write;
+
+pub(crate) use diagnostic::Problem;
+pub use diagnostic::{Diagnostic, Error, Location};
+pub(crate) use document::Content;
+pub use document::Document;
+pub(crate) use documents::DocumentId;
+pub(crate) use locate::Locator;
+pub use reader::{FromManifest, Reader, Reading, all_from_str, from_str, from_value};
+pub use source::Source;
+pub(crate) use write::encode;
+pub use write::{WriteError, to_json, to_value, to_yaml};

@@ -1,0 +1,107 @@
+//! Converts and writes a document from its data, so that what the types cannot hold survives.
+
+use std::sync::Arc;
+
+use super::{Content, Document, WriteError, write};
+use crate::{
+    convert::copy,
+    data::{Data, Entry, Node},
+    path::{FieldPath, Step},
+    resource::{AnyResource, AsResource, Version},
+};
+
+impl Document<'_> {
+    /// Makes the document that [`to_yaml`](super::to_yaml) would write for a resource.
+    pub fn from_resource(resource: AnyResource) -> Result<Self, WriteError> {
+        let tree = write::tree(&resource)?.to_static();
+        Ok(Self::holding(tree, Content::Resource(resource)))
+    }
+
+    /// Moves a resource to a version, and returns the paths of the fields that it dropped on the way.
+    /// Any other document stays as it is.
+    #[must_use = "the dropped fields are lost unless you report them"]
+    pub fn convert_lossy(&mut self, version: Version) -> Vec<FieldPath> {
+        let Content::Resource(resource) = &mut self.content else { return Vec::new() };
+        let of_type = resource.kind().in_version(version);
+        let mut converted = (of_type.new)();
+        let mut changes = copy(resource.parts().message, converted.message_mut());
+        *resource = converted;
+
+        for (from, to) in &changes.moved {
+            if let Some(value) = take(&mut self.tree, &from.0) {
+                let overwritten = take(&mut self.tree, &to.0).filter(|unread| !unread.is_vacant());
+                changes.dropped.extend(overwritten.map(|_| to.clone()));
+                if !put(&mut self.tree, &to.0, value) {
+                    changes.dropped.push(from.clone());
+                }
+            }
+        }
+        for path in &changes.dropped {
+            if !changes.moved.iter().any(|(_, to)| to == path) {
+                take(&mut self.tree, &path.0);
+            }
+        }
+        // A field that is unset in the typed value may hold something that could not be read.
+        changes.vacant.retain(|path| take(&mut self.tree, &path.0).is_some_and(|unread| !unread.is_vacant()));
+        put(&mut self.tree, &FieldPath::dotted("apiVersion").0, Node::text(of_type.api_version));
+        [changes.dropped, changes.vacant].concat()
+    }
+
+    /// Writes the data as YAML, without a leading `---`. Comments and anchors are not data.
+    pub fn to_yaml(&self) -> Result<String, WriteError> {
+        self.data()?.to_yaml().map_err(WriteError)
+    }
+
+    /// Writes the data as indented JSON, with its key order and the text of its numbers.
+    pub fn to_json(&self) -> Result<String, WriteError> {
+        Ok(self.data()?.to_json_pretty())
+    }
+
+    /// Returns the data.
+    pub fn to_value(&self) -> Result<serde_json::Value, WriteError> {
+        self.data()?.to_value().map_err(|error| WriteError(error.to_string()))
+    }
+
+    fn data(&self) -> Result<&Node<'_>, WriteError> {
+        match self.content {
+            Content::Unreadable => Err(WriteError("the document could not be read".to_owned())),
+            _ => Ok(&self.tree),
+        }
+    }
+}
+
+fn child<'t, 'a>(node: &'t mut Node<'a>, step: &Step) -> Option<&'t mut Node<'a>> {
+    match (&mut node.data, step) {
+        (Data::List(items), Step::Index(index)) => Arc::make_mut(items).get_mut(*index),
+        (Data::Map(entries), Step::Field(key)) => {
+            Arc::make_mut(entries).iter_mut().find(|entry| entry.key == *key).map(|entry| &mut entry.value)
+        }
+        _ => None,
+    }
+}
+
+fn take<'a>(node: &mut Node<'a>, path: &[Step]) -> Option<Node<'a>> {
+    match path {
+        [Step::Field(key)] => node.edit_entries(|entries| {
+            entries.iter().position(|entry| entry.key == *key).map(|index| entries.remove(index).value)
+        })?,
+        _ => take(child(node, path.first()?)?, &path[1..]),
+    }
+}
+
+/// Fails if something other than a mapping is in the way.
+fn put<'a>(node: &mut Node<'a>, path: &[Step], value: Node<'a>) -> bool {
+    let Some((step, rest)) = path.split_first() else {
+        *node = value;
+        return true;
+    };
+    if node.is_null() {
+        *node = Node::map([]);
+    }
+    if let Step::Field(key) = step
+        && node.get(key).is_none()
+    {
+        node.edit_entries(|entries| entries.push(Entry::new(key.clone(), Data::Null.into())));
+    }
+    child(node, step).is_some_and(|child| put(child, rest, value))
+}

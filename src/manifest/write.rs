@@ -1,0 +1,89 @@
+//! Turns a message into the tree, guided by its table.
+
+use crate::{
+    data::{Data, Entry, Node, Number, json},
+    path::Trail,
+    reflect::{Field, Reflect, Type, Value},
+    resource::AsResource,
+};
+
+/// A value that a manifest cannot spell, such as an enum number that this release does not know.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct WriteError(pub(crate) String);
+
+/// Writes a resource as a YAML manifest, without a leading `---`. No default is added.
+pub fn to_yaml(resource: &impl AsResource) -> Result<String, WriteError> {
+    tree(resource)?.to_yaml().map_err(WriteError)
+}
+
+/// Writes a resource as an indented JSON manifest.
+pub fn to_json(resource: &impl AsResource) -> Result<String, WriteError> {
+    Ok(tree(resource)?.to_json_pretty())
+}
+
+/// Returns a resource as the JSON data that the API server takes.
+pub fn to_value(resource: &impl AsResource) -> Result<serde_json::Value, WriteError> {
+    tree(resource)?.to_value().map_err(|error| WriteError(error.to_string()))
+}
+
+pub(super) fn tree(resource: &impl AsResource) -> Result<Node<'_>, WriteError> {
+    let parts = resource.parts();
+    encode(parts.message, Some((parts.of_type.api_version, parts.of_type.kind.name())))
+}
+
+/// Encodes a message, after an `apiVersion` and `kind` if it is a whole manifest.
+pub fn encode<'a>(
+    message: &'a dyn Reflect,
+    type_name: Option<(&'a str, &'a str)>,
+) -> Result<Node<'a>, WriteError> {
+    let head =
+        type_name.into_iter().flat_map(|(api_version, kind)| [("apiVersion", api_version), ("kind", kind)]);
+    mapping(message, head.map(|(key, text)| Entry::new(key, Node::text(text))).collect(), &Trail::Root)
+}
+
+fn mapping<'a>(
+    message: &'a dyn Reflect,
+    mut entries: Vec<Entry<'a>>,
+    trail: &Trail<'_>,
+) -> Result<Node<'a>, WriteError> {
+    for field in message.table().fields {
+        let value = message.get(field);
+        if value.is_set() {
+            entries.push(Entry::new(field.key, node(value, field, &trail.field(field.key))?));
+        }
+    }
+    Ok(Node::map(entries))
+}
+
+fn node<'a>(value: Value<'a>, field: &Field, trail: &Trail<'_>) -> Result<Node<'a>, WriteError> {
+    let refuse = |why: &str| WriteError(format!("{}: {why}", trail.to_path()));
+    Ok(match (value, field.element) {
+        (Value::Text(text), Type::Json(_)) => json::parse(text).map_err(|fault| refuse(&fault.message))?,
+        (Value::Unset, _) => Node::text(""),
+        (Value::Text(text), _) => Node::text(text),
+        (Value::Bool(flag), _) => Data::boolean(flag).into(),
+        (Value::Integer(integer), _) => Data::Number(Number(integer.to_string().into())).into(),
+        (Value::Enum(number), Type::Enum(table)) if let Some(spelling) = table.spelling(number) => {
+            Node::text(spelling)
+        }
+        (Value::Enum(number), _) => {
+            return Err(refuse(&format!("this release has no spelling for the value {number}")));
+        }
+        (Value::Timestamp(time), _) if time.is_valid() => Node::text(time.to_string()),
+        (Value::Duration(duration), _) if duration.is_valid() => Node::text(duration.to_string()),
+        (Value::Timestamp(_) | Value::Duration(_), _) => return Err(refuse("the time is out of range")),
+        (Value::Message(message), _) => mapping(message, Vec::new(), trail)?,
+        (Value::List(_), _) => {
+            let items = value.items().enumerate().map(|(index, item)| node(item, field, &trail.index(index)));
+            Data::List(items.collect::<Result<_, _>>()?).into()
+        }
+        (Value::Map(map), _) => {
+            let mut entries = Vec::new();
+            map.each(&mut |key, item| {
+                entries.push(node(item, field, &trail.key(key)).map(|item| Entry::new(key, item)))
+            });
+            Data::Map(entries.into_iter().collect::<Result<_, _>>()?).into()
+        }
+    })
+}

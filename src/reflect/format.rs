@@ -1,0 +1,52 @@
+//! The formats of strings, as `options.proto` defines them.
+
+/// A regular expression, and the automaton that `build.rs` made of it.
+pub struct Pattern {
+    pub regex: &'static str,
+    classes: [u8; 256],
+    width: usize,
+    next: &'static [u16],
+    accepts: &'static [bool],
+}
+
+impl Pattern {
+    pub fn matches(&self, text: &str) -> bool {
+        let step = |state: usize, byte: u8| {
+            self.next[state * self.width + usize::from(self.classes[usize::from(byte)])]
+        };
+        self.accepts[text.bytes().fold(0, |state, byte| step(state, byte).into())]
+    }
+}
+
+pub struct Grammar {
+    pub name: &'static str,
+    pub description: &'static str,
+    pub pattern: Pattern,
+    pub forbidden: Option<Pattern>,
+    pub credentials: Option<Pattern>,
+    pub max_length: Option<usize>,
+}
+
+macro_rules! formats {
+    ($($format:ident => $grammar:expr,)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Format {
+            $($format,)*
+        }
+
+        impl Format {
+            pub const ALL: &[Self] = &[$(Self::$format,)*];
+
+            pub fn grammar(self) -> &'static Grammar {
+                match self {
+                    $(Self::$format => {
+                        static GRAMMAR: Grammar = $grammar;
+                        &GRAMMAR
+                    })*
+                }
+            }
+        }
+    };
+}
+
+include!(concat!(env!("OUT_DIR"), "/formats.rs"));

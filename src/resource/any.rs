@@ -1,0 +1,114 @@
+//! A resource whose kind and version are known only at run time, and its two proto encodings.
+
+use super::{AnyResource, AsResource, AsResourceMut, Kind, ResourceType, Sealed, Version, wire};
+use crate::{
+    data::{self, Data, Node},
+    generated::common::v1::ObjectMeta,
+    path::Trail,
+    text::{closest, printable, quoted},
+};
+
+/// Protobuf bytes or proto JSON that are not a resource of the named type.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct DecodeError(String);
+
+/// A resource with a value that proto JSON cannot spell, such as an unknown enum number.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct EncodeError(String);
+
+impl AnyResource {
+    /// Returns the kind.
+    pub fn kind(&self) -> Kind {
+        self.parts().of_type.kind
+    }
+
+    /// Returns the API version.
+    pub fn version(&self) -> Version {
+        self.parts().of_type.version
+    }
+
+    /// Returns the metadata.
+    pub fn metadata(&self) -> &ObjectMeta {
+        self.parts().metadata()
+    }
+
+    /// Returns the protobuf name of its type, such as `blanketops.environments.v1.Deployment`.
+    pub fn type_name(&self) -> &'static str {
+        self.parts().of_type.table.full_name
+    }
+
+    /// Decodes protobuf bytes of the named type.
+    ///
+    /// Unlike `prost::Message::decode`, this refuses a field that this release does not know.
+    pub fn from_protobuf(type_name: &str, bytes: &[u8]) -> Result<Self, DecodeError> {
+        let (resource, unknown) = Self::from_protobuf_lossy(type_name, bytes)?;
+        if unknown.is_empty() {
+            return Ok(resource);
+        }
+        Err(DecodeError(format!("the bytes hold fields that {type_name} lacks: {}", unknown.join(", "))))
+    }
+
+    /// Decodes protobuf bytes of the named type, and names the fields that it had to drop.
+    pub fn from_protobuf_lossy(type_name: &str, bytes: &[u8]) -> Result<(Self, Vec<String>), DecodeError> {
+        let of_type = named(type_name)?;
+        let malformed = |error: prost::DecodeError| DecodeError(error.to_string());
+        let resource = of_type.decode_protobuf(bytes).map_err(malformed)?;
+        let mut unknown = Vec::new();
+        wire::unknown_fields(of_type.table, bytes, &Trail::Root, &mut unknown).map_err(malformed)?;
+        Ok((resource, unknown))
+    }
+
+    /// Reads proto JSON of the named type.
+    ///
+    /// Unlike a message's `Deserialize`, this takes `null` for any field, as the protobuf specification asks.
+    pub fn from_proto_json(type_name: &str, text: &str) -> Result<Self, DecodeError> {
+        let of_type = named(type_name)?;
+        let mut text = text.to_owned();
+        if let Ok(mut tree) = data::json::parse(&text)
+            && drop_nulls(&mut tree)
+        {
+            text = tree.to_json_pretty();
+        }
+        of_type
+            .decode_proto_json(&text)
+            .map_err(|error| DecodeError(printable(&error.to_string()).into_owned()))
+    }
+
+    /// Writes proto JSON, which is for generated code in other languages and never for a cluster.
+    pub fn to_proto_json(&self) -> Result<String, EncodeError> {
+        self.write_proto_json().map_err(|error| EncodeError(error.to_string()))
+    }
+}
+
+fn named(type_name: &str) -> Result<&'static ResourceType, DecodeError> {
+    let all =
+        || Kind::ALL.iter().flat_map(|kind| Version::ALL.iter().map(|&version| kind.in_version(version)));
+    all().find(|of_type| of_type.table.full_name == type_name).ok_or_else(|| {
+        let example = closest(type_name, all().map(|of_type| of_type.table.full_name));
+        let example = example.unwrap_or(Kind::Deployment.in_version(Version::V1).table.full_name);
+        DecodeError(format!("{} is not a resource's type, as `{example}` is", quoted(type_name)))
+    })
+}
+
+fn drop_nulls(node: &mut Node<'_>) -> bool {
+    let mut dropped = false;
+    node.edit_entries(|entries| {
+        dropped = entries.iter().any(|entry| entry.value.is_null());
+        entries.retain(|entry| !entry.value.is_null());
+        entries.iter_mut().for_each(|entry| dropped |= drop_nulls(&mut entry.value));
+    });
+    if let Data::List(items) = &mut node.data {
+        std::sync::Arc::make_mut(items).iter_mut().for_each(|item| dropped |= drop_nulls(item));
+    }
+    dropped
+}
+
+impl Sealed for AnyResource {}
+
+impl AsResourceMut for AnyResource {
+    fn edit_metadata(&mut self, edit: &mut dyn FnMut(&mut ObjectMeta)) {
+        edit(self.metadata_mut());
+    }
+}

@@ -1,0 +1,87 @@
+//! Shows text that came from a manifest without leaking credentials or steering a terminal.
+
+mod redact;
+mod suggest;
+
+use std::{borrow::Cow, fmt};
+
+pub use redact::redact;
+pub(crate) use suggest::{closest, similarity};
+
+/// Returns the text on one line, with credentials masked and control and invisible characters escaped.
+///
+/// ```
+/// use blanketops_contract::text::printable;
+///
+/// assert_eq!(printable("https://bot:pw@example.com\n"), "https://******@example.com\\n");
+/// ```
+pub fn printable(text: &str) -> Cow<'_, str> {
+    let text = redact(text);
+    if !text.contains(is_unseen) {
+        return text;
+    }
+    let mut shown = String::new();
+    for c in text.chars() {
+        if is_unseen(c) { shown.extend(c.escape_default()) } else { shown.push(c) }
+    }
+    shown.into()
+}
+
+/// Whether a character acts on a terminal, reorders text, or passes for a space or for nothing.
+pub fn is_unseen(c: char) -> bool {
+    c.is_control()
+        || (c.is_whitespace() && c != ' ')
+        || matches!(c, '\u{ad}' | '\u{61c}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{2069}' | '\u{feff}')
+}
+
+/// A value as a message shows it: printable, short and in backticks.
+pub(crate) fn quoted(text: &str) -> String {
+    let text = printable(text);
+    match text.char_indices().nth(80) {
+        Some((cut, _)) => format!("`{}…`", &text[..cut]),
+        None => format!("`{text}`"),
+    }
+}
+
+/// "`a`, `b` or `c`".
+pub(crate) fn one_of<'a>(choices: impl IntoIterator<Item = &'a str>) -> String {
+    let choices: Vec<_> = choices.into_iter().map(quoted).collect();
+    match choices.split_last() {
+        Some((last, others)) if !others.is_empty() => format!("{} or {last}", others.join(", ")),
+        _ => choices.concat(),
+    }
+}
+
+/// Help for a value that is none of the choices.
+pub(crate) fn choose_from<'a>(written: &str, choices: impl Iterator<Item = &'a str> + Clone) -> String {
+    match (hidden_cause(written), closest(written, choices.clone())) {
+        (Some(cause), _) => format!("{cause}; use {}", one_of(choices)),
+        (_, Some(likely)) => format!("did you mean `{likely}`? Use {}", one_of(choices)),
+        _ => format!("use {}", one_of(choices)),
+    }
+}
+
+/// Why a text is not what it looks like, if its writer probably cannot see that.
+pub(crate) fn hidden_cause(text: &str) -> Option<&'static str> {
+    Some(if text.contains("{{") || text.contains("${") {
+        "this looks like an unrendered template: render it first"
+    } else if text.contains(['\u{a0}', '\u{202f}']) {
+        "it holds a no-break space: type a plain one"
+    } else if text.contains(['‘', '’', '“', '”']) {
+        "it holds curly quotes: type straight ones"
+    } else if text.trim() != text {
+        "it begins or ends with white space: remove that"
+    } else if text.contains(is_unseen) {
+        "it holds an invisible character: type it again"
+    } else {
+        return None;
+    })
+}
+
+/// Writes each item on a line, with no final line break.
+pub(crate) fn write_lines(f: &mut fmt::Formatter<'_>, items: &[impl fmt::Display]) -> fmt::Result {
+    items
+        .iter()
+        .enumerate()
+        .try_for_each(|(index, item)| write!(f, "{}{item}", if index == 0 { "" } else { "\n" }))
+}

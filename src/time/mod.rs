@@ -1,0 +1,24 @@
+//! `google.protobuf.Timestamp` and `Duration`, with their manifest and proto JSON spellings.
+
+mod duration;
+mod timestamp;
+
+pub use duration::Duration;
+pub use timestamp::Timestamp;
+
+const NANOS_PER_SECOND: i32 = 1_000_000_000;
+
+/// A text that is no [`Timestamp`] or [`Duration`].
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{}: {advice}", self.problem())]
+pub struct ParseTimeError {
+    text: String,
+    what: &'static str,
+    pub(crate) advice: String,
+}
+
+impl ParseTimeError {
+    pub(crate) fn problem(&self) -> String {
+        format!("{} is not a valid {}", crate::text::quoted(&self.text), self.what)
+    }
+}

@@ -1,0 +1,130 @@
+//! Whether a string has a format: its grammar, and the little that no regular expression can say.
+
+use crate::reflect::Format;
+
+pub fn fits(format: Format, text: &str) -> bool {
+    let grammar = format.grammar();
+    grammar.pattern.matches(text)
+        && !grammar.forbidden.as_ref().is_some_and(|forbidden| forbidden.matches(text))
+        && match format {
+            Format::RepoPath => stays_inside(text),
+            _ => true,
+        }
+}
+
+pub fn holds_credentials(format: Format, text: &str) -> bool {
+    format.grammar().credentials.as_ref().is_some_and(|credentials| credentials.matches(text))
+}
+
+/// Whether validation would have nothing to say about the text.
+pub fn accepts(format: Format, text: &str) -> bool {
+    format.grammar().max_length.is_none_or(|max| text.len() <= max)
+        && fits(format, text)
+        && !holds_credentials(format, text)
+}
+
+fn stays_inside(path: &str) -> bool {
+    let step = |depth: usize, segment| match segment {
+        "" | "." => Some(depth),
+        ".." => depth.checked_sub(1),
+        _ => Some(depth + 1),
+    };
+    path.split('/').try_fold(0, step).is_some()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[track_caller]
+    fn check(format: Format, good: &str, bad: &str) {
+        good.split('|').for_each(|text| assert!(accepts(format, text), "{format:?} refuses {text:?}"));
+        bad.split('|').for_each(|text| assert!(!fits(format, text), "{format:?} takes {text:?}"));
+    }
+
+    #[test]
+    fn kubernetes_names() {
+        check(Format::Name, "a|0|a-b.c", "|A|a_b|-a|a-|a..b|a.-b|é|a\n");
+        check(Format::NamePrefix, "a-|a.b--|a", "-|a.|A-");
+        check(Format::DnsLabel, "dev|a-1", "a.b|Dev");
+        check(
+            Format::LabelKey,
+            "App|example.com/a_b.C",
+            &format!("|/a|a/|Example.com/a|a/b/c|{}", "a".repeat(64)),
+        );
+        check(Format::AnnotationKey, "Example.com/a", &format!("a b|{}/a", "a".repeat(254)));
+        check(Format::LabelValue, "v1.0_A", "-a|a b|a/b");
+        check(Format::SecretKey, ".dockerconfigjson|a_B-1", "a/b|a b");
+    }
+
+    #[test]
+    fn urls() {
+        check(
+            Format::GitUrl,
+            "https://h/a.git|ssh://git@h:22/a|git://127.0.0.1:9418/a|git@h.io:a/b.git|h:a|h:/srv/a|https://[::1]/a",
+            "https://h|https://h/|https:///a|ftp://h/a|file:///a|ext::sh|-h:a|-u@h:a|ssh://-h/a|h:|h:-a|a/b|./a:b\
+             |https://h/a b|https://h/\u{2003}|https://<org>/a|https://h:port/a|h:a\u{1b}",
+        );
+        check(
+            Format::Url,
+            "http://h|https://h:8200/v1?a=b#c",
+            "h|ssh://h/a|https://|https:///a|https://h/a b",
+        );
+    }
+
+    #[test]
+    fn credentials() {
+        let token = "t".repeat(20);
+        for text in
+            ["https://u:p@h/a", "ssh://u:p@h/a", "u:p@h:a", "https://:p@h", &format!("https://{token}@h/a")]
+        {
+            assert!(holds_credentials(Format::GitUrl, text), "{text}");
+        }
+        for text in ["https://user@h/a", "git@h:a", "https://h:8/a@b", "h:a@b", &format!("ssh://{token}@h/a")]
+        {
+            assert!(!holds_credentials(Format::GitUrl, text), "{text}");
+        }
+    }
+
+    #[test]
+    fn git_refs_and_paths() {
+        check(
+            Format::GitRef,
+            "main|refs/heads/a-b|v1.0|a@b|é|9fceb02|a.locked",
+            "-a|/a|a/|a//b|.a|a/.b|a.|a..b|a.lock|a.lock/b|@|a@{b|a b|a~|a^|a:|a?|a*|a[|a\\b",
+        );
+        check(
+            Format::RepoPath,
+            ".|/|./a|/a/b|a/..|a/../b|..a|a b",
+            "..|/..|./../a|a/../..|a/b/../../../c|a\\b|a\nb",
+        );
+    }
+
+    #[test]
+    fn images() {
+        let digest = format!("sha256:{}", "ab".repeat(32));
+        check(
+            Format::Image,
+            &format!("nginx|a/b_c__d--e:V1.0|localhost:5000/a|[::1]:5/a|nginx@{digest}|h.io/a:t@{digest}"),
+            &format!(
+                "Nginx|a/B|a:|a:tég|a:-t|a@sha256:ab|https://h/a|<registry>/a|a//b|a___b|{}",
+                "a".repeat(256)
+            ),
+        );
+    }
+
+    #[test]
+    fn the_rest() {
+        let long_label = format!("{}.com", "a".repeat(64));
+        check(
+            Format::Host,
+            "a.b|*.a.b|1.a",
+            &format!("a|*.a|A.b|a.b.|a.b:80|a.b/c|a.*.b|10.0.0.1|{long_label}"),
+        );
+        check(Format::HttpPath, "/|/a/*", "a|/a b|/a?b|/a#b");
+        check(Format::Email, "a@b|é@b.c", "a|@b|a@|a@b@c|a b@c");
+        check(Format::RepositoryPart, "a.b|group/sub", "a b|<org>");
+        check(Format::Repository, "a/b", "a|a/|/b|a/b/c|<a>/b");
+        check(Format::Commit, "9fceb02|ABCDEF0", "9fceb0|9fceb0g");
+    }
+}

@@ -1,0 +1,21 @@
+use super::{
+    Forbidden, Invariants,
+    Test::{Is, Set, UnsetOrZero},
+};
+use crate::rule::Rule;
+
+pub static POLICY: Invariants = Invariants::forbid(&[Forbidden {
+    when: &[Set("triggers"), Set("allowedTriggers")],
+    rule: Rule::ConflictingFields,
+    at: "triggers",
+    message: "`triggers` and `allowedTriggers` are both set",
+    help: "keep `allowedTriggers`",
+}]);
+
+pub static RETRY: Invariants = Invariants::forbid(&[Forbidden {
+    when: &[Is("onFailure", &["true"]), UnsetOrZero("maxAttempts")],
+    rule: Rule::RetryAttempts,
+    at: "maxAttempts",
+    message: "`onFailure` is true, but no attempts are allowed",
+    help: "set `maxAttempts` to 1 or more",
+}]);

@@ -1,0 +1,47 @@
+use super::{
+    Forbidden, Invariants,
+    Test::{IsNot, Set, Unset},
+};
+use crate::rule::Rule;
+
+pub static CONTRACT: Invariants = Invariants::forbid(&[Forbidden {
+    when: &[Set("secretStore"), Set("contract.secretStore")],
+    rule: Rule::ConflictingFields,
+    at: "secretStore",
+    message: "`secretStore` and `contract.secretStore` are both set",
+    help: "keep `contract.secretStore`, which every version has",
+}]);
+
+pub static BINDINGS: Invariants = Invariants::forbid(&[Forbidden {
+    when: &[Unset("secretStore")],
+    rule: Rule::SecretStoreProvider,
+    at: "secretStore",
+    message: "the inner `contract` needs a `secretStore`",
+    help: "add `secretStore` with a `provider`, or remove the inner `contract`",
+}]);
+
+macro_rules! block_of_another_provider {
+    ($provider:literal) => {
+        Forbidden {
+            when: &[Set($provider), IsNot("provider", $provider)],
+            rule: Rule::ConflictingFields,
+            at: $provider,
+            message: concat!("the `", $provider, "` block is for another provider"),
+            help: concat!("remove it, or set `provider: ", $provider, "`"),
+        }
+    };
+}
+
+pub static SECRET_STORE: Invariants = Invariants::forbid(&[
+    Forbidden {
+        when: &[Unset("provider")],
+        rule: Rule::SecretStoreProvider,
+        at: "provider",
+        message: "a `secretStore` needs a `provider`",
+        help: "name the backend that holds the secrets, such as `provider: vault`",
+    },
+    block_of_another_provider!("vault"),
+    block_of_another_provider!("aws"),
+    block_of_another_provider!("gcp"),
+    block_of_another_provider!("azure"),
+]);

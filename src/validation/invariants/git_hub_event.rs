@@ -1,0 +1,10 @@
+use super::{Forbidden, Invariants, Test::Set};
+use crate::rule::Rule;
+
+pub static CONTRACT: Invariants = Invariants::forbid(&[Forbidden {
+    when: &[Set("webhookSecretRef"), Set("webhook.secretRef")],
+    rule: Rule::ConflictingFields,
+    at: "webhookSecretRef",
+    message: "`webhookSecretRef` and `webhook.secretRef` are both set",
+    help: "keep one: `webhookSecretRef` is short for `webhook.secretRef` with the key `secret`",
+}]);

@@ -1,0 +1,107 @@
+use super::{Walk, invariants};
+use crate::{
+    path::{Trail, Unread},
+    reflect::{MessageTable, Reflect, Section},
+    resource::AsResource,
+    violation::{Violation, Violations},
+};
+
+/// Checks a value against the contract. A valid one costs no allocation.
+///
+/// ```
+/// use blanketops_contract::{Rule, Validate, networks::v1::{Route, RouteContract}};
+///
+/// let mut route = Route::new("shop", RouteContract { host: "shop.example.com".into(), ..Default::default() });
+/// route.contract_mut().service_unit_ref = Some("api".into());
+///
+/// let violations = route.validate().unwrap_err();
+/// assert_eq!(violations[0].rule, Rule::Required);
+/// assert_eq!(violations[0].path, "spec.contract.runtime");
+/// ```
+pub trait Validate {
+    #[doc(hidden)]
+    fn subject(&self) -> Subject<'_>;
+
+    /// Fails with every error. Warnings do not count.
+    fn validate(&self) -> Result<(), Violations> {
+        Validator::new().validate(self)
+    }
+
+    /// Returns every error and warning.
+    fn violations(&self) -> Vec<Violation> {
+        Validator::new().violations(self)
+    }
+}
+
+/// What a walk starts from.
+pub struct Subject<'a> {
+    pub(crate) message: &'a dyn Reflect,
+    pub(crate) section: Section,
+    pub(crate) unread: &'a Unread,
+    pub(crate) problems: &'a [Violation],
+}
+
+impl<T: AsResource + ?Sized> Validate for T {
+    fn subject(&self) -> Subject<'_> {
+        let parts = self.parts();
+        Subject {
+            message: parts.message,
+            section: Section::Envelope,
+            unread: parts.unread,
+            problems: parts.problems,
+        }
+    }
+}
+
+/// Validation for a controller that supports other runtimes than the platform's.
+///
+/// ```
+/// use blanketops_contract::{Validate, Validator, environments::v1::{Deployment, DeploymentContract}};
+///
+/// let contract = DeploymentContract { service_units: vec!["api".into()], runtime: "nomad".into(), ..Default::default() };
+/// let deployment = Deployment::new("shop", contract);
+///
+/// assert!(deployment.validate().is_err());
+/// assert!(Validator::new().runtimes(["nomad"]).validate(&deployment).is_ok());
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct Validator {
+    runtimes: Option<Vec<String>>,
+}
+
+impl Validator {
+    /// Makes the validator that [`Validate`] uses.
+    pub const fn new() -> Self {
+        Self { runtimes: None }
+    }
+
+    /// Replaces the supported runtimes of both Deployments and Routes.
+    #[must_use]
+    pub fn runtimes(mut self, runtimes: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.runtimes = Some(runtimes.into_iter().map(Into::into).collect());
+        self
+    }
+
+    /// Fails with every error. Warnings do not count.
+    pub fn validate(&self, value: &(impl Validate + ?Sized)) -> Result<(), Violations> {
+        Violations::refuse_errors(self.violations(value))
+    }
+
+    /// Returns every error and warning.
+    pub fn violations(&self, value: &(impl Validate + ?Sized)) -> Vec<Violation> {
+        self.judge(&value.subject())
+    }
+
+    pub(crate) fn judge(&self, subject: &Subject<'_>) -> Vec<Violation> {
+        let mut walk = Walk { validator: self, unread: subject.unread, found: subject.problems.to_vec() };
+        walk.message(subject.message, subject.section, &Trail::Root);
+        walk.found
+    }
+
+    /// What the message's `runtime` may be, if it has one that must be supported.
+    pub(crate) fn runtimes_of(&self, message: &MessageTable) -> Option<impl Iterator<Item = &str> + Clone> {
+        let defaults = invariants::of(message).runtimes?;
+        let defaults = if self.runtimes.is_some() { &[] } else { defaults };
+        Some(defaults.iter().copied().chain(self.runtimes.iter().flatten().map(String::as_str)))
+    }
+}
