@@ -1,8 +1,10 @@
 //! The versioned contract of BlanketOps Environments.
 
+pub mod check;
 pub mod common;
 mod convert;
 mod data;
+pub mod delivery;
 pub mod environments;
 mod generated;
 pub mod manifest;

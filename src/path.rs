@@ -123,6 +123,11 @@ impl Unread {
         self.0.is_empty()
     }
 
+    /// Whether the path, or one above or below it, could not be read.
+    pub fn touches(&self, path: &FieldPath) -> bool {
+        self.covers(path) || self.0.range(path..).next().is_some_and(|next| next.0.starts_with(&path.0))
+    }
+
     /// Whether the path, or one above it, could not be read.
     pub fn covers(&self, path: &FieldPath) -> bool {
         !self.is_empty()

@@ -13,7 +13,7 @@ mod yaml_writer;
 
 pub use node::{Data, Entry, Node, Span};
 pub use scalar::{Integer, Number, reads_as_text};
-pub use stream::{Piece, Stream};
+pub use stream::Stream;
 
 /// How deep lists and mappings may nest.
 pub const MAX_DEPTH: usize = 128;

@@ -5,6 +5,10 @@ use serde::{Serialize, Serializer, ser::Error};
 use super::{Data, Node};
 
 impl Node<'_> {
+    pub fn yaml_of(value: &serde_json::Value) -> Result<String, String> {
+        Node::from_value(value).map_err(|fault| fault.message)?.to_yaml()
+    }
+
     pub fn to_yaml(&self) -> Result<String, String> {
         serde_saphyr::to_string(self).map_err(|error| error.to_string())
     }

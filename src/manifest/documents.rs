@@ -23,7 +23,7 @@ pub struct Documents<'a> {
 impl<'a> Documents<'a> {
     pub fn new(source: &'a Source<'a>, range: Range<usize>) -> Self {
         let mut pending = Vec::new();
-        if source.is_oversized {
+        if source.is_oversized() {
             let message = format!("the input is larger than {} MiB", Source::MAX_BYTES >> 20);
             pending.push(Err(Fault::new(FaultKind::Limit, 0, message)
                 .with_help("split it into several files")

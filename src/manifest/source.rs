@@ -14,7 +14,7 @@ pub struct Source<'a> {
     text: Cow<'a, str>,
     /// Where the input had something that is not text.
     pub(super) undecodable: Vec<u32>,
-    pub(super) is_oversized: bool,
+    is_oversized: bool,
     marks: OnceLock<Vec<(u32, u32)>>,
 }
 
@@ -50,6 +50,10 @@ impl<'a> Source<'a> {
     /// Stands for an input over [`MAX_BYTES`](Self::MAX_BYTES), which need not be loaded to get its `limit` error.
     pub fn oversized() -> Self {
         Self { is_oversized: true, ..Self::default() }
+    }
+
+    pub(crate) fn is_oversized(&self) -> bool {
+        self.is_oversized
     }
 
     fn from_utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Self {

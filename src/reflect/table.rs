@@ -77,6 +77,12 @@ impl Field {
     }
 }
 
+impl fmt::Debug for Field {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.key)
+    }
+}
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Shape {
     Single,
@@ -172,7 +178,11 @@ pub struct ParseEnumError(String);
 
 impl ParseEnumError {
     pub(crate) fn new<'a>(name: &str, text: &str, spellings: impl Iterator<Item = &'a str> + Clone) -> Self {
-        Self(format!("{} is no {name}: {}", quoted(text), choose_from(text, spellings)))
+        Self::with_help(name, text, &choose_from(text, spellings))
+    }
+
+    pub(crate) fn with_help(name: &str, text: &str, help: &str) -> Self {
+        Self(format!("{} is no {name}: {help}", quoted(text)))
     }
 }
 

@@ -1,7 +1,6 @@
 //! Reads a message of any version by manifest path.
 
 use super::{Field, Reflect, Type, Value};
-use crate::time::Timestamp;
 
 /// A value with its field. A field that the message's version lacks reads as unset, as does all below it.
 #[derive(Clone, Copy)]
@@ -58,10 +57,6 @@ impl<'a> View<'a> {
 
     pub fn integer(self) -> Option<i64> {
         if let Value::Integer(integer) = self.value { Some(integer) } else { None }
-    }
-
-    pub fn timestamp(self) -> Option<Timestamp> {
-        if let Value::Timestamp(time) = self.value { Some(time) } else { None }
     }
 
     pub fn items(self) -> impl Iterator<Item = Self> {

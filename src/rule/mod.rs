@@ -41,6 +41,13 @@ impl Rule {
         self.row().name
     }
 
+    pub(crate) fn suggest(name: &str) -> String {
+        let likely = crate::text::closest(name, Self::ALL.iter().map(|rule| rule.name()));
+        likely.map_or("`blanketops explain` lists the rules".to_owned(), |likely| {
+            format!("did you mean `{likely}`?")
+        })
+    }
+
     /// Returns the severity that its violations usually have.
     pub fn severity(self) -> Severity {
         self.row().severity
@@ -78,6 +85,6 @@ impl FromStr for Rule {
 
     fn from_str(text: &str) -> Result<Self, ParseEnumError> {
         let found = Self::ALL.iter().copied().find(|rule| rule.name() == text);
-        found.ok_or_else(|| ParseEnumError::new("rule", text, Self::ALL.iter().map(|rule| rule.name())))
+        found.ok_or_else(|| ParseEnumError::with_help("rule", text, &Self::suggest(text)))
     }
 }

@@ -1,0 +1,28 @@
+//! Everything that `blanketops check` does, on texts that the caller has loaded.
+//!
+//! Each input is read on its own, so on any thread. The report then adds the rules between resources.
+//!
+//! ```
+//! use blanketops_contract::{check::{Checker, Role}, manifest::Source};
+//!
+//! let text = "apiVersion: networks.blanketops.dev/v1\nkind: Route\nmetadata: {name: shop}\n";
+//! let checker = Checker::new();
+//! let inputs = [checker.read("route.yaml", Source::new(text), Role::Named)];
+//! let report = checker.report(&inputs);
+//!
+//! assert_eq!(report.summary.invalid, 1);
+//! assert_eq!(report.entries[0].violation.path, "spec");
+//! assert_eq!(report.entries[0].place.input.name(), "route.yaml");
+//! ```
+
+mod checker;
+mod input;
+mod report;
+mod silence;
+mod subject;
+
+pub use checker::Checker;
+pub use input::{Input, Role};
+pub use report::{Entry, Place, Report, Summary};
+pub use silence::IGNORE_ANNOTATION;
+pub use subject::Subject;

@@ -1,0 +1,45 @@
+//! The annotation that silences rules for one resource.
+
+use crate::{
+    manifest::Document,
+    path::Trail,
+    rule::{Rule, Scope},
+    violation::Violation,
+};
+
+/// The annotation that lists, with commas, the rules not to report for its resource.
+pub const IGNORE_ANNOTATION: &str = "blanketops.dev/ignore";
+
+#[derive(Default)]
+pub struct Silence {
+    pub rules: Vec<Rule>,
+    /// A warning for each name that silences nothing.
+    pub mistakes: Vec<Violation>,
+}
+
+impl Silence {
+    pub fn of(document: &Document<'_>) -> Self {
+        let mut silence = Self::default();
+        let list =
+            document.resource().and_then(|resource| resource.metadata().annotations.get(IGNORE_ANNOTATION));
+        let names: std::collections::BTreeSet<_> =
+            list.iter().flat_map(|list| list.split(',')).map(str::trim).collect();
+        for name in names.into_iter().filter(|name| !name.is_empty()) {
+            let (message, help) = match name.parse::<Rule>() {
+                Ok(rule) if rule.scope() != Scope::Reading => {
+                    silence.rules.push(rule);
+                    continue;
+                }
+                Ok(rule) => {
+                    (format!("no annotation silences `{rule}`"), "it is a reading error: mend it".to_owned())
+                }
+                Err(_) => (format!("{} is not a rule", crate::text::quoted(name)), Rule::suggest(name)),
+            };
+            let path = Trail::Root.field("metadata").field("annotations").key(IGNORE_ANNOTATION).to_path();
+            silence
+                .mistakes
+                .push(Violation::new(Rule::UnsupportedValue, path, message).with_help(help).into_warning());
+        }
+        silence
+    }
+}

@@ -1,0 +1,140 @@
+//! An Environment beside the members that it names.
+
+use std::{fmt, rc::Rc, sync::Arc};
+
+use super::{Health, ResourceId, ResourceSet, Summary};
+use crate::{
+    generated::{
+        common::v1::EnvironmentPhase,
+        environments::{v1, v1alpha1, v1beta1},
+    },
+    resource::{AsResource, Kind},
+    text::printable,
+};
+
+/// The kinds that an Environment composes, in the order of the delivery chain.
+pub(super) const CHAIN: [Kind; 8] = [
+    Kind::GitRepository,
+    Kind::GitHubEvent,
+    Kind::Build,
+    Kind::Package,
+    Kind::ServiceUnit,
+    Kind::Deployment,
+    Kind::Route,
+    Kind::Domain,
+];
+
+/// An [`AsResource`] that is an Environment, in any version.
+pub trait AsEnvironment: AsResource {}
+
+impl AsEnvironment for v1alpha1::Environment {}
+impl AsEnvironment for v1beta1::Environment {}
+impl AsEnvironment for v1::Environment {}
+impl<T: AsEnvironment + ?Sized> AsEnvironment for &T {}
+impl<T: AsEnvironment + ?Sized> AsEnvironment for Box<T> {}
+impl<T: AsEnvironment + ?Sized> AsEnvironment for Rc<T> {}
+impl<T: AsEnvironment + ?Sized> AsEnvironment for Arc<T> {}
+
+/// An Environment and its members, as a [`ResourceSet`] has them.
+#[derive(Clone, Debug)]
+pub struct Composition<'a> {
+    pub(super) set: &'a ResourceSet,
+    pub(super) environment: Arc<Summary>,
+    members: Vec<Member<'a>>,
+}
+
+/// A resource that an Environment names. `Display` writes `Build shop is Failed`.
+#[derive(Clone, Debug)]
+pub struct Member<'a> {
+    id: ResourceId,
+    pub(super) summary: Option<&'a Summary>,
+}
+
+impl ResourceSet {
+    /// Looks up an Environment's members. The Environment itself need not be in the set.
+    pub fn compose(&self, environment: &impl AsEnvironment) -> Composition<'_> {
+        self.composition(Arc::new(Summary::of(environment.parts(), &self.default_namespace)))
+    }
+
+    /// Returns each Environment in the set with its members, in the order of insertion.
+    pub fn environments(&self) -> impl Iterator<Item = Composition<'_>> {
+        let environments = self.distinct().filter(|(_, summary)| summary.id.kind == Kind::Environment);
+        environments.map(|(_, summary)| self.composition(Arc::clone(summary)))
+    }
+
+    fn composition(&self, environment: Arc<Summary>) -> Composition<'_> {
+        let member = |id: &ResourceId| Member { id: id.clone(), summary: self.find(id).map(|found| found.1) };
+        let mut members: Vec<_> = environment.references.iter().map(|named| member(&named.target)).collect();
+        members.sort_by_key(|member| CHAIN.iter().position(|&kind| kind == member.id.kind));
+        Composition { set: self, environment, members }
+    }
+}
+
+impl<'a> Composition<'a> {
+    /// Returns the Environment's identity.
+    pub fn id(&self) -> &ResourceId {
+        &self.environment.id
+    }
+
+    /// Returns every member that the Environment names, missing ones too, in the order of the chain.
+    pub fn members(&self) -> &[Member<'a>] {
+        &self.members
+    }
+
+    /// Derives the Environment's phase.
+    pub fn phase(&self) -> EnvironmentPhase {
+        match self.members.iter().map(Member::health).max() {
+            Some(Health::Failed) => EnvironmentPhase::Failed,
+            Some(Health::Degraded) if self.is_serving() => EnvironmentPhase::Degraded,
+            Some(Health::Ready) => EnvironmentPhase::Ready,
+            _ => EnvironmentPhase::Pending,
+        }
+    }
+
+    /// Returns the members that cause the phase. There are none if it is Ready.
+    pub fn held_back_by(&self) -> impl Iterator<Item = &Member<'a>> {
+        let phase = self.phase();
+        self.members.iter().filter(move |member| match phase {
+            EnvironmentPhase::Failed => member.health() == Health::Failed,
+            EnvironmentPhase::Degraded => member.health() == Health::Degraded,
+            _ => member.health() != Health::Ready,
+        })
+    }
+
+    fn is_serving(&self) -> bool {
+        let works = |kind| {
+            let member = self.members.iter().find(|member| member.id.kind == kind)?;
+            Some(matches!(member.health(), Health::Ready | Health::Degraded))
+        };
+        works(Kind::Deployment) == Some(true) && works(Kind::Route) != Some(false)
+    }
+}
+
+impl Member<'_> {
+    /// Returns its identity.
+    pub fn id(&self) -> &ResourceId {
+        &self.id
+    }
+
+    /// Whether it is in the set.
+    pub fn exists(&self) -> bool {
+        self.summary.is_some()
+    }
+
+    /// Returns how it is doing. A missing member is Pending.
+    pub fn health(&self) -> Health {
+        self.summary.map_or(Health::Pending, |summary| summary.observed.health)
+    }
+
+    /// Returns what its status says about that, as its controller wrote it.
+    pub fn detail(&self) -> Option<&str> {
+        self.summary.map(|summary| &*summary.observed.detail).filter(|detail| !detail.is_empty())
+    }
+}
+
+impl fmt::Display for Member<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {} is ", self.id.kind, printable(&self.id.name))?;
+        if self.exists() { self.health().fmt(f) } else { f.write_str("missing") }
+    }
+}

@@ -1,0 +1,51 @@
+use serde_json::{Map, Value, json};
+
+use super::{secret_request::SecretRequest, summary::EnvironmentFacts};
+use crate::{data::Node, manifest::WriteError};
+
+/// An `external-secrets.io/v1` ExternalSecret, which fills the Secret of the same name.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ExternalSecret {
+    /// Its namespace.
+    pub namespace: String,
+    /// Its name.
+    pub name: String,
+    /// The whole manifest.
+    pub manifest: Value,
+}
+
+impl ExternalSecret {
+    pub(super) fn new(request: &SecretRequest, namespace: &str, environment: &EnvironmentFacts) -> Self {
+        let (name, namespace) = (request.name.to_string(), request.namespace(namespace).to_owned());
+        let data = request.content.data();
+        let mut template = json!({"type": request.content.secret_type()});
+        // Kubernetes refuses a typed Secret without its usual keys. `Merge` keeps the Package's own beside them.
+        if data.iter().any(|datum| datum.key != datum.usual_key) {
+            let usual = data
+                .iter()
+                .map(|datum| (datum.usual_key.to_owned(), format!("{{{{ .{} }}}}", datum.key).into()));
+            template["data"] = usual.collect::<Map<_, _>>().into();
+            template["mergePolicy"] = "Merge".into();
+        }
+        let remote = |path| json!({"key": environment.remote_name(path)});
+        let data =
+            data.iter().map(|datum| json!({"secretKey": datum.key, "remoteRef": remote(datum.remote_path)}));
+        let manifest = json!({
+            "apiVersion": "external-secrets.io/v1",
+            "kind": "ExternalSecret",
+            "metadata": {"name": name, "namespace": namespace},
+            "spec": {
+                "secretStoreRef": {"name": environment.store(), "kind": "ClusterSecretStore"},
+                "target": {"name": name, "template": template},
+                "data": data.collect::<Value>(),
+            },
+        });
+        Self { namespace, name, manifest }
+    }
+
+    /// Writes the manifest as YAML, without a leading `---`.
+    pub fn to_yaml(&self) -> Result<String, WriteError> {
+        Node::yaml_of(&self.manifest).map_err(WriteError)
+    }
+}

@@ -1,0 +1,100 @@
+//! How a member is doing, from its phase or else from its conditions.
+
+use std::fmt;
+
+use crate::{
+    generated::common::v1::{Condition, ConditionStatus},
+    reflect::View,
+    resource::Kind,
+};
+
+/// How a member of an Environment is doing. The worse compares greater.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Health {
+    /// It has done its job.
+    Ready,
+    /// It is on its way, has no status yet, or does not exist.
+    Pending,
+    /// It works in part.
+    Degraded,
+    /// It has given up.
+    Failed,
+}
+
+impl fmt::Display for Health {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Ready => "Ready",
+            Self::Pending => "Pending",
+            Self::Degraded => "Degraded",
+            Self::Failed => "Failed",
+        })
+    }
+}
+
+#[derive(Debug)]
+pub struct Observed {
+    pub health: Health,
+    /// What the status says about it.
+    pub detail: Box<str>,
+}
+
+pub fn observe(kind: Kind, status: View<'_>) -> Observed {
+    if !status.is_set() {
+        return Observed { health: Health::Pending, detail: Box::default() };
+    }
+    let (phase, ready) = (status.child("phase"), status.child("ready"));
+    let said = ["message", "reason", "phase"].map(|key| status.child(key).text());
+    let said = said.into_iter().find(|text| !text.is_empty()).unwrap_or_default();
+    let (health, detail) = match phase.text() {
+        "Ready" | "Succeeded" | "Disabled" => (Health::Ready, said),
+        "Degraded" => (Health::Degraded, said),
+        "Failed" | "Cancelled" => (Health::Failed, said),
+        _ if phase.is_set() => (Health::Pending, said),
+        _ if ready.is_true() => (Health::Ready, said),
+        _ => match newest_condition(kind, status) {
+            Some((Health::Ready, _)) if ready.is_set() => (Health::Pending, said),
+            Some((health, condition)) if condition.message.is_empty() => (health, &*condition.r#type),
+            Some((health, condition)) => (health, &*condition.message),
+            None => (Health::Pending, said),
+        },
+    };
+    match blemish(status).filter(|_| health == Health::Ready) {
+        Some(blemish) => Observed { health: Health::Degraded, detail: blemish.into() },
+        None => Observed { health, detail: detail.into() },
+    }
+}
+
+/// What keeps a Ready member from being wholly so.
+fn blemish(status: View<'_>) -> Option<String> {
+    if status.child("tlsStatus").text() == "Failed" {
+        return Some("its TLS has failed".to_owned());
+    }
+    let unit = status.child("serviceUnitStatuses").items().find(|unit| unit.at("phase").text() != "Ready")?;
+    Some(format!("its unit {} is not Ready", unit.at("name").text()))
+}
+
+/// The platform's controller writes no phase and never removes a condition, so only the newest is true.
+fn newest_condition(kind: Kind, status: View<'_>) -> Option<(Health, &Condition)> {
+    let conditions = status.child("conditions").items().filter_map(View::message::<Condition>);
+    let judged = conditions.filter_map(|condition| Some((health_of(kind, condition)?, condition)));
+    judged.max_by_key(|(health, condition)| (condition.last_transition_time, *health))
+}
+
+fn health_of(kind: Kind, condition: &Condition) -> Option<Health> {
+    let (name, reason, status) = (&*condition.r#type, &condition.reason, condition.status());
+    let gave_up =
+        status == ConditionStatus::False && (reason.ends_with("Failed") || reason.ends_with("Error"));
+    let ready_if_true = if status == ConditionStatus::True { Health::Ready } else { Health::Pending };
+    Some(match (name, name.strip_prefix(kind.name())) {
+        // The controller writes these with the status False.
+        _ if name.ends_with("Failed") => Health::Failed,
+        ("Ready" | "Succeeded", _) if gave_up => Health::Failed,
+        ("RouteDegraded", _) => Health::Degraded,
+        // `BuildReady` only says that the build was dispatched.
+        ("BuildReady" | "Reconciling" | "Running", _) | (_, Some("Pending")) => Health::Pending,
+        ("Ready" | "Succeeded" | "BuildSuccess", _) | (_, Some("Ready")) => ready_if_true,
+        _ => return None,
+    })
+}

@@ -1,0 +1,40 @@
+use std::fmt;
+
+use compact_str::CompactString;
+
+use crate::{resource::Kind, text::printable};
+
+/// What identifies a resource in a cluster, whatever its version. `Display` writes `Build dev/shop`.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ResourceId {
+    pub(super) kind: Kind,
+    pub(super) namespace: CompactString,
+    pub(super) name: CompactString,
+}
+
+impl ResourceId {
+    pub(super) fn new(kind: Kind, namespace: &str, name: &str) -> Self {
+        Self { kind, namespace: namespace.into(), name: name.into() }
+    }
+
+    /// Returns the kind.
+    pub fn kind(&self) -> Kind {
+        self.kind
+    }
+
+    /// Returns the namespace.
+    pub fn namespace(&self) -> &str {
+        &self.namespace
+    }
+
+    /// Returns the name, which is empty for a resource that has only a `generateName`.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+}
+
+impl fmt::Display for ResourceId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {}/{}", self.kind, printable(&self.namespace), printable(&self.name))
+    }
+}

@@ -1,0 +1,48 @@
+//! What holds between resources: references, an Environment's phase, ownership and secrets.
+//!
+//! Everything takes resources in any mix of versions, and does no I/O.
+//!
+//! ```
+//! use blanketops_contract::{
+//!     common::v1::{BuildPhase, EnvironmentPhase},
+//!     delivery::ResourceSet,
+//!     environments::v1::{Build, Environment, EnvironmentStatus},
+//! };
+//!
+//! let mut environment = Environment::new("shop", Default::default());
+//! environment.contract_mut().build = Some("image".into());
+//! let mut build = Build::new("image", Default::default());
+//! build.status_mut().set_phase(BuildPhase::Failed);
+//!
+//! let members = ResourceSet::from_iter([&build]);
+//! let now = std::time::SystemTime::now().into();
+//! let status: EnvironmentStatus = members.compose(&environment).status(environment.status(), now);
+//!
+//! assert_eq!(status.phase(), EnvironmentPhase::Failed);
+//! assert_eq!(status.message, "Build image is Failed");
+//! ```
+
+mod composition;
+mod deletion;
+mod external_secret;
+mod health;
+mod id;
+mod ownership;
+pub mod remote;
+mod rules;
+mod secret_request;
+mod secrets;
+mod set;
+mod status;
+mod summary;
+
+pub use composition::{AsEnvironment, Composition, Member};
+pub use external_secret::ExternalSecret;
+pub use health::Health;
+pub use id::ResourceId;
+pub use ownership::{AdoptError, ENVIRONMENT_LABEL, adopt};
+pub use rules::{Completeness, Finding, Related};
+pub use secrets::{DerivedSecret, RemoteKey, SecretsPlan};
+pub use set::ResourceSet;
+pub use status::EnvironmentStatusKind;
+pub(crate) use summary::Summary;

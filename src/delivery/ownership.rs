@@ -1,0 +1,101 @@
+//! Makes a resource a member of an Environment.
+
+use super::AsEnvironment;
+use crate::{
+    generated::common::v1::{ObjectMeta, OwnerReference},
+    reflect::Format,
+    resource::{AsResourceMut, Kind},
+    text::quoted,
+    validation::format,
+};
+
+/// The label by which the platform finds an Environment's members. Its value is the Environment's name.
+pub const ENVIRONMENT_LABEL: &str = "environments.blanketops.dev/name";
+
+/// Why an Environment cannot adopt a resource.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum AdoptError {
+    /// The resource is in this namespace, which is not the Environment's.
+    #[error("the resource is in the namespace {}, and the Environment is not", quoted(.0))]
+    OtherNamespace(String),
+    /// The Environment has not been stored yet.
+    #[error("the Environment has no `uid`: read it from the cluster first")]
+    NoUid,
+    /// The Environment has this name, which cannot be a label's value.
+    #[error("the Environment's name {} does not fit in a label, which holds 1 to 63 characters", quoted(.0))]
+    NameUnfitForLabel(String),
+    /// The Environment of this name owns the resource.
+    #[error("another Environment, {}, owns the resource", quoted(.0))]
+    OwnedByAnother(String),
+    /// The resource is an Environment itself.
+    #[error("an Environment cannot be a member")]
+    NotAMember,
+}
+
+/// Gives a member an owner reference to its Environment and the [`ENVIRONMENT_LABEL`].
+///
+/// Returns whether that changed the member. A refusal changes nothing.
+///
+/// ```
+/// use blanketops_contract::{delivery::adopt, environments::v1::{Build, Environment}};
+///
+/// let mut environment = Environment::new("shop", Default::default());
+/// environment.metadata_mut().uid = "6f1c".into();
+/// let mut build = Build::new("image", Default::default());
+///
+/// assert_eq!(adopt(&environment, &mut build), Ok(true));
+/// assert_eq!(adopt(&environment, &mut build), Ok(false));
+/// assert!(build.metadata().owner_references[0].controller());
+/// ```
+pub fn adopt(environment: &impl AsEnvironment, member: &mut impl AsResourceMut) -> Result<bool, AdoptError> {
+    let (api_version, owner) = (environment.parts().of_type.api_version, environment.parts().metadata());
+    if member.parts().of_type.kind == Kind::Environment {
+        return Err(AdoptError::NotAMember);
+    }
+    let mut metadata = member.parts().metadata().clone();
+    refuse(owner, &metadata)?;
+
+    let owners = &mut metadata.owner_references;
+    let has_other_controller = owners.iter().any(|other| other.uid != owner.uid && other.controller());
+    if !owners.iter().any(|other| other.uid == owner.uid) {
+        owners.push(OwnerReference {
+            api_version: api_version.to_owned(),
+            kind: Kind::Environment.to_string(),
+            name: owner.name.clone(),
+            uid: owner.uid.clone(),
+            ..OwnerReference::default()
+        });
+    }
+    for reference in owners.iter_mut().filter(|reference| reference.uid == owner.uid) {
+        reference.block_owner_deletion = Some(true);
+        reference.controller = (!has_other_controller).then_some(true).or(reference.controller);
+    }
+    metadata.labels.insert(ENVIRONMENT_LABEL.to_owned(), owner.name.clone());
+
+    let changes = metadata != *member.parts().metadata();
+    if changes {
+        member.edit_metadata(&mut |place| place.clone_from(&metadata));
+    }
+    Ok(changes)
+}
+
+fn refuse(environment: &ObjectMeta, member: &ObjectMeta) -> Result<(), AdoptError> {
+    let is_rival = |owner: &&OwnerReference| {
+        let group = owner.api_version.split('/').next();
+        owner.kind == Kind::Environment.name()
+            && group == Some(Kind::Environment.group())
+            && owner.uid != environment.uid
+    };
+    if member.namespace != environment.namespace {
+        Err(AdoptError::OtherNamespace(member.namespace.clone()))
+    } else if environment.uid.is_empty() {
+        Err(AdoptError::NoUid)
+    } else if !format::accepts(Format::LabelValue, &environment.name) {
+        Err(AdoptError::NameUnfitForLabel(environment.name.clone()))
+    } else if let Some(rival) = member.owner_references.iter().find(is_rival) {
+        Err(AdoptError::OwnedByAnother(rival.name.clone()))
+    } else {
+        Ok(())
+    }
+}

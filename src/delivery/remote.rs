@@ -1,0 +1,212 @@
+//! The two rules that need git. This module says what to fetch and judges it, and its caller does the I/O.
+
+use std::io;
+
+use super::summary::{Sound, contract_path};
+use crate::{
+    data::Node,
+    manifest::{Content, Source},
+    resource::{AsResource, Kind, Parts},
+    rule::Rule,
+    text::{printable, quoted},
+    violation::Violation,
+};
+
+/// The names under which kustomize looks for a kustomization.
+pub const KUSTOMIZATION_FILES: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
+
+/// The files of a fetched commit.
+pub trait Commit {
+    /// Looks at a path from the repository's root, which is the empty path.
+    fn open(&mut self, path: &str) -> io::Result<Entry>;
+}
+
+/// What a [`Commit`] has at a path.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Entry {
+    /// Nothing.
+    Missing,
+    /// A file with these bytes.
+    File(Vec<u8>),
+    /// A folder with these files at any depth, each as a path from the folder.
+    Folder(Vec<String>),
+}
+
+/// Why a commit could not be fetched.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FetchError {
+    /// The repository did not answer, or refused, for this reason.
+    Unreachable(String),
+    /// The repository answered, and lacks the ref.
+    NoSuchRef,
+}
+
+/// A Deployment's `manifestsRepo` or a Package's `stateRepository`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Target {
+    field: &'static str,
+    url: String,
+    git_ref: String,
+    path: String,
+    layout: Layout,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Layout {
+    Kustomization,
+    Chart,
+    Plain,
+}
+
+impl Target {
+    /// Returns the repository that a resource names, unless its `url` or `ref` is not valid.
+    pub fn of(resource: &impl AsResource) -> Option<Self> {
+        Self::of_parts(resource.parts())
+    }
+
+    pub(crate) fn of_parts(parts: Parts<'_>) -> Option<Self> {
+        let field = match parts.of_type.kind {
+            Kind::Deployment => "manifestsRepo",
+            Kind::Package => "stateRepository",
+            _ => return None,
+        };
+        let contract = Sound::of(parts);
+        let repository = contract.below(field);
+        let (url, git_ref) = (repository.text("url"), repository.text("ref"));
+        if url.is_empty() || repository.is_unread("ref") || git_ref != repository.view.at("ref").text() {
+            return None;
+        }
+        let layout = match (repository.text("strategy"), contract.view.child("reconciliationStrategy").text())
+        {
+            ("kustomization" | "kustomize", _) => Layout::Kustomization,
+            ("helm", _) | (_, "helm") => Layout::Chart,
+            _ => Layout::Plain,
+        };
+        Some(Self {
+            field,
+            url: url.into(),
+            git_ref: git_ref.into(),
+            path: repository.text("path").into(),
+            layout,
+        })
+    }
+
+    /// Returns the URL. It has an allowed scheme and no credentials, and does not begin with `-`.
+    pub fn url(&self) -> &str {
+        &self.url
+    }
+
+    /// Returns the branch, tag or commit. Without one, fetch the default branch.
+    pub fn git_ref(&self) -> Option<&str> {
+        Some(&*self.git_ref).filter(|name| !name.is_empty())
+    }
+
+    /// Returns the `unreachable-repository` violation for a fetch that failed.
+    pub fn unreachable(&self, error: &FetchError) -> Violation {
+        let (key, message, help) = match (error, self.git_ref()) {
+            (FetchError::Unreachable(why), _) => {
+                ("url", format!("{} cannot be fetched", quoted(&self.url)), &**why)
+            }
+            (_, Some(name)) => (
+                "ref",
+                format!("the repository has no {}", quoted(name)),
+                "name a branch, tag or commit that it has",
+            ),
+            (_, None) => ("url", "the repository has no default branch".to_owned(), "push one, or set `ref`"),
+        };
+        Violation::new(Rule::UnreachableRepository, contract_path(self.field).join(key), message)
+            .with_help(printable(help))
+    }
+
+    /// Returns the `invalid-manifests` violation, if the commit lacks what the strategy needs at `path`.
+    pub fn judge(&self, commit: &mut dyn Commit) -> Option<Violation> {
+        if self.path.is_empty() {
+            return None;
+        }
+        let why = self.inspect(commit).err()?;
+        Some(Violation::new(Rule::InvalidManifests, contract_path(self.field).join("path"), why))
+    }
+
+    fn inspect(&self, commit: &mut dyn Commit) -> Result<(), String> {
+        let path = normalized(&self.path);
+        let files = match (open(commit, &path)?, self.layout) {
+            (Entry::Missing, _) => return Err(format!("{} is not in that commit", quoted(&self.path))),
+            (Entry::File(_), Layout::Chart) => {
+                return Err(format!("{} is a file, and a chart is a folder", quoted(&path)));
+            }
+            (Entry::File(bytes), layout) => {
+                return parse(&path, bytes, layout).and_then(|count| some_objects(&path, count));
+            }
+            (Entry::Folder(files), _) => files,
+        };
+        let (wanted, lack): (fn(&str) -> bool, _) = match self.layout {
+            Layout::Kustomization => (|file| KUSTOMIZATION_FILES.contains(&file), "kustomization.yaml"),
+            Layout::Chart => (|file| file == "Chart.yaml", "Chart.yaml"),
+            Layout::Plain => (|file| file.ends_with(".yaml") || file.ends_with(".yml"), "YAML file"),
+        };
+        if !files.iter().any(|file| wanted(file)) {
+            return Err(format!("the folder {} has no {lack}", quoted(&self.path)));
+        }
+        let mut count = 0;
+        for file in files.iter().filter(|file| wanted(file)).map(|file| normalized(&format!("{path}/{file}")))
+        {
+            let Entry::File(bytes) = open(commit, &file)? else {
+                return Err(format!("{} is not a file", quoted(&file)));
+            };
+            count += parse(&file, bytes, self.layout)?;
+        }
+        some_objects(&self.path, count)
+    }
+}
+
+fn open(commit: &mut dyn Commit, path: &str) -> Result<Entry, String> {
+    commit
+        .open(path)
+        .map_err(|error| format!("{} cannot be read: {}", quoted(path), printable(&error.to_string())))
+}
+
+fn some_objects(path: &str, count: usize) -> Result<(), String> {
+    if count == 0 { Err(format!("there is nothing to apply in {}", quoted(path))) } else { Ok(()) }
+}
+
+fn normalized(path: &str) -> String {
+    let mut segments = Vec::new();
+    for segment in path.split('/').filter(|segment| !matches!(*segment, "" | ".")) {
+        match segment {
+            ".." => _ = segments.pop(),
+            _ => segments.push(segment),
+        }
+    }
+    segments.join("/")
+}
+
+/// Counts a file's documents, if each is what the layout needs.
+fn parse(file: &str, bytes: Vec<u8>, layout: Layout) -> Result<usize, String> {
+    let is_kustomization = KUSTOMIZATION_FILES.contains(&file.rsplit('/').next().unwrap_or(file));
+    let has = |tree: &Node<'_>, key| tree.get(key).is_some_and(|value| !value.is_vacant());
+    let (source, mut count) = (Source::from_bytes(bytes), 0);
+    for document in source.documents() {
+        if let (Content::Unreadable, Some(problem)) = (&document.content, document.problems().first()) {
+            return Err(format!("{} does not parse: {problem}", quoted(file)));
+        }
+        let tree = &document.tree;
+        let (fits, what) = match (layout, tree.text_at("kind")) {
+            (Layout::Chart, _) => {
+                (has(tree, "name") && has(tree, "version"), "a chart with a `name` and a `version`")
+            }
+            (Layout::Plain, _) if !is_kustomization => (
+                has(tree, "apiVersion") && has(tree, "kind"),
+                "Kubernetes objects, each with `apiVersion` and `kind`",
+            ),
+            (_, None) => (tree.is_map() && is_kustomization, "a kustomization"),
+            (_, Some(kind)) => (matches!(kind, "Kustomization" | "Component"), "a kustomization"),
+        };
+        if !fits {
+            return Err(format!("{} does not hold {what}", quoted(file)));
+        }
+        count += 1;
+    }
+    Ok(count)
+}

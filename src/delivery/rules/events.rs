@@ -1,0 +1,48 @@
+use std::collections::{HashMap, HashSet};
+
+use super::Audit;
+use crate::{
+    delivery::summary::{Facts, contract_path},
+    rule::Rule,
+    text::quoted,
+    violation::Violation,
+};
+
+/// Finds each GitHubEvent's repository, in any namespace, and checks that it sends such events.
+pub fn subscriptions(audit: &mut Audit<'_>) {
+    let mut repositories = HashMap::new();
+    // A repository with an event that it sends, or with `None` if its webhooks could not be read.
+    let mut subscriptions = HashSet::new();
+    for (position, summary) in audit.set.distinct() {
+        let Facts::GitRepository { repository, events } = &summary.facts else { continue };
+        repositories.entry(&**repository).or_insert(position);
+        match events {
+            Some(events) => subscriptions.extend(events.iter().map(|event| (repository, Some(event)))),
+            None => subscriptions.extend([(repository, None)]),
+        }
+    }
+
+    for (position, summary) in audit.resources() {
+        let Facts::GitHubEvent { repository, event } = &summary.facts else { continue };
+        let is_sent = [Some(event), None].iter().any(|&event| subscriptions.contains(&(repository, event)));
+        match repositories.get(&**repository) {
+            _ if repository.is_empty() => {}
+            // A repository whose name could not be read may be the one.
+            None if repositories.contains_key("") => {}
+            None => {
+                let message =
+                    format!("there is no GitRepository for {} in any namespace", quoted(repository));
+                let violation = Violation::new(Rule::MissingReference, contract_path("repository"), message)
+                    .with_help("add one with that `owner` and `name` to the input, or correct this field");
+                audit.report_missing(position, violation);
+            }
+            Some(&source) if !is_sent && !matches!(&**event, "" | "manual") => {
+                let message = format!("no webhook of {} sends `{event}` events", audit.id(source));
+                let violation = Violation::new(Rule::EventNotSubscribed, contract_path("eventType"), message)
+                    .with_help(format!("add `{event}` to the `events` of one of its `webhooks`"));
+                audit.report(position, violation, Some((source, contract_path("webhooks"))));
+            }
+            Some(_) => {}
+        }
+    }
+}

@@ -1,0 +1,29 @@
+use super::Audit;
+use crate::{
+    delivery::summary::{Facts, contract_path},
+    rule::Rule,
+    violation::Violation,
+};
+
+pub fn automation(audit: &mut Audit<'_>) {
+    for (position, deployment) in audit.resources() {
+        let Facts::Deployment { automates_images: true } = deployment.facts else { continue };
+        for (unit_position, unit) in
+            deployment.references.iter().filter_map(|unit| audit.set.find(&unit.target))
+        {
+            let (rule, what) = match &unit.facts {
+                Facts::ServiceUnit { static_image } if static_image.contains('@') => {
+                    (Rule::PinnedImage, "pins a digest")
+                }
+                Facts::ServiceUnit { static_image } if !static_image.is_empty() => {
+                    (Rule::StaticImage, "names a static image")
+                }
+                _ => continue,
+            };
+            let message = format!("images are automated, but {} {what}", unit.id);
+            let violation = Violation::new(rule, contract_path("imageAutomation"), message)
+                .with_help("turn `imageAutomation` off, or give the unit `type: build`");
+            audit.report(position, violation, Some((unit_position, contract_path("image"))));
+        }
+    }
+}

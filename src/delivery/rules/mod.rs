@@ -1,0 +1,110 @@
+//! The rules between resources. Each file holds those of one topic.
+
+mod environments;
+mod events;
+mod images;
+mod near_names;
+mod references;
+mod routes;
+mod secrets;
+
+use super::{ResourceId, ResourceSet, Summary};
+use crate::{path::FieldPath, rule::Rule, violation::Violation};
+
+/// Whether a set holds everything in its namespaces.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Completeness {
+    /// More may exist, so a missing reference is a warning.
+    #[default]
+    Partial,
+    /// Nothing else exists, so a missing reference is an error and orphans are reported.
+    Complete,
+}
+
+/// A violation of a rule between resources.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Finding {
+    /// What is wrong.
+    pub violation: Violation,
+    /// The resource at fault. Of two that clash, it is the later.
+    pub resource: ResourceId,
+    /// How many resources were added to the set before it.
+    pub position: usize,
+    /// The other place that the violation is about.
+    pub related: Option<Related>,
+}
+
+/// The other side of a [`Finding`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Related {
+    /// The resource.
+    pub resource: ResourceId,
+    /// How many resources were added to the set before it.
+    pub position: usize,
+    /// Its field.
+    pub path: FieldPath,
+}
+
+impl ResourceSet {
+    /// Applies every rule between resources. The findings are in the order of their resources.
+    pub fn check(&self, completeness: Completeness) -> Vec<Finding> {
+        let mut audit =
+            Audit { set: self, is_complete: completeness == Completeness::Complete, found: Vec::new() };
+        duplicates(&mut audit);
+        references::missing(&mut audit);
+        environments::identities(&mut audit);
+        let composers = environments::membership(&mut audit);
+        images::automation(&mut audit);
+        routes::conflicts(&mut audit);
+        routes::domain_hosts(&mut audit);
+        events::subscriptions(&mut audit);
+        secrets::conflicts(&mut audit, &composers);
+        secrets::fake_stores(&mut audit);
+        audit.found.sort_by_key(|finding| finding.position);
+        audit.found
+    }
+}
+
+struct Audit<'a> {
+    set: &'a ResourceSet,
+    is_complete: bool,
+    found: Vec<Finding>,
+}
+
+impl<'a> Audit<'a> {
+    /// The resources whose namespace is known, duplicates aside.
+    fn resources(&self) -> impl Iterator<Item = (usize, &'a Summary)> + use<'a> {
+        self.set
+            .distinct()
+            .map(|(position, summary)| (position, &**summary))
+            .filter(|(_, summary)| !summary.is_placeless)
+    }
+
+    fn id(&self, position: usize) -> &'a ResourceId {
+        &self.set.summaries[position].id
+    }
+
+    fn report(&mut self, position: usize, violation: Violation, related: Option<(usize, FieldPath)>) {
+        let related =
+            related.map(|(position, path)| Related { resource: self.id(position).clone(), position, path });
+        self.found.push(Finding { violation, resource: self.id(position).clone(), position, related });
+    }
+
+    /// An error where the set is complete, and otherwise a warning.
+    fn report_missing(&mut self, position: usize, violation: Violation) {
+        self.report(position, if self.is_complete { violation } else { violation.into_warning() }, None);
+    }
+}
+
+fn duplicates(audit: &mut Audit<'_>) {
+    for &(position, first) in &audit.set.duplicates {
+        let (path, message) =
+            (FieldPath::dotted("metadata.name"), format!("{} is declared twice", audit.id(position)));
+        let violation = Violation::new(Rule::DuplicateResource, path.clone(), message).with_help(
+            "remove or rename one. If they are in different overlays, check each overlay rendered",
+        );
+        audit.report(position, violation, Some((first, path)));
+    }
+}

@@ -1,0 +1,61 @@
+use std::{cell::LazyCell, collections::HashMap};
+
+use super::{Audit, near_names::NearNames};
+use crate::{
+    delivery::{ResourceSet, Summary},
+    resource::Kind,
+    rule::Rule,
+    text::quoted,
+    violation::Violation,
+};
+
+pub fn missing(audit: &mut Audit<'_>) {
+    let set = audit.set;
+    let namesakes = LazyCell::new(|| namesakes(set));
+    let near_names = LazyCell::new(|| NearNames::of(set));
+    for (position, summary) in audit.resources() {
+        for reference in summary.references.iter().filter(|reference| reference.is_well_formed) {
+            let target = &reference.target;
+            if set.find(target).is_some() {
+                continue;
+            }
+            let elsewhere = namesakes.get(&(target.kind, target.name()));
+            if elsewhere.is_some_and(|other| reference.field.any_namespace || other.is_placeless) {
+                continue;
+            }
+            let help = if let Some(other) = elsewhere {
+                format!("there is one in the namespace {}", quoted(other.id.namespace()))
+            } else if let Some(near) = near_names.nearest(target) {
+                format!("did you mean {}?", quoted(near))
+            } else if target.kind == Kind::GitHubEvent {
+                "events arise in the cluster, so it may exist there".to_owned()
+            } else {
+                "add it to the input, or correct the name".to_owned()
+            };
+            let scope = if reference.field.any_namespace {
+                "any namespace".to_owned()
+            } else {
+                format!("the namespace {}", quoted(target.namespace()))
+            };
+            let message = format!("there is no {} named {} in {scope}", target.kind, quoted(target.name()));
+            let violation = Violation::new(Rule::MissingReference, reference.path(), message).with_help(help);
+            let arises_in_cluster = target.kind == Kind::GitHubEvent;
+            audit.report_missing(
+                position,
+                if arises_in_cluster { violation.into_warning() } else { violation },
+            );
+        }
+    }
+}
+
+/// One resource for each kind and name, chosen so that the order of the set does not matter.
+fn namesakes(set: &ResourceSet) -> HashMap<(Kind, &str), &Summary> {
+    let mut namesakes: HashMap<_, &Summary> = HashMap::new();
+    for summary in &set.summaries {
+        let chosen = namesakes.entry((summary.id.kind, summary.id.name())).or_insert(summary);
+        if (!summary.is_placeless, &summary.id) < (!chosen.is_placeless, &chosen.id) {
+            *chosen = summary;
+        }
+    }
+    namesakes
+}

@@ -1,0 +1,91 @@
+use std::{collections::HashMap, sync::Arc};
+
+use super::{ResourceId, Summary};
+use crate::resource::AsResource;
+
+/// Resources of any kinds and versions, indexed by kind, namespace and name.
+///
+/// It keeps a summary of each and borrows nothing. Of two with one identity, the first counts.
+///
+/// ```
+/// use blanketops_contract::{Rule, delivery::{Completeness, ResourceSet}, networks::v1::Route};
+///
+/// let mut route = Route::new("shop", Default::default());
+/// route.contract_mut().service_unit_ref = Some("api".into());
+///
+/// let findings = ResourceSet::from_iter([&route]).check(Completeness::Partial);
+/// assert_eq!(findings[0].violation.rule, Rule::MissingReference);
+/// assert_eq!(findings[0].resource.to_string(), "Route default/shop");
+/// ```
+#[derive(Clone, Debug)]
+pub struct ResourceSet {
+    pub(super) default_namespace: String,
+    pub(super) summaries: Vec<Arc<Summary>>,
+    positions: HashMap<ResourceId, usize>,
+    /// The position of each duplicate, and of the resource that it repeats.
+    pub(super) duplicates: Vec<(usize, usize)>,
+}
+
+impl ResourceSet {
+    /// Makes an empty set, which puts a resource without a namespace in `default`.
+    pub fn new() -> Self {
+        Self::with_default_namespace("default")
+    }
+
+    /// Makes an empty set, which puts a resource without a namespace in this one.
+    pub fn with_default_namespace(namespace: impl Into<String>) -> Self {
+        Self {
+            default_namespace: namespace.into(),
+            summaries: Vec::new(),
+            positions: HashMap::new(),
+            duplicates: Vec::new(),
+        }
+    }
+
+    /// Adds a resource, valid or not.
+    pub fn insert(&mut self, resource: &impl AsResource) {
+        self.add(Arc::new(Summary::of(resource.parts(), &self.default_namespace)));
+    }
+
+    pub(crate) fn add(&mut self, summary: Arc<Summary>) {
+        let position = self.summaries.len();
+        if !summary.id.name.is_empty() {
+            let first = *self.positions.entry(summary.id.clone()).or_insert(position);
+            if first != position {
+                self.duplicates.push((position, first));
+            }
+        }
+        self.summaries.push(summary);
+    }
+
+    pub(super) fn find(&self, id: &ResourceId) -> Option<(usize, &Summary)> {
+        self.positions.get(id).map(|&position| (position, &*self.summaries[position]))
+    }
+
+    /// Every resource with its position, duplicates aside.
+    pub(super) fn distinct(&self) -> impl Iterator<Item = (usize, &Arc<Summary>)> {
+        let is_first =
+            |position: &usize| self.duplicates.binary_search_by_key(position, |pair| pair.0).is_err();
+        self.summaries.iter().enumerate().filter(move |(position, _)| is_first(position))
+    }
+}
+
+impl Default for ResourceSet {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<R: AsResource> Extend<R> for ResourceSet {
+    fn extend<I: IntoIterator<Item = R>>(&mut self, resources: I) {
+        resources.into_iter().for_each(|resource| self.insert(&resource));
+    }
+}
+
+impl<R: AsResource> FromIterator<R> for ResourceSet {
+    fn from_iter<I: IntoIterator<Item = R>>(resources: I) -> Self {
+        let mut set = Self::new();
+        set.extend(resources);
+        set
+    }
+}

@@ -1,0 +1,231 @@
+//! The little that the rules between resources need of one, so that a fleet fits in memory.
+
+use compact_str::{CompactString, format_compact};
+
+use super::{
+    ResourceId,
+    health::{self, Observed},
+    secret_request::{self, SecretRequest},
+};
+use crate::{
+    path::{FieldPath, Unread},
+    reflect::{Field, Shape, Value, View},
+    resource::{Kind, Parts},
+    validation::format,
+};
+
+#[derive(Debug)]
+pub struct Summary {
+    pub(super) id: ResourceId,
+    /// Its namespace could not be read, so nothing is known to be beside it.
+    pub(super) is_placeless: bool,
+    pub(super) uid: CompactString,
+    pub(super) owners: Box<[Owner]>,
+    pub(super) references: Box<[Reference]>,
+    pub(super) secrets: Box<[SecretRequest]>,
+    pub(super) observed: Observed,
+    pub(super) facts: Facts,
+}
+
+#[derive(Debug)]
+pub struct Owner {
+    /// Unless the owner is another tool's.
+    pub id: Option<ResourceId>,
+    pub uid: CompactString,
+}
+
+#[derive(Debug)]
+pub struct Reference {
+    pub target: ResourceId,
+    pub field: &'static Field,
+    index: usize,
+    /// One that is not has had its violation.
+    pub is_well_formed: bool,
+}
+
+impl Reference {
+    pub fn path(&self) -> FieldPath {
+        let path = contract_path(self.field.key);
+        let path = if self.field.shape == Shape::List { path.index(self.index) } else { path };
+        if self.field.message().is_some() { path.join("name") } else { path }
+    }
+}
+
+pub fn contract_path(dotted: &'static str) -> FieldPath {
+    FieldPath::dotted("spec.contract").join(dotted)
+}
+
+/// A text is empty where its field is unset, unread or invalid.
+#[derive(Debug)]
+pub enum Facts {
+    Environment(Box<EnvironmentFacts>),
+    Deployment { automates_images: bool },
+    ServiceUnit { static_image: CompactString },
+    Route { host: CompactString, path: CompactString, is_enabled: bool },
+    Domain { host: CompactString },
+    GitHubEvent { repository: CompactString, event: CompactString },
+    GitRepository { repository: CompactString, events: Option<Box<[CompactString]>> },
+    None,
+}
+
+#[derive(Debug, Default)]
+pub struct EnvironmentFacts {
+    /// The application, branch and owner.
+    pub identity: [CompactString; 3],
+    pub environment_type: CompactString,
+    pub provider: CompactString,
+    pub store_name: CompactString,
+    /// Whether it tries to name a secret store, well or not.
+    pub names_store: bool,
+    /// Whether something in it could not be read, and might have named a member.
+    pub has_gaps: bool,
+    pub generation: Option<i64>,
+}
+
+/// A contract, of which only the values that passed validation are seen.
+#[derive(Clone, Copy)]
+pub struct Sound<'a> {
+    pub view: View<'a>,
+    /// The field of the contract that `view` shows, or nothing for the contract itself.
+    base: &'static str,
+    unread: &'a Unread,
+}
+
+impl<'a> Sound<'a> {
+    pub fn of(parts: Parts<'a>) -> Self {
+        Self { view: parts.view().child("spec").child("contract"), base: "", unread: parts.unread }
+    }
+
+    pub fn below(self, key: &'static str) -> Self {
+        Self { view: self.view.at(key), base: key, ..self }
+    }
+
+    pub fn text(self, path: &'static str) -> &'a str {
+        let value = self.view.at(path);
+        if self.is_unread(path) || !has_its_format(value) { "" } else { value.text() }
+    }
+
+    /// Whether anything at, above or below the path could not be read.
+    pub fn is_unread(self, path: &'static str) -> bool {
+        !self.unread.is_empty() && self.unread.touches(&contract_path(self.base).join(path))
+    }
+}
+
+fn has_its_format(value: View<'_>) -> bool {
+    value.field.and_then(|field| field.format).is_none_or(|format| format::accepts(format, value.text()))
+}
+
+impl Summary {
+    pub fn of(parts: Parts<'_>, default_namespace: &str) -> Self {
+        let (kind, metadata, contract) = (parts.of_type.kind, parts.metadata(), Sound::of(parts));
+        let namespace = if metadata.namespace.is_empty() { default_namespace } else { &metadata.namespace };
+        let owners = metadata.owner_references.iter().map(|owner| {
+            let group = owner.api_version.split('/').next();
+            let kind = Kind::named(&owner.kind).filter(|kind| Some(kind.group()) == group);
+            Owner {
+                id: kind.map(|kind| ResourceId::new(kind, namespace, &owner.name)),
+                uid: (&owner.uid).into(),
+            }
+        });
+        Self {
+            id: ResourceId::new(kind, namespace, &metadata.name),
+            is_placeless: !parts.unread.is_empty()
+                && parts.unread.covers(&FieldPath::dotted("metadata.namespace")),
+            uid: (&metadata.uid).into(),
+            owners: owners.collect(),
+            references: references(contract.view, namespace),
+            secrets: secret_request::of(kind, &metadata.name, contract),
+            observed: health::observe(kind, parts.view().child("status")),
+            facts: facts(parts, contract),
+        }
+    }
+
+    pub(super) fn environment(&self) -> Option<&EnvironmentFacts> {
+        if let Facts::Environment(facts) = &self.facts { Some(facts) } else { None }
+    }
+}
+
+fn references(contract: View<'_>, namespace: &str) -> Box<[Reference]> {
+    let Value::Message(message) = contract.value else { return Box::default() };
+    let mut references = Vec::new();
+    for field in message.table().fields {
+        let Some(kind) = field.references.and_then(Kind::named) else { continue };
+        let whole = View { value: message.get(field), field: Some(field) };
+        let single = (field.shape == Shape::Single).then_some(whole);
+        for (index, entry) in whole.items().chain(single).enumerate() {
+            let name = if field.message().is_some() { entry.child("name") } else { entry };
+            let elsewhere = Some(entry.child("namespace")).filter(|namespace| namespace.is_set());
+            if name.is_set() {
+                references.push(Reference {
+                    target: ResourceId::new(kind, elsewhere.map_or(namespace, View::text), name.text()),
+                    field,
+                    index,
+                    is_well_formed: has_its_format(name) && elsewhere.is_none_or(has_its_format),
+                });
+            }
+        }
+    }
+    // A repeated entry has had its violation, and is one member.
+    let mut seen = std::collections::HashSet::new();
+    if references.iter().any(|reference| reference.index > 0) {
+        references.retain(|reference| seen.insert(reference.target.clone()));
+    }
+    references.into()
+}
+
+fn facts(parts: Parts<'_>, contract: Sound<'_>) -> Facts {
+    let text = |path| CompactString::from(contract.text(path));
+    match parts.of_type.kind {
+        Kind::Environment => {
+            let store = |key| {
+                let stores = ["contract.secretStore", "secretStore"].map(|path| contract.view.at(path));
+                stores
+                    .into_iter()
+                    .find(|store| store.is_set())
+                    .map_or("", |store| store.at(key).text())
+                    .into()
+            };
+            let is_written = |path| contract.view.at(path).is_set() || contract.is_unread(path);
+            Facts::Environment(Box::new(EnvironmentFacts {
+                identity: ["applicationName", "branch", "gitOwner"].map(text),
+                environment_type: text("environmentType"),
+                provider: store("provider"),
+                store_name: store("storeName"),
+                names_store: is_written("contract") || is_written("secretStore"),
+                has_gaps: contract.is_unread("") || !contract.view.is_set(),
+                generation: parts.metadata().generation,
+            }))
+        }
+        Kind::Deployment => {
+            Facts::Deployment { automates_images: contract.text("imageAutomation") == "true" }
+        }
+        Kind::ServiceUnit if contract.text("type") == "static" => {
+            Facts::ServiceUnit { static_image: text("image") }
+        }
+        Kind::Route => Facts::Route {
+            host: text("host"),
+            path: text("path"),
+            is_enabled: contract.text("enabled") == "true",
+        },
+        Kind::Domain => Facts::Domain { host: text("host") },
+        Kind::GitHubEvent => {
+            Facts::GitHubEvent { repository: text("repository").to_lowercase(), event: text("eventType") }
+        }
+        Kind::GitRepository => {
+            let (owner, name) = (contract.text("repository.owner"), contract.text("repository.name"));
+            let is_named = !owner.is_empty() && !name.is_empty();
+            let events =
+                contract.view.at("webhooks").items().flat_map(|webhook| webhook.at("events").items());
+            Facts::GitRepository {
+                repository: if is_named {
+                    format_compact!("{owner}/{name}").to_lowercase()
+                } else {
+                    "".into()
+                },
+                events: (!contract.is_unread("webhooks"))
+                    .then(|| events.map(|event| event.text().into()).collect()),
+            }
+        }
+        _ => Facts::None,
+    }
+}
