@@ -11,6 +11,7 @@ modules:
       - proto/blanketops/events/v1
       - proto/blanketops/networks/v1
       - proto/blanketops/sources/v1
+      - proto/strata
     breaking:
       use: [FILE]
   - path: proto

@@ -10,6 +10,9 @@ mod kinds;
 mod messages;
 #[path = "build/model.rs"]
 mod model;
+#[cfg(feature = "grpc")]
+#[path = "build/service.rs"]
+mod service;
 #[path = "build/tables.rs"]
 mod tables;
 
@@ -23,6 +26,8 @@ fn main() -> Result {
 
     let mut files = Vec::new();
     find_protos(Path::new("proto"), &mut files)?;
+    files.retain(|file| cfg!(feature = "strata") || !file.starts_with("proto/strata"));
+    files.retain(|file| cfg!(feature = "grpc") || !file.starts_with("proto/blanketops/contract"));
     files.sort();
     let mut compiler = protox::Compiler::new(["proto"])?;
     compiler.include_source_info(true).include_imports(true).open_files(files)?;
@@ -34,6 +39,8 @@ fn main() -> Result {
     fs::write(out.join("formats.rs"), formats::generate(&pool)?)?;
     fs::write(out.join("accessors.rs"), accessors::generate(&pool)?)?;
     fs::write(out.join("kinds.rs"), kinds::generate(&pool)?)?;
+    #[cfg(feature = "grpc")]
+    service::generate(compiler.file_descriptor_set())?;
     Ok(())
 }
 

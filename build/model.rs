@@ -6,9 +6,9 @@ use prost_reflect::{
     Kind, MessageDescriptor, ReflectMessage, Value,
 };
 
-/// Whether a file holds manifest data, rather than the options or a dependency.
+/// Whether a file holds manifest data, rather than the options, the service or a dependency.
 pub fn holds_data(file_name: &str) -> bool {
-    !file_name.starts_with("google/") && !file_name.ends_with("/options.proto")
+    !file_name.starts_with("google/") && !file_name.starts_with("blanketops/contract/") && !file_name.ends_with("/options.proto")
 }
 
 pub fn messages(pool: &DescriptorPool) -> impl Iterator<Item = MessageDescriptor> {
@@ -74,9 +74,9 @@ pub fn spellings(enumeration: &EnumDescriptor) -> crate::Result<Vec<(EnumValueDe
     enumeration.values().filter(|value| value.number() != 0).map(spell).collect()
 }
 
-/// The field's key in a manifest.
+/// The field's key in a manifest. Strata's are in snake_case.
 pub fn key(field: &FieldDescriptor) -> &str {
-    field.json_name()
+    if field.full_name().starts_with("strata.") { field.name() } else { field.json_name() }
 }
 
 /// The type of a field's value, of its list's entries or of its map's values.

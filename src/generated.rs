@@ -53,6 +53,16 @@ pub mod common {
     );
 }
 
+#[cfg(feature = "strata")]
+pub mod strata {
+    pub mod manifest {
+        package!(
+            /// The messages of both shapes. A free-form field holds JSON text.
+            v1, "strata.manifest.v1"
+        );
+    }
+}
+
 pub mod tables {
     use crate::reflect::*;
 

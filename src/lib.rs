@@ -9,9 +9,13 @@ pub mod environments;
 mod generated;
 pub mod manifest;
 mod path;
+#[cfg(feature = "strata")]
+mod record;
 mod reflect;
 mod resource;
 mod rule;
+#[cfg(feature = "strata")]
+pub mod strata;
 pub mod text;
 mod time;
 mod validation;

@@ -3,6 +3,8 @@
 //! Nothing here knows about the contract.
 
 mod causes;
+#[cfg(feature = "strata")]
+mod equality;
 pub mod json;
 mod json_writer;
 mod node;

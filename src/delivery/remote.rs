@@ -9,6 +9,7 @@ use crate::{
     resource::{AsResource, Kind, Parts},
     rule::Rule,
     text::{printable, quoted},
+    validation::format::resolve_dots,
     violation::Violation,
 };
 
@@ -130,7 +131,7 @@ impl Target {
     }
 
     fn inspect(&self, commit: &mut dyn Commit) -> Result<(), String> {
-        let path = normalized(&self.path);
+        let path = resolve_dots(&self.path).unwrap_or_default();
         let files = match (open(commit, &path)?, self.layout) {
             (Entry::Missing, _) => return Err(format!("{} is not in that commit", quoted(&self.path))),
             (Entry::File(_), Layout::Chart) => {
@@ -150,7 +151,10 @@ impl Target {
             return Err(format!("the folder {} has no {lack}", quoted(&self.path)));
         }
         let mut count = 0;
-        for file in files.iter().filter(|file| wanted(file)).map(|file| normalized(&format!("{path}/{file}")))
+        for file in files
+            .iter()
+            .filter(|file| wanted(file))
+            .map(|file| format!("{path}/{file}").trim_start_matches('/').to_owned())
         {
             let Entry::File(bytes) = open(commit, &file)? else {
                 return Err(format!("{} is not a file", quoted(&file)));
@@ -169,17 +173,6 @@ fn open(commit: &mut dyn Commit, path: &str) -> Result<Entry, String> {
 
 fn some_objects(path: &str, count: usize) -> Result<(), String> {
     if count == 0 { Err(format!("there is nothing to apply in {}", quoted(path))) } else { Ok(()) }
-}
-
-fn normalized(path: &str) -> String {
-    let mut segments = Vec::new();
-    for segment in path.split('/').filter(|segment| !matches!(*segment, "" | ".")) {
-        match segment {
-            ".." => _ = segments.pop(),
-            _ => segments.push(segment),
-        }
-    }
-    segments.join("/")
 }
 
 /// Counts a file's documents, if each is what the layout needs.

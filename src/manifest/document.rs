@@ -32,6 +32,9 @@ pub struct Document<'a> {
 #[derive(Clone, Debug)]
 pub enum Content {
     Resource(AnyResource),
+    /// A strata manifest, and the paths of the keys that only its other shape has.
+    #[cfg(feature = "strata")]
+    Record(crate::record::Manifest, Vec<FieldPath>),
     /// Meant for this contract, but wrongly named. It may have a stand-in, to which others can refer.
     Misnamed(Option<AnyResource>),
     /// Another tool's.
@@ -48,6 +51,8 @@ impl<'a> Document<'a> {
                 document.decode(resource.message_mut(), Section::Envelope);
                 document.content = Content::Resource(resource);
             }
+            #[cfg(feature = "strata")]
+            Identity::Record(manifest) => document.read_record(manifest),
             Identity::Misnamed(kind, violations) => {
                 let mut locator = Locator::new(&document.tree);
                 document.problems.extend(violations.into_iter().map(|violation| locator.problem(violation)));
@@ -109,6 +114,16 @@ impl<'a> Document<'a> {
         self.problems.iter().map(|problem| self.diagnostic(problem.clone())).collect()
     }
 
+    /// Returns the paths of the data that the typed value lacks, and that a proto encoding would thus drop.
+    pub fn unheld(&self) -> Vec<FieldPath> {
+        let unread = self.problems.iter().map(|problem| problem.violation.path.clone());
+        match &self.content {
+            #[cfg(feature = "strata")]
+            Content::Record(_, of_other_shape) => unread.chain(of_other_shape.iter().cloned()).collect(),
+            _ => unread.collect(),
+        }
+    }
+
     pub(crate) fn diagnostic(&self, problem: Problem) -> Diagnostic {
         Diagnostic {
             location: self.source.map(|source| source.location(problem.span)),
@@ -129,6 +144,8 @@ impl<'a> Document<'a> {
         let mut problems = std::mem::take(&mut self.problems);
         let (message, section) = match &self.content {
             Content::Resource(resource) => (resource.parts().message, Section::Envelope),
+            #[cfg(feature = "strata")]
+            Content::Record(manifest, _) => (manifest.message(), Section::Record),
             _ => return problems,
         };
         let violations = validator.judge(&Subject { message, section, unread: &self.unread, problems: &[] });

@@ -12,6 +12,9 @@ use crate::{
 
 pub enum Identity {
     Resource(&'static ResourceType),
+    /// A strata manifest, still empty, in the document's shape.
+    #[cfg(feature = "strata")]
+    Record(crate::record::Manifest),
     /// Meant for this contract, perhaps as that kind, but wrongly named.
     Misnamed(Option<Kind>, Vec<Violation>),
     Other,
@@ -27,6 +30,11 @@ pub fn identify(tree: &Node<'_>) -> Identity {
         && kind.group() == group
     {
         return Identity::Resource(kind.in_version(version));
+    }
+
+    #[cfg(feature = "strata")]
+    if let Some(identity) = super::records::identify(tree) {
+        return identity;
     }
 
     let in_our_group = Kind::ALL.iter().any(|kind| kind.group() == group.trim());

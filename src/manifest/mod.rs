@@ -26,6 +26,8 @@ mod duplicates;
 mod identify;
 mod locate;
 mod reader;
+#[cfg(feature = "strata")]
+mod records;
 mod rewrite;
 mod source;
 mod write;
@@ -38,5 +40,6 @@ pub(crate) use documents::DocumentId;
 pub(crate) use locate::Locator;
 pub use reader::{FromManifest, Reader, Reading, all_from_str, from_str, from_value};
 pub use source::Source;
+#[cfg(feature = "strata")]
 pub(crate) use write::encode;
 pub use write::{WriteError, to_json, to_value, to_yaml};

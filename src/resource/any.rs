@@ -1,22 +1,13 @@
 //! A resource whose kind and version are known only at run time, and its two proto encodings.
 
-use super::{AnyResource, AsResource, AsResourceMut, Kind, ResourceType, Sealed, Version, wire};
-use crate::{
-    data::{self, Data, Node},
-    generated::common::v1::ObjectMeta,
-    path::Trail,
-    text::{closest, printable, quoted},
+use super::{
+    AnyResource, AsResource, AsResourceMut, DecodeError, EncodeError, Kind, ResourceType, Sealed, Version,
+    encoding,
 };
-
-/// Protobuf bytes or proto JSON that are not a resource of the named type.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{0}")]
-pub struct DecodeError(String);
-
-/// A resource with a value that proto JSON cannot spell, such as an unknown enum number.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{0}")]
-pub struct EncodeError(String);
+use crate::{
+    generated::common::v1::ObjectMeta,
+    text::{closest, quoted},
+};
 
 impl AnyResource {
     /// Returns the kind.
@@ -43,21 +34,13 @@ impl AnyResource {
     ///
     /// Unlike `prost::Message::decode`, this refuses a field that this release does not know.
     pub fn from_protobuf(type_name: &str, bytes: &[u8]) -> Result<Self, DecodeError> {
-        let (resource, unknown) = Self::from_protobuf_lossy(type_name, bytes)?;
-        if unknown.is_empty() {
-            return Ok(resource);
-        }
-        Err(DecodeError(format!("the bytes hold fields that {type_name} lacks: {}", unknown.join(", "))))
+        encoding::refuse_unknown(type_name, Self::from_protobuf_lossy(type_name, bytes)?)
     }
 
     /// Decodes protobuf bytes of the named type, and names the fields that it had to drop.
     pub fn from_protobuf_lossy(type_name: &str, bytes: &[u8]) -> Result<(Self, Vec<String>), DecodeError> {
         let of_type = named(type_name)?;
-        let malformed = |error: prost::DecodeError| DecodeError(error.to_string());
-        let resource = of_type.decode_protobuf(bytes).map_err(malformed)?;
-        let mut unknown = Vec::new();
-        wire::unknown_fields(of_type.table, bytes, &Trail::Root, &mut unknown).map_err(malformed)?;
-        Ok((resource, unknown))
+        encoding::read_protobuf(of_type.table, bytes, |bytes| of_type.decode_protobuf(bytes))
     }
 
     /// Reads proto JSON of the named type.
@@ -65,15 +48,7 @@ impl AnyResource {
     /// Unlike a message's `Deserialize`, this takes `null` for any field, as the protobuf specification asks.
     pub fn from_proto_json(type_name: &str, text: &str) -> Result<Self, DecodeError> {
         let of_type = named(type_name)?;
-        let mut text = text.to_owned();
-        if let Ok(mut tree) = data::json::parse(&text)
-            && drop_nulls(&mut tree)
-        {
-            text = tree.to_json_pretty();
-        }
-        of_type
-            .decode_proto_json(&text)
-            .map_err(|error| DecodeError(printable(&error.to_string()).into_owned()))
+        encoding::read_proto_json(text, |text| of_type.decode_proto_json(text))
     }
 
     /// Writes proto JSON, which is for generated code in other languages and never for a cluster.
@@ -90,19 +65,6 @@ fn named(type_name: &str) -> Result<&'static ResourceType, DecodeError> {
         let example = example.unwrap_or(Kind::Deployment.in_version(Version::V1).table.full_name);
         DecodeError(format!("{} is not a resource's type, as `{example}` is", quoted(type_name)))
     })
-}
-
-fn drop_nulls(node: &mut Node<'_>) -> bool {
-    let mut dropped = false;
-    node.edit_entries(|entries| {
-        dropped = entries.iter().any(|entry| entry.value.is_null());
-        entries.retain(|entry| !entry.value.is_null());
-        entries.iter_mut().for_each(|entry| dropped |= drop_nulls(&mut entry.value));
-    });
-    if let Data::List(items) = &mut node.data {
-        std::sync::Arc::make_mut(items).iter_mut().for_each(|item| dropped |= drop_nulls(item));
-    }
-    dropped
 }
 
 impl Sealed for AnyResource {}

@@ -1,13 +1,13 @@
 //! What the nine kinds have in common.
 
 mod any;
+pub(crate) mod encoding;
 mod kind;
 pub(crate) mod macros;
 mod traits;
 mod version;
-mod wire;
 
-pub use any::{DecodeError, EncodeError};
+pub use encoding::{DecodeError, EncodeError};
 pub(crate) use kind::ResourceType;
 pub use traits::{AsResource, AsResourceMut, ContractKind};
 pub(crate) use traits::{Parts, Sealed};

@@ -129,7 +129,7 @@ impl Walk<'_> {
             let message = format!("{} is not a valid {}", quoted(text), grammar.name);
             let help = hidden_cause(text)
                 .map_or_else(|| format!("the format: {}", grammar.description), str::to_owned);
-            self.report(Violation::new(Rule::InvalidFormat, trail.to_path(), message).with_help(help));
+            self.report(Violation::new(format::rule(format), trail.to_path(), message).with_help(help));
         }
     }
 

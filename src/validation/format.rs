@@ -1,6 +1,14 @@
 //! Whether a string has a format: its grammar, and the little that no regular expression can say.
 
-use crate::reflect::Format;
+use crate::{reflect::Format, rule::Rule};
+
+/// The rule that a string of another format breaks.
+pub fn rule(format: Format) -> Rule {
+    match format {
+        Format::Sha256 | Format::FullCommit => Rule::UnverifiableDigest,
+        _ => Rule::InvalidFormat,
+    }
+}
 
 pub fn fits(format: Format, text: &str) -> bool {
     let grammar = format.grammar();
@@ -8,6 +16,7 @@ pub fn fits(format: Format, text: &str) -> bool {
         && !grammar.forbidden.as_ref().is_some_and(|forbidden| forbidden.matches(text))
         && match format {
             Format::RepoPath => stays_inside(text),
+            Format::IsoTime => is_in_the_calendar(text),
             _ => true,
         }
 }
@@ -23,6 +32,19 @@ pub fn accepts(format: Format, text: &str) -> bool {
         && !holds_credentials(format, text)
 }
 
+/// The path from its root, without `.` and `..`, unless it climbs out.
+pub fn resolve_dots(path: &str) -> Option<String> {
+    let mut segments = Vec::new();
+    for segment in path.split('/').filter(|segment| !matches!(*segment, "" | ".")) {
+        match segment {
+            ".." => _ = segments.pop()?,
+            _ => segments.push(segment),
+        }
+    }
+    Some(segments.join("/"))
+}
+
+/// Whether [`resolve_dots`] would succeed, without its allocation.
 fn stays_inside(path: &str) -> bool {
     let step = |depth: usize, segment| match segment {
         "" | "." => Some(depth),
@@ -30,6 +52,18 @@ fn stays_inside(path: &str) -> bool {
         _ => Some(depth + 1),
     };
     path.split('/').try_fold(0, step).is_some()
+}
+
+/// Whether the digits of an ISO 8601 date and time, extended or basic, name a moment that exists.
+fn is_in_the_calendar(text: &str) -> bool {
+    let (date, time) = text.split_once('T').unwrap_or_default();
+    let clock = time.split(['Z', '+', '-', '.', ',']).next().unwrap_or_default();
+    let mut digits = date.bytes().chain(clock.bytes()).filter(u8::is_ascii_digit).map(|digit| digit - b'0');
+    let [century, year, month, day, hour, minute, second] =
+        std::array::from_fn(|_| 10 * digits.next().unwrap_or(0) + digits.next().unwrap_or(0));
+    let year = 100 * i64::from(century) + i64::from(year);
+    // ISO 8601 has a leap second.
+    second <= 60 && prost_types::Timestamp::date_time(year, month, day, hour, minute, 0).is_ok()
 }
 
 #[cfg(test)]
@@ -110,6 +144,15 @@ mod tests {
                 "Nginx|a/B|a:|a:tég|a:-t|a@sha256:ab|https://h/a|<registry>/a|a//b|a___b|{}",
                 "a".repeat(256)
             ),
+        );
+    }
+
+    #[test]
+    fn iso_times() {
+        check(
+            Format::IsoTime,
+            "2024-02-29T10:45:33Z|2024-06-17T10:45:33.949872+00:00|20240617T104533-0230|2024-06-17T10:45+02",
+            "2023-02-29T10:45:33Z|2024-06-17|2024-06-17T10:45:33|2024-06-17T25:00:00Z|20240617T10:45:33Z|20241317T1045Z",
         );
     }
 

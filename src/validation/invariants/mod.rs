@@ -11,6 +11,7 @@ mod git_hub_event;
 mod metadata;
 mod route;
 mod service_unit;
+mod strata;
 
 use super::Walk;
 use crate::{
@@ -32,6 +33,11 @@ pub fn of(message: &MessageTable) -> &'static Invariants {
         "RouteContract" => &route::CONTRACT,
         "DomainContract" => &domain::CONTRACT,
         "GitHubEventContract" => &git_hub_event::CONTRACT,
+        "DocumentedSpec" => &strata::DOCUMENTED_SPEC,
+        "DocumentedStage" | "WrittenStage" => &strata::STAGE,
+        "PolicySummary" => &strata::POLICY_SUMMARY,
+        "WrittenSpec" => &strata::WRITTEN_SPEC,
+        "PolicyResult" => &strata::POLICY_RESULT,
         _ => &Invariants::NONE,
     }
 }

@@ -1,0 +1,72 @@
+use std::str::FromStr;
+
+use super::Manifest;
+use crate::{
+    data::Node,
+    manifest::{self, Content, Diagnostic, Document, Locator, Source, WriteError},
+    path::FieldPath,
+    rule::Rule,
+    validation::{Subject, Validate},
+    violation::Violation,
+};
+
+/// A [`Manifest`] with the data that it was read from, so that writing it loses nothing.
+///
+/// Parse one from JSON or YAML with [`str::parse`]. Reading does not validate.
+#[derive(Clone, Debug)]
+pub struct Record {
+    manifest: Manifest,
+    data: Node<'static>,
+    warnings: Vec<Violation>,
+}
+
+impl Record {
+    /// Makes the record of a manifest that was built in memory.
+    pub fn new(manifest: impl Into<Manifest>) -> Result<Self, WriteError> {
+        let manifest = manifest.into();
+        Ok(Self { data: Document::from_strata(manifest.clone())?.tree, manifest, warnings: Vec::new() })
+    }
+
+    /// Reads a source that holds exactly one manifest.
+    pub fn read(source: &Source<'_>) -> Result<Self, manifest::Error> {
+        let mut document = source.only_document()?;
+        if document.is_readable() && document.strata().is_none() {
+            let message = "the document is not a strata deployment manifest";
+            let violation = Violation::new(Rule::UnknownKind, FieldPath::dotted("kind"), message);
+            document.problems = vec![Locator::new(&document.tree).problem(violation)];
+        }
+        let (errors, warnings): (Vec<Diagnostic>, _) =
+            document.problems().into_iter().partition(|problem| problem.violation.is_error());
+        match document.content {
+            Content::Record(manifest, _) if errors.is_empty() => {
+                let warnings = warnings.into_iter().map(|warning| warning.violation).collect();
+                Ok(Self { manifest, data: document.tree.to_static(), warnings })
+            }
+            _ => Err(manifest::Error(errors)),
+        }
+    }
+
+    /// Returns the typed manifest.
+    pub fn manifest(&self) -> &Manifest {
+        &self.manifest
+    }
+
+    /// Writes indented JSON, with the unknown keys, nulls, key order and number text of what was read.
+    pub fn to_json(&self) -> String {
+        self.data.to_json_pretty()
+    }
+}
+
+impl FromStr for Record {
+    type Err = manifest::Error;
+
+    fn from_str(text: &str) -> Result<Self, manifest::Error> {
+        Self::read(&Source::new(text))
+    }
+}
+
+impl Validate for Record {
+    fn subject(&self) -> Subject<'_> {
+        Subject { problems: &self.warnings, ..self.manifest.subject() }
+    }
+}
