@@ -24,6 +24,7 @@ modules:
       use: [WIRE_JSON]
   - path: proto
     includes:
+      - proto/blanketops/contract/v1alpha1
       - proto/blanketops/environments/v1alpha1
       - proto/blanketops/events/v1alpha1
       - proto/blanketops/networks/v1alpha1

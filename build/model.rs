@@ -8,7 +8,9 @@ use prost_reflect::{
 
 /// Whether a file holds manifest data, rather than the options, the service or a dependency.
 pub fn holds_data(file_name: &str) -> bool {
-    !file_name.starts_with("google/") && !file_name.starts_with("blanketops/contract/") && !file_name.ends_with("/options.proto")
+    !file_name.starts_with("google/")
+        && !file_name.starts_with("blanketops/contract/")
+        && !file_name.ends_with("/options.proto")
 }
 
 pub fn messages(pool: &DescriptorPool) -> impl Iterator<Item = MessageDescriptor> {

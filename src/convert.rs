@@ -63,7 +63,8 @@ pub fn convert_lossy<K: ContractKind>(
     }
     let mut converted = K::default();
     let changes = copy(source.message, &mut converted);
-    Ok((converted, changes.dropped))
+    let unheld = source.problems.iter().map(|problem| problem.path.clone());
+    Ok((converted, unheld.chain(changes.dropped).collect()))
 }
 
 fn refuse_loss<T>(converted: T, version: Version, fields: Vec<FieldPath>) -> Result<T, ConvertError> {

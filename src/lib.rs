@@ -7,6 +7,10 @@ mod data;
 pub mod delivery;
 pub mod environments;
 mod generated;
+#[cfg(feature = "grpc")]
+pub mod grpc;
+#[cfg(feature = "kube")]
+pub mod kube;
 pub mod manifest;
 mod path;
 #[cfg(feature = "strata")]
@@ -14,6 +18,7 @@ mod record;
 mod reflect;
 mod resource;
 mod rule;
+pub mod schema;
 #[cfg(feature = "strata")]
 pub mod strata;
 pub mod text;

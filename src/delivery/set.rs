@@ -58,6 +58,11 @@ impl ResourceSet {
         self.summaries.push(summary);
     }
 
+    /// Returns the identity of the resource that was added at a position, counting from 0.
+    pub fn id(&self, position: usize) -> Option<&ResourceId> {
+        self.summaries.get(position).map(|summary| &summary.id)
+    }
+
     pub(super) fn find(&self, id: &ResourceId) -> Option<(usize, &Summary)> {
         self.positions.get(id).map(|&position| (position, &*self.summaries[position]))
     }

@@ -43,7 +43,11 @@ pub enum Content {
 }
 
 impl<'a> Document<'a> {
-    pub(crate) fn read(tree: Node<'a>) -> Self {
+    pub(crate) fn from_tree(tree: Result<Node<'a>, impl Into<Problem>>) -> Self {
+        tree.map_or_else(|problem| Self::unreadable(problem.into()), Self::read)
+    }
+
+    fn read(tree: Node<'a>) -> Self {
         let mut document = Self::holding(tree, Content::Other);
         match identify::identify(&document.tree) {
             Identity::Resource(of_type) => {
@@ -112,6 +116,12 @@ impl<'a> Document<'a> {
     /// Returns what could not be read into the typed value.
     pub fn problems(&self) -> Vec<Diagnostic> {
         self.problems.iter().map(|problem| self.diagnostic(problem.clone())).collect()
+    }
+
+    /// Returns the paths of the keys that were written twice. Only their last values are kept.
+    pub fn overwritten(&self) -> Vec<FieldPath> {
+        let repeats = self.problems.iter().filter(|problem| problem.violation.rule == Rule::DuplicateKey);
+        repeats.map(|problem| problem.violation.path.clone()).collect()
     }
 
     /// Returns the paths of the data that the typed value lacks, and that a proto encoding would thus drop.

@@ -65,7 +65,7 @@ impl<'a> Documents<'a> {
     }
 
     fn read(&self, id: DocumentId, tree: Result<Node<'a>, Problem>) -> Document<'a> {
-        Document { id, source: Some(self.source), ..tree.map_or_else(Document::unreadable, Document::read) }
+        Document { id, source: Some(self.source), ..Document::from_tree(tree) }
     }
 }
 

@@ -42,4 +42,6 @@ pub use reader::{FromManifest, Reader, Reading, all_from_str, from_str, from_val
 pub use source::Source;
 #[cfg(feature = "strata")]
 pub(crate) use write::encode;
+#[cfg(feature = "kube")]
+pub(crate) use write::encode_value;
 pub use write::{WriteError, to_json, to_value, to_yaml};

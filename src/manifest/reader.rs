@@ -95,9 +95,7 @@ impl Reader {
 
     /// Like [`from_value`].
     pub fn read_value<T: FromManifest>(&self, value: &serde_json::Value) -> Result<Reading<T>, Error> {
-        self.read_one(
-            Node::from_value(value).map_or_else(|fault| Document::unreadable(fault.into()), Document::read),
-        )
+        self.read_one(Document::from_tree(Node::from_value(value)))
     }
 
     /// Like [`all_from_str`].

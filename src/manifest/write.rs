@@ -29,6 +29,12 @@ pub fn to_value(resource: &impl AsResource) -> Result<serde_json::Value, WriteEr
 
 pub(super) fn tree(resource: &impl AsResource) -> Result<Node<'_>, WriteError> {
     let parts = resource.parts();
+    if let Some(problem) = parts.problems.first() {
+        return Err(WriteError(format!(
+            "the typed value lacks {}: write the object's own JSON instead",
+            problem.path
+        )));
+    }
     encode(parts.message, Some((parts.of_type.api_version, parts.of_type.kind.name())))
 }
 
@@ -50,13 +56,13 @@ fn mapping<'a>(
     for field in message.table().fields {
         let value = message.get(field);
         if value.is_set() {
-            entries.push(Entry::new(field.key, node(value, field, &trail.field(field.key))?));
+            entries.push(Entry::new(field.key, encode_value(value, field, &trail.field(field.key))?));
         }
     }
     Ok(Node::map(entries))
 }
 
-fn node<'a>(value: Value<'a>, field: &Field, trail: &Trail<'_>) -> Result<Node<'a>, WriteError> {
+pub fn encode_value<'a>(value: Value<'a>, field: &Field, trail: &Trail<'_>) -> Result<Node<'a>, WriteError> {
     let refuse = |why: &str| WriteError(format!("{}: {why}", trail.to_path()));
     Ok(match (value, field.element) {
         (Value::Text(text), Type::Json(_)) => json::parse(text).map_err(|fault| refuse(&fault.message))?,
@@ -75,13 +81,14 @@ fn node<'a>(value: Value<'a>, field: &Field, trail: &Trail<'_>) -> Result<Node<'
         (Value::Timestamp(_) | Value::Duration(_), _) => return Err(refuse("the time is out of range")),
         (Value::Message(message), _) => mapping(message, Vec::new(), trail)?,
         (Value::List(_), _) => {
-            let items = value.items().enumerate().map(|(index, item)| node(item, field, &trail.index(index)));
+            let items =
+                value.items().enumerate().map(|(index, item)| encode_value(item, field, &trail.index(index)));
             Data::List(items.collect::<Result<_, _>>()?).into()
         }
         (Value::Map(map), _) => {
             let mut entries = Vec::new();
             map.each(&mut |key, item| {
-                entries.push(node(item, field, &trail.key(key)).map(|item| Entry::new(key, item)))
+                entries.push(encode_value(item, field, &trail.key(key)).map(|item| Entry::new(key, item)))
             });
             Data::Map(entries.into_iter().collect::<Result<_, _>>()?).into()
         }

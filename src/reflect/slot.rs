@@ -63,7 +63,7 @@ impl<'a> Value<'a> {
         list.into_iter().flat_map(|list| (0..list.count()).map(|index| list.item(index)))
     }
 
-    fn entries(map: &'a dyn Map) -> Vec<(&'a str, Value<'a>)> {
+    pub fn entries(map: &'a dyn Map) -> Vec<(&'a str, Value<'a>)> {
         let mut entries = Vec::new();
         map.each(&mut |key, value| entries.push((key, value)));
         entries

@@ -134,7 +134,7 @@ impl Section {
         (self == Self::Contract).then_some(256)
     }
 
-    fn max_length(self) -> Option<usize> {
+    pub fn max_length(self) -> Option<usize> {
         (self == Self::Contract).then_some(2048)
     }
 }

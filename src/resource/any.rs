@@ -58,10 +58,8 @@ impl AnyResource {
 }
 
 fn named(type_name: &str) -> Result<&'static ResourceType, DecodeError> {
-    let all =
-        || Kind::ALL.iter().flat_map(|kind| Version::ALL.iter().map(|&version| kind.in_version(version)));
-    all().find(|of_type| of_type.table.full_name == type_name).ok_or_else(|| {
-        let example = closest(type_name, all().map(|of_type| of_type.table.full_name));
+    ResourceType::all().find(|of_type| of_type.table.full_name == type_name).ok_or_else(|| {
+        let example = closest(type_name, ResourceType::all().map(|of_type| of_type.table.full_name));
         let example = example.unwrap_or(Kind::Deployment.in_version(Version::V1).table.full_name);
         DecodeError(format!("{} is not a resource's type, as `{example}` is", quoted(type_name)))
     })

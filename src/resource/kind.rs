@@ -14,6 +14,12 @@ pub struct ResourceType {
     pub new: fn() -> AnyResource,
 }
 
+impl ResourceType {
+    pub(crate) fn all() -> impl Iterator<Item = &'static Self> {
+        Kind::ALL.iter().flat_map(|kind| Version::ALL.iter().map(|&version| kind.in_version(version)))
+    }
+}
+
 impl Kind {
     pub(crate) fn named(name: &str) -> Option<Self> {
         Self::ALL.iter().copied().find(|kind| kind.name() == name)

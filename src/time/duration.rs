@@ -37,6 +37,8 @@ pub struct Duration {
 }
 
 impl Duration {
+    /// What the text of a duration that is not negative looks like, for the schemas.
+    pub(crate) const PATTERN: &str = "^[+]?(([0-9]+([.][0-9]*)?|[.][0-9]+)(ns|us|µs|μs|ms|s|m|h))+$";
     pub(crate) const DESCRIPTION: &str =
         "write numbers with the units h, m, s or ms, such as `90s` or `1h30m`";
 
@@ -62,6 +64,9 @@ impl Duration {
 
     fn parse(text: &str, more_units: &[(&str, i128)]) -> Option<Self> {
         let mut rest = text.strip_prefix(['+', '-']).unwrap_or(text);
+        if text.len() > super::MAX_LENGTH {
+            return None;
+        }
         if rest == "0" {
             return Some(Self::default());
         }

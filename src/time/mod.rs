@@ -6,6 +6,8 @@ mod timestamp;
 pub use duration::Duration;
 pub use timestamp::Timestamp;
 
+/// The most characters in either's text, as in any string of a contract.
+pub(crate) const MAX_LENGTH: usize = 2048;
 const NANOS_PER_SECOND: i32 = 1_000_000_000;
 
 /// A text that is no [`Timestamp`] or [`Duration`].

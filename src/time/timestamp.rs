@@ -22,6 +22,9 @@ pub struct Timestamp {
 }
 
 impl Timestamp {
+    /// What the text looks like, for the schemas.
+    pub(crate) const PATTERN: &str = "^[0-9]{4}-(0[1-9]|1[0-2])-(0[1-9]|[12][0-9]|3[01])\
+        T([01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9]([.][0-9]+)?(Z|[-+]([01][0-9]|2[0-3]):[0-5][0-9])$";
     pub(crate) const DESCRIPTION: &str = "write an RFC 3339 date and time, such as `2026-03-01T10:00:00Z`";
 
     pub(crate) fn is_valid(self) -> bool {
@@ -43,6 +46,7 @@ impl Timestamp {
         let digits = if fraction.is_empty() { "0" } else { fraction.strip_prefix('.')? };
         let well_formed = digits_as(clock, "0000-00-00T00:00:00")
             && &clock[17..] < "60"
+            && text.len() <= super::MAX_LENGTH
             && !digits.is_empty()
             && digits.bytes().all(|c| c.is_ascii_digit())
             && (zone == "Z" || (!zone.starts_with('Z') && digits_as(&zone[1..], "00:00")));

@@ -16,7 +16,7 @@ mod strata;
 use super::Walk;
 use crate::{
     path::Trail,
-    reflect::{MessageTable, Value, View},
+    reflect::{Field, MessageTable, Value, View},
     rule::Rule,
 };
 
@@ -65,6 +65,21 @@ pub struct Forbidden {
     pub at: &'static str,
     pub message: &'static str,
     pub help: &'static str,
+}
+
+impl Forbidden {
+    /// The tests that can go either way in this version of the message, unless one can never hold in it.
+    pub fn tests_in(&self, table: &MessageTable) -> Option<Vec<(Test, &'static Field)>> {
+        let mut tests = Vec::new();
+        for &test in self.when {
+            match (test, table.field_at(test.path())) {
+                (_, Some(field)) => tests.push((test, field)),
+                (Test::Unset(_) | Test::UnsetOrZero(_), None) => {}
+                (_, None) => return None,
+            }
+        }
+        Some(tests)
+    }
 }
 
 #[derive(Clone, Copy)]

@@ -1,0 +1,76 @@
+use std::time::SystemTime;
+
+use tonic::{Request, Response, Status};
+
+use super::{
+    convert, resolve,
+    v1alpha1::{
+        ConvertRequest, ConvertResponse, ResolveRequest, ResolveResponse, ValidateRequest, ValidateResponse,
+        contract_service_server::{ContractService, ContractServiceServer},
+    },
+    validate,
+};
+use crate::validation::Validator;
+
+/// The implementation of `ContractService`. It needs a tokio runtime.
+#[derive(Clone, Debug)]
+pub struct Contract {
+    clock: fn() -> SystemTime,
+    validator: Validator,
+    max_request_bytes: usize,
+}
+
+impl Contract {
+    /// Makes the service. It asks the clock when a `Resolve` request gives no time.
+    pub fn new(clock: fn() -> SystemTime) -> Self {
+        Self { clock, validator: Validator::new(), max_request_bytes: 4 << 20 }
+    }
+
+    /// Sets the validator for the requests that name no runtimes.
+    #[must_use]
+    pub fn validator(self, validator: Validator) -> Self {
+        Self { validator, ..self }
+    }
+
+    /// Sets the size above which a request is refused unread, with `OUT_OF_RANGE`. The default is 4 MiB.
+    #[must_use]
+    pub fn max_request_bytes(self, max_request_bytes: usize) -> Self {
+        Self { max_request_bytes, ..self }
+    }
+
+    /// Returns the service to mount, with its size limit.
+    pub fn into_service(self) -> ContractServiceServer<Self> {
+        let limit = self.max_request_bytes;
+        ContractServiceServer::new(self).max_decoding_message_size(limit)
+    }
+}
+
+#[tonic::async_trait]
+impl ContractService for Contract {
+    async fn validate(
+        &self,
+        request: Request<ValidateRequest>,
+    ) -> Result<Response<ValidateResponse>, Status> {
+        let validator = self.validator.clone();
+        off_the_runtime(move || validate::answer(request.into_inner(), validator)).await
+    }
+
+    async fn convert(&self, request: Request<ConvertRequest>) -> Result<Response<ConvertResponse>, Status> {
+        off_the_runtime(move || convert::answer(request.into_inner())).await
+    }
+
+    async fn resolve(&self, request: Request<ResolveRequest>) -> Result<Response<ResolveResponse>, Status> {
+        let now = (self.clock)().into();
+        off_the_runtime(move || resolve::answer(request.into_inner(), now)).await
+    }
+}
+
+/// A large request takes long enough to hold up the server's other work.
+async fn off_the_runtime<T: Send + 'static>(
+    work: impl FnOnce() -> Result<T, Status> + Send + 'static,
+) -> Result<Response<T>, Status> {
+    tokio::task::spawn_blocking(work)
+        .await
+        .map_err(|error| Status::internal(error.to_string()))?
+        .map(Response::new)
+}

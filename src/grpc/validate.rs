@@ -1,0 +1,88 @@
+use tonic::Status;
+
+use super::{
+    request::{self, Given, MANIFEST, bad_request, small},
+    v1alpha1::{self as api, ResourceName, ValidateRequest, ValidateResponse},
+};
+use crate::{
+    check::{Checker, Entry, Role},
+    delivery::{Completeness, ResourceSet},
+    manifest::Source,
+    resource::AnyResource,
+    validation::Validator,
+    violation::Violation,
+};
+
+/// Keeps the response under the size that clients take by default.
+const MAX_VIOLATIONS: usize = 1000;
+
+pub fn answer(request: ValidateRequest, validator: Validator) -> Result<ValidateResponse, Status> {
+    let validator =
+        if request.runtimes.is_empty() { validator } else { validator.runtimes(request.runtimes) };
+    let completeness = if request.complete { Completeness::Complete } else { Completeness::Partial };
+    let namespace = request::default_namespace(&request.namespace)?;
+    let mut violations = match request::given(request.resources)? {
+        Given::Manifest(text) => of_manifest(
+            &text,
+            &Checker::new().validator(validator).completeness(completeness).default_namespace(namespace),
+        )?,
+        Given::Typed(resources) => of_typed(&resources, &validator, completeness, namespace),
+    };
+    let valid = violations.iter().all(|violation| violation.severity() != api::Severity::Error);
+    let omitted = small(violations.len().saturating_sub(MAX_VIOLATIONS));
+    violations.truncate(MAX_VIOLATIONS);
+    Ok(ValidateResponse { valid, violations, omitted })
+}
+
+fn of_manifest(text: &str, checker: &Checker) -> Result<Vec<api::Violation>, Status> {
+    let inputs = [checker.read(MANIFEST, Source::new(text), Role::Named)];
+    let report = checker.report(&inputs);
+    if report.summary.valid + report.summary.invalid == 0 {
+        return Err(bad_request([(MANIFEST, "it holds none of this contract's kinds".to_owned())]));
+    }
+    let placed = |Entry { violation, place, subject, .. }| api::Violation {
+        resource: subject.map(|subject| ResourceName {
+            kind: subject.kind.clone(),
+            namespace: subject.namespace.clone().unwrap_or_default(),
+            name: subject.name.clone().unwrap_or_default(),
+        }),
+        line: small(place.location.line),
+        column: small(place.location.column),
+        ..unplaced(violation)
+    };
+    Ok(report.entries.into_iter().map(placed).collect())
+}
+
+fn of_typed(
+    resources: &[AnyResource],
+    validator: &Validator,
+    completeness: Completeness,
+    namespace: &str,
+) -> Vec<api::Violation> {
+    let mut set = ResourceSet::with_default_namespace(namespace);
+    set.extend(resources);
+    let own = resources.iter().enumerate().flat_map(|(index, resource)| {
+        validator.violations(resource).into_iter().map(move |found| (index, found))
+    });
+    let mut found: Vec<_> = own
+        .chain(set.check(completeness).into_iter().map(|finding| (finding.position, finding.violation)))
+        .collect();
+    found.sort_by_key(|(index, _)| *index);
+    let placed = |(index, violation)| api::Violation {
+        resource: set.id(index).map(Into::into),
+        index: Some(small(index)),
+        ..unplaced(violation)
+    };
+    found.into_iter().map(placed).collect()
+}
+
+fn unplaced(violation: Violation) -> api::Violation {
+    api::Violation {
+        rule: violation.rule.to_string(),
+        severity: if violation.is_error() { api::Severity::Error } else { api::Severity::Warning }.into(),
+        path: violation.path.to_string(),
+        message: violation.message,
+        help: violation.help.unwrap_or_default(),
+        ..api::Violation::default()
+    }
+}

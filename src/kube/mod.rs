@@ -1,0 +1,31 @@
+//! The nine kinds for `kube::Api`, `watcher` and `Controller`, and an admission webhook's answer.
+//!
+//! Use `Api<Object<Build>>`. **Never send a bare message to a cluster**: its serde is proto JSON, which spells
+//! enums, durations and large integers differently from a manifest.
+//!
+//! ```
+//! use blanketops_contract::{kube::Object, networks::v1::Route};
+//! use serde_json::json;
+//!
+//! let stored: Object<Route> = serde_json::from_value(json!({
+//!     "metadata": {"name": "shop", "resourceVersion": "7"},
+//!     "spec": {"contract": {"host": "shop.example.com", "weight": 3}},
+//! }))?;
+//! let mut changed = stored.clone();
+//! changed.modify(|route| route.contract_mut().enabled = Some(false))?;
+//!
+//! assert_eq!(changed.to_value()["spec"]["contract"]["weight"], 3);
+//! assert_eq!(
+//!     changed.patch_from(&stored),
+//!     Some(json!({"metadata": {"resourceVersion": "7"}, "spec": {"contract": {"enabled": false}}})),
+//! );
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod admission;
+mod carry;
+mod object;
+mod patch;
+
+pub use admission::review;
+pub use object::Object;

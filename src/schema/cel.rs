@@ -1,0 +1,104 @@
+//! The rules that a structural schema cannot say, in the API server's expression language.
+
+use serde_json::{Value, json};
+
+use super::walk::push;
+use crate::{
+    reflect::{Field, MessageTable, Shape, Type},
+    validation::{
+        invariants::{Forbidden, Test},
+        update::Immutable,
+    },
+};
+
+pub const IS_POSITIVE_DURATION: (&str, &str) =
+    ("self == '' || duration(self) > duration('0s')", "the duration must be above zero");
+pub const IS_TIMESTAMP: (&str, &str) =
+    ("self == '' || timestamp(self) >= timestamp('0001-01-01T00:00:00Z')", "not a date and time that exists");
+
+/// Keys that the server escapes, as CEL reserves them.
+const RESERVED: &str = "true false null in as break const continue else for function if import let loop package namespace return var void while";
+
+pub fn add(schema: &mut Value, rule: Value) {
+    push(schema, "x-kubernetes-validations", rule);
+}
+
+pub fn refuse_pattern(pattern: &str, message: &str) -> Value {
+    json!({"rule": format!("!self.matches(r'{pattern}')"), "message": message})
+}
+
+/// Returns nothing if this version of the message cannot be in that state.
+pub fn forbid(table: &'static MessageTable, state: &Forbidden) -> Option<Value> {
+    let tests = state.tests_in(table)?.into_iter().map(|(test, field)| {
+        let value = or_zero("self", test.path(), field);
+        let is_set = match (field.shape, field.element) {
+            (Shape::List | Shape::Map, _) => format!("size({value}) > 0"),
+            (_, Type::Text | Type::Enum(_) | Type::Timestamp | Type::Duration) => format!("{value} != ''"),
+            _ => format!("{}.hasValue()", optional("self", test.path())),
+        };
+        match test {
+            Test::Set(_) => is_set,
+            Test::Unset(_) => format!("!({is_set})"),
+            Test::Is(_, spellings) if matches!(field.element, Type::Bool) => {
+                format!("{is_set} && {value} in [{}]", spellings.join(", "))
+            }
+            Test::Is(_, spellings) => format!("{value} in ['{}']", spellings.join("', '")),
+            Test::IsNot(_, spelling) => format!("!({value} in ['', '{spelling}'])"),
+            Test::UnsetOrZero(_) => format!("{value} == 0"),
+        }
+    });
+    Some(json!({
+        "rule": format!("!({})", tests.collect::<Vec<_>>().join(" && ")),
+        "message": format!("{}: {}", state.message, state.help),
+        "fieldPath": format!(".{}", state.at),
+    }))
+}
+
+/// Compares leaf by leaf, as validation does: an empty string and an absent key are the same.
+pub fn keep_unchanged(root: &'static MessageTable, rule: &Immutable) -> Option<Value> {
+    let mut unchanged = Vec::new();
+    leaves_unchanged(rule.path, root.field_at(rule.path)?, &mut unchanged);
+    let unless =
+        rule.once.map(|(path, value)| format!("{}.orValue('') != '{value}' || ", optional("oldSelf", path)));
+    Some(json!({
+        "rule": format!("{}{}", unless.unwrap_or_default(), unchanged.join(" && ")),
+        "message": rule.message,
+        "fieldPath": format!(".{}", rule.path),
+    }))
+}
+
+fn leaves_unchanged(path: &str, field: &Field, tests: &mut Vec<String>) {
+    let (old, new) = (or_zero("oldSelf", path, field), or_zero("self", path, field));
+    match (field.shape, field.element) {
+        (Shape::Single, Type::Message(table)) => {
+            table
+                .fields
+                .iter()
+                .for_each(|inner| leaves_unchanged(&format!("{path}.{}", inner.key), inner, tests));
+        }
+        (Shape::Single, Type::Timestamp) => {
+            tests.push(format!(
+                "({old} == {new} || {old} != '' && {new} != '' && timestamp({old}) == timestamp({new}))"
+            ));
+        }
+        _ => tests.push(format!("{old} == {new}")),
+    }
+}
+
+fn optional(root: &str, path: &str) -> String {
+    let escaped = |key| {
+        if RESERVED.split(' ').any(|word| word == key) { format!(".?__{key}__") } else { format!(".?{key}") }
+    };
+    root.to_owned() + &path.split('.').map(escaped).collect::<String>()
+}
+
+fn or_zero(root: &str, path: &str, field: &Field) -> String {
+    let zero = match (field.shape, field.element) {
+        (Shape::List, _) => "[]",
+        (Shape::Map, _) => "{}",
+        (_, Type::Bool) => "false",
+        (_, Type::Int32 | Type::Int64) => "0",
+        _ => "''",
+    };
+    format!("{}.orValue({zero})", optional(root, path))
+}

@@ -1,0 +1,117 @@
+use serde_json::{Value, json};
+
+use super::{
+    kustomize, states,
+    walk::{Dialect, Walk, push},
+};
+use crate::{
+    reflect::{MessageTable, Section},
+    resource::{Kind, ResourceType, Version},
+    validation::Validator,
+};
+
+const DRAFT: &str = "http://json-schema.org/draft-07/schema#";
+
+/// A file of the schema folder.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct SchemaFile {
+    /// Its path in the folder, with forward slashes.
+    pub path: String,
+    /// Its content.
+    pub text: String,
+}
+
+/// Returns the draft-07 JSON Schema of a kind's manifest. The validator gives the supported runtimes.
+pub fn json_schema(kind: Kind, version: Version, validator: &Validator) -> Value {
+    let mut schema = Root::of_kind(kind.in_version(version), validator).schema;
+    schema["$schema"] = DRAFT.into();
+    schema
+}
+
+/// Returns the schema folder: `{group}/{kind}_{version}.json` for kubeconform and Flux, `blanketops.json` for
+/// editors, and `kustomizeconfig.yaml`.
+pub fn files(validator: &Validator) -> Vec<SchemaFile> {
+    let roots = ResourceType::all().map(|of_type| Root::of_kind(of_type, validator));
+    #[cfg(feature = "strata")]
+    let roots = roots.chain([Root::of_strata(validator)]);
+    let file = |path, mut schema: Value| {
+        schema["$schema"] = DRAFT.into();
+        SchemaFile { path, text: format!("{schema:#}\n") }
+    };
+
+    let mut for_editors = json!({"title": "BlanketOps manifests", "allOf": our_groups_have_only_our_kinds()});
+    let mut files = Vec::new();
+    for Root { api_version, kind, schema } in roots {
+        let is_it = [
+            states::at("apiVersion", json!({"const": api_version})),
+            states::at("kind", json!({"const": kind})),
+        ];
+        push(&mut for_editors, "allOf", json!({"if": {"allOf": is_it}, "then": schema}));
+        let (group, version) = api_version.split_once('/').unwrap_or_default();
+        files.push(file(format!("{group}/{}_{version}.json", kind.to_lowercase()), schema));
+    }
+    files.push(file("blanketops.json".to_owned(), for_editors));
+    files.push(SchemaFile { path: "kustomizeconfig.yaml".to_owned(), text: kustomize::configuration() });
+    files
+}
+
+fn our_groups_have_only_our_kinds() -> Value {
+    let groups: std::collections::BTreeSet<_> = Kind::ALL.iter().map(|kind| kind.group()).collect();
+    let rule = |group: &str| {
+        let kinds: Value =
+            Kind::ALL.iter().filter(|kind| kind.group() == group).map(|kind| kind.name()).collect();
+        let versions: Value = Version::ALL.iter().map(|version| format!("{group}/{version}")).collect();
+        json!({
+            "if": states::at("apiVersion", json!({"type": "string", "pattern": format!("^{}/", group.replace('.', "[.]"))})),
+            "then": {"required": ["kind"], "properties": {"apiVersion": {"enum": versions}, "kind": {"enum": kinds}}},
+        })
+    };
+    groups.into_iter().map(rule).collect()
+}
+
+/// The schema of a whole document.
+struct Root {
+    api_version: &'static str,
+    kind: &'static str,
+    schema: Value,
+}
+
+impl Root {
+    fn of_kind(of_type: &ResourceType, validator: &Validator) -> Self {
+        Self::new(of_type.api_version, of_type.kind.name(), of_type.table, Section::Envelope, validator)
+    }
+
+    #[cfg(feature = "strata")]
+    fn of_strata(validator: &Validator) -> Self {
+        use crate::record::Manifest;
+
+        let root = |shape: Manifest| {
+            Self::new(
+                Manifest::API_VERSION,
+                Manifest::KIND,
+                shape.message().table(),
+                Section::Record,
+                validator,
+            )
+        };
+        let [documented, written] = Manifest::shapes().map(root);
+        let schema = json!({"if": states::at("spec.started_at", json!({})), "then": written.schema, "else": documented.schema});
+        Self { schema, ..written }
+    }
+
+    fn new(
+        api_version: &'static str,
+        kind: &'static str,
+        table: &'static MessageTable,
+        section: Section,
+        validator: &Validator,
+    ) -> Self {
+        let mut schema = Walk { dialect: Dialect::JsonSchema, validator }.message(table, section);
+        for (key, value) in [("apiVersion", api_version), ("kind", kind)] {
+            schema["properties"][key] = json!({"type": "string", "enum": [value]});
+            push(&mut schema, "required", key.into());
+        }
+        Self { api_version, kind, schema }
+    }
+}

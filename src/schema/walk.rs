@@ -1,0 +1,208 @@
+//! The walk that writes a message as a schema, in either of two dialects.
+
+use serde_json::{Map, Value, json};
+
+use super::{cel, states};
+use crate::{
+    reflect::{Field, Format, Json, MessageTable, Section, Shape, Type},
+    rule::Rule,
+    time::{self, Duration, Timestamp},
+    validation::{Validator, format, invariants},
+    violation::Severity,
+};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Dialect {
+    JsonSchema,
+    /// Kubernetes' structural schemas. The server drops a `null` before it validates.
+    Crd {
+        prunes: bool,
+    },
+}
+
+pub struct Walk<'a> {
+    pub dialect: Dialect,
+    pub validator: &'a Validator,
+}
+
+impl Walk<'_> {
+    pub fn message(&self, table: &'static MessageTable, section: Section) -> Value {
+        let mut properties = Map::new();
+        for field in table.fields {
+            properties.insert(field.key.to_owned(), self.field(field, section.enter(field)));
+        }
+        let mut schema = json!({"type": "object", "description": table.doc, "properties": properties});
+        let required: Vec<_> =
+            table.fields.iter().filter(|field| field.required).map(|field| field.key).collect();
+        if !required.is_empty() {
+            schema["required"] = required.into();
+        }
+        if let Some(runtimes) = self.validator.runtimes_of(table) {
+            schema["properties"]["runtime"]["enum"] = runtimes.collect();
+        }
+
+        let is_open = matches!(section, Section::Status | Section::Record);
+        let errors =
+            invariants::of(table).forbidden.iter().filter(|state| state.rule.severity() == Severity::Error);
+        match self.dialect {
+            Dialect::JsonSchema => {
+                schema["title"] = table.name.into();
+                schema["additionalProperties"] = is_open.into();
+                errors
+                    .filter_map(|state| states::forbid(table, state))
+                    .for_each(|rule| push(&mut schema, "allOf", rule));
+            }
+            Dialect::Crd { prunes } => {
+                if is_open || !prunes {
+                    schema["x-kubernetes-preserve-unknown-fields"] = true.into();
+                }
+                errors
+                    .filter_map(|state| cel::forbid(table, state))
+                    .for_each(|rule| cel::add(&mut schema, rule));
+            }
+        }
+        schema
+    }
+
+    fn field(&self, field: &'static Field, section: Section) -> Value {
+        let mut schema = match field.shape {
+            // A CRD may say nothing about metadata: the API server has its own rules.
+            _ if section == Section::Metadata && self.dialect != Dialect::JsonSchema => {
+                return json!({"type": "object"});
+            }
+            Shape::Single => self.value(field, section, field.required),
+            Shape::List => self.list(field, section),
+            Shape::Map => {
+                let mut map = json!({"type": "object", "additionalProperties": self.nullable(self.value(field, section, false))});
+                if let Some(format) = field.key_format {
+                    map["propertyNames"] = self.text(Some(format), format.grammar().max_length, true);
+                }
+                map
+            }
+        };
+        let default = field.default.map(|default| format!(" Unset means `{default}`.")).unwrap_or_default();
+        schema["description"] = format!("{}{default}", field.doc).into();
+        if field.required { schema } else { self.nullable(schema) }
+    }
+
+    fn list(&self, field: &'static Field, section: Section) -> Value {
+        let needs_entries = !matches!(section, Section::Status | Section::Record);
+        let mut schema = json!({"type": "array", "items": self.value(field, section, needs_entries)});
+        if field.required {
+            schema["minItems"] = 1.into();
+        }
+        if let Some(max) = section.max_items() {
+            schema["maxItems"] = max.into();
+        }
+        match (self.dialect, field.message()) {
+            _ if !field.unique => {}
+            (Dialect::JsonSchema, _) => schema["uniqueItems"] = true.into(),
+            (_, None) => schema["x-kubernetes-list-type"] = "set".into(),
+            (_, Some(_)) => {
+                schema["x-kubernetes-list-type"] = "map".into();
+                schema["x-kubernetes-list-map-keys"] = json!(["name"]);
+            }
+        }
+        schema
+    }
+
+    /// Unless it `must_be_set`, whatever is written as a string may be empty.
+    fn value(&self, field: &'static Field, section: Section, must_be_set: bool) -> Value {
+        match field.element {
+            Type::Message(table) => self.message(table, section),
+            Type::Text => self.text(field.format, field.length_limit(section), must_be_set),
+            Type::Bool => json!({"type": "boolean"}),
+            Type::Int32 => json!({"type": "integer", "minimum": field.range().0, "maximum": field.range().1}),
+            Type::Int64 if let Some(min) = field.min => json!({"type": "integer", "minimum": min}),
+            Type::Int64 => json!({"type": "integer"}),
+            Type::Enum(_) if section == Section::Status => json!({"type": "string"}),
+            Type::Enum(table) => {
+                json!({"type": "string", "enum": table.spellings().chain((!must_be_set).then_some("")).collect::<Value>()})
+            }
+            Type::Timestamp => self.time(Timestamp::PATTERN, cel::IS_TIMESTAMP, section, must_be_set),
+            Type::Duration => {
+                let mut schema =
+                    self.time(Duration::PATTERN, cel::IS_POSITIVE_DURATION, section, must_be_set);
+                if self.dialect == Dialect::JsonSchema {
+                    schema["allOf"] = json!([{"not": {"type": "string", "pattern": "^[^1-9]+$"}, "errorMessage": cel::IS_POSITIVE_DURATION.1}]);
+                }
+                schema
+            }
+            Type::Json(json) => {
+                let mut schema = if json == Json::Object { json!({"type": "object"}) } else { json!({}) };
+                if self.dialect != Dialect::JsonSchema {
+                    schema["x-kubernetes-preserve-unknown-fields"] = true.into();
+                }
+                schema
+            }
+        }
+    }
+
+    fn text(&self, format: Option<Format>, max_length: Option<usize>, must_be_set: bool) -> Value {
+        let mut schema = json!({"type": "string"});
+        if must_be_set {
+            schema["minLength"] = 1.into();
+        }
+        if let Some(max) = max_length {
+            schema["maxLength"] = max.into();
+        }
+        let format = format.filter(|&format| format::rule(format).severity() == Severity::Error);
+        let Some(grammar) = format.map(Format::grammar) else { return schema };
+        schema["pattern"] = or_empty(grammar.pattern.regex, must_be_set);
+        let refusals = [
+            (&grammar.forbidden, format!("not a valid {}. {}", grammar.name, grammar.description)),
+            (&grammar.credentials, Rule::InlineCredentials.summary().to_owned()),
+        ];
+        for (pattern, message) in
+            refusals.iter().filter_map(|(pattern, message)| Some((pattern.as_ref()?.regex, message)))
+        {
+            match self.dialect {
+                Dialect::JsonSchema => {
+                    push(
+                        &mut schema,
+                        "allOf",
+                        json!({"not": {"type": "string", "pattern": pattern}, "errorMessage": message}),
+                    );
+                }
+                Dialect::Crd { .. } => cel::add(&mut schema, cel::refuse_pattern(pattern, message)),
+            }
+        }
+        schema
+    }
+
+    fn time(
+        &self,
+        pattern: &str,
+        (rule, message): (&str, &str),
+        section: Section,
+        must_be_set: bool,
+    ) -> Value {
+        let mut schema = json!({"type": "string", "maxLength": time::MAX_LENGTH, "pattern": or_empty(pattern, must_be_set)});
+        // A status's lists have no bound, so a rule inside one would be over the server's cost budget.
+        if self.dialect != Dialect::JsonSchema && section == Section::Contract {
+            cel::add(&mut schema, json!({"rule": rule, "message": message}));
+        }
+        schema
+    }
+
+    fn nullable(&self, mut schema: Value) -> Value {
+        if let (Dialect::JsonSchema, Some(only)) = (self.dialect, schema.get("type")) {
+            schema["type"] = json!([only, "null"]);
+            if schema.get("enum").is_some() {
+                push(&mut schema, "enum", Value::Null);
+            }
+        }
+        schema
+    }
+}
+
+fn or_empty(pattern: &str, must_be_set: bool) -> Value {
+    if must_be_set { pattern.into() } else { format!("^$|{pattern}").into() }
+}
+
+pub fn push(schema: &mut Value, key: &str, item: Value) {
+    match &mut schema[key] {
+        Value::Array(items) => items.push(item),
+        vacant => *vacant = json!([item]),
+    }
+}
