@@ -91,11 +91,11 @@ impl Checker {
     }
 
     /// Like [`report`](Self::report), with the rules that need git. `judge` gives a verdict for each target, in order.
-    pub fn report_with_remote<'a>(
+    pub fn report_with_remote<'a, E>(
         &self,
         inputs: &'a [Input<'a>],
-        judge: impl FnOnce(&[Target]) -> Vec<Option<Violation>>,
-    ) -> Report<'a> {
+        judge: impl FnOnce(&[Target]) -> Result<Vec<Option<Violation>>, E>,
+    ) -> Result<Report<'a>, E> {
         let (mut addresses, mut targets) = (Vec::new(), Vec::new());
         for (input_index, input) in inputs.iter().enumerate() {
             let mut revisit = input.source.revisit();
@@ -111,10 +111,10 @@ impl Checker {
                 }
             }
         }
-        let verdicts = addresses.into_iter().zip(judge(&targets));
+        let verdicts = addresses.into_iter().zip(judge(&targets)?);
         let late = verdicts
             .filter_map(|(address, verdict)| Some(Late { address, violation: verdict?, related: None }));
-        self.assemble(inputs, late.collect())
+        Ok(self.assemble(inputs, late.collect()))
     }
 
     fn assemble<'a>(&self, inputs: &'a [Input<'a>], mut late: Vec<Late>) -> Report<'a> {

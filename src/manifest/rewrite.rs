@@ -57,6 +57,11 @@ impl Document<'_> {
         Ok(self.data()?.to_json_pretty())
     }
 
+    /// Writes the data as JSON on one line.
+    pub fn to_json_line(&self) -> Result<String, WriteError> {
+        Ok(self.data()?.to_json())
+    }
+
     /// Returns the data.
     pub fn to_value(&self) -> Result<serde_json::Value, WriteError> {
         self.data()?.to_value().map_err(|error| WriteError(error.to_string()))

@@ -17,14 +17,15 @@ pub(crate) use suggest::{closest, similarity};
 /// ```
 pub fn printable(text: &str) -> Cow<'_, str> {
     let text = redact(text);
-    if !text.contains(is_unseen) {
+    if !text.contains(is_unseen) && !text.contains("##[") {
         return text;
     }
     let mut shown = String::new();
     for c in text.chars() {
         if is_unseen(c) { shown.extend(c.escape_default()) } else { shown.push(c) }
     }
-    shown.into()
+    // CI runners take `##[` anywhere in a line for the start of a command.
+    shown.replace("##[", "##\\[").into()
 }
 
 /// Whether a character acts on a terminal, reorders text, or passes for a space or for nothing.

@@ -1,0 +1,87 @@
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+use blanketops_contract::{Rule, check::Checker, delivery::Completeness};
+
+use super::runtimes::Runtimes;
+use crate::{
+    inputs::Paths,
+    output::{self, Exit},
+    remote, report,
+};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    paths: Paths,
+    /// The form of the report
+    #[arg(long, value_enum, default_value = "text")]
+    format: Format,
+    /// The inputs are all that their namespaces hold: a missing reference is an error, and orphans are reported
+    #[arg(long)]
+    complete: bool,
+    #[command(flatten)]
+    runtimes: Runtimes,
+    /// Do not report this rule; may be repeated
+    #[arg(long, value_name = "RULE", value_delimiter = ',')]
+    ignore: Vec<Rule>,
+    /// Exit with 1 for warnings too
+    #[arg(long)]
+    deny_warnings: bool,
+    /// Exit with 0 when there is nothing to check
+    #[arg(long)]
+    allow_empty: bool,
+    /// Fetch each manifestsRepo and stateRepository with git, and check its path
+    #[arg(long)]
+    remote: bool,
+    /// How long one fetch may take
+    #[arg(long, value_name = "SECONDS", default_value = "30", requires = "remote")]
+    #[arg(value_parser = clap::value_parser!(u64).range(1..))]
+    remote_timeout: u64,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    Text,
+    Json,
+    Github,
+    Sarif,
+}
+
+impl Arguments {
+    pub fn run(self) -> Result<Exit> {
+        let checker = Checker::new()
+            .validator(self.runtimes.validator())
+            .completeness(if self.complete { Completeness::Complete } else { Completeness::Partial })
+            .default_namespace(&self.paths.namespace)
+            .ignore(self.ignore);
+        let inputs = self.paths.read(&checker)?;
+        let limit = Duration::from_secs(self.remote_timeout);
+        let report = match self.remote {
+            true => checker
+                .report_with_remote(inputs.read, |targets| remote::judge(targets, self.paths.jobs, limit))?,
+            false => checker.report(inputs.read),
+        };
+        // As with the inputs, freeing it would only cost time.
+        let report = std::mem::ManuallyDrop::new(report);
+
+        let summary = report.summary;
+        let is_empty = summary.valid + summary.invalid == 0;
+        let failed = inputs.report_failures();
+        if is_empty && failed == Exit::Unable {
+            return Ok(failed);
+        }
+        output::print(|out| match self.format {
+            Format::Text => report::text::write(&report, out),
+            Format::Json => report::json::write(&report, out),
+            Format::Github => report::github::write(&report, out),
+            Format::Sarif => report::sarif::write(&report, out),
+        })?;
+        if is_empty && !self.allow_empty {
+            bail!(
+                "nothing was checked: no input holds a BlanketOps resource or a strata manifest; `--allow-empty` accepts that"
+            );
+        }
+        Ok(failed.max(Exit::errors_if(summary.errors > 0 || (self.deny_warnings && summary.warnings > 0))))
+    }
+}

@@ -1,0 +1,67 @@
+//! One module for each subcommand.
+
+mod check;
+mod convert;
+mod crds;
+mod environments;
+mod explain;
+mod mermaid;
+mod runtimes;
+mod schema;
+mod secrets;
+mod status;
+mod strata;
+
+use std::io::Write;
+
+use anyhow::Result;
+use clap::CommandFactory;
+
+use crate::output::{self, Exit};
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Validate resources, each alone and all together
+    Check(check::Arguments),
+    /// Write resources in another API version or encoding
+    Convert(convert::Arguments),
+    /// Show each Environment's members, their health, and the phase that follows
+    Status(status::Arguments),
+    /// Show the secret store and the keys that each Environment needs first
+    Secrets(secrets::Arguments),
+    /// Print the CustomResourceDefinitions
+    Crds(crds::Arguments),
+    /// Write JSON Schemas and the kustomize configuration to a folder
+    Schema(schema::Arguments),
+    /// Describe a rule, a kind or a field
+    Explain(explain::Arguments),
+    /// Show, compare and verify strata deployment manifests
+    #[command(subcommand)]
+    Strata(strata::Command),
+    /// Print a shell's completion script
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+}
+
+impl Command {
+    pub fn run(self) -> Result<Exit> {
+        match self {
+            Self::Check(arguments) => arguments.run(),
+            Self::Convert(arguments) => arguments.run(),
+            Self::Status(arguments) => arguments.run(),
+            Self::Secrets(arguments) => arguments.run(),
+            Self::Crds(arguments) => arguments.run(),
+            Self::Schema(arguments) => arguments.run(),
+            Self::Explain(arguments) => arguments.run(),
+            Self::Strata(command) => command.run(),
+            Self::Completions { shell } => {
+                // The generator panics if it cannot write, so it gets a buffer.
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut crate::Cli::command(), "blanketops", &mut script);
+                output::print(|out| out.write_all(&script)).map(|()| Exit::Clean)
+            }
+        }
+    }
+}

@@ -1,0 +1,16 @@
+//! The `--runtime` option of `check`, `crds` and `schema`.
+
+use blanketops_contract::Validator;
+
+#[derive(clap::Args)]
+pub struct Runtimes {
+    /// A supported runtime, in place of the platform's for Deployments and Routes; may be repeated
+    #[arg(long, value_name = "ID", value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    runtime: Vec<String>,
+}
+
+impl Runtimes {
+    pub fn validator(&self) -> Validator {
+        if self.runtime.is_empty() { Validator::new() } else { Validator::new().runtimes(&self.runtime) }
+    }
+}

@@ -1,0 +1,30 @@
+use std::{fs, path::PathBuf};
+
+use anyhow::{Context, Result};
+use blanketops_contract::schema;
+
+use super::runtimes::Runtimes;
+use crate::output::{self, Exit};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The folder to write to. It is made if need be
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+    #[command(flatten)]
+    runtimes: Runtimes,
+}
+
+impl Arguments {
+    pub fn run(self) -> Result<Exit> {
+        let files = schema::files(&self.runtimes.validator());
+        for file in &files {
+            let path = self.out.join(&file.path);
+            let written = fs::create_dir_all(path.parent().unwrap_or(&self.out))
+                .and_then(|()| fs::write(&path, &file.text));
+            written.with_context(|| format!("cannot write {}", path.display()))?;
+        }
+        output::note("note", format_args!("wrote {} files to {}", files.len(), self.out.display()));
+        Ok(Exit::Clean)
+    }
+}

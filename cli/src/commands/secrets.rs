@@ -1,0 +1,164 @@
+use std::{
+    collections::{BTreeSet, HashMap, HashSet},
+    io::{self, Write},
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Result, ensure};
+use blanketops_contract::{
+    delivery::{RemoteKey, ResourceId, SecretsPlan},
+    manifest::Source,
+    text::printable,
+};
+use serde_json::{Value, json};
+
+use super::environments;
+use crate::{
+    inputs::{self, Paths},
+    output::{self, Exit, HEADING, Out},
+};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    paths: Paths,
+    /// The plan as text or JSON, or the ExternalSecrets as YAML
+    #[arg(long, value_enum, default_value = "text")]
+    format: Format,
+    /// A file, or `-`, with the backend's existing names, one a line. A required key that it lacks is an error
+    #[arg(long, value_name = "FILE")]
+    have: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    Text,
+    Json,
+    Yaml,
+}
+
+struct Planned {
+    environment: ResourceId,
+    plan: SecretsPlan,
+    /// The remote names that `--have` lacks, if it was given.
+    missing: Option<Vec<String>>,
+}
+
+impl Arguments {
+    pub fn run(self) -> Result<Exit> {
+        let have = self.have.as_deref().map(read_names).transpose()?;
+        let (set, exit) = environments::load(&self.paths)?;
+        let plans = set.environments().map(|environment| {
+            let plan = environment.secrets();
+            let missing = have.as_ref().map(|have| {
+                plan.missing(|name| have.contains(name)).map(|key| key.remote_name.clone()).collect()
+            });
+            Planned { environment: environment.id().clone(), plan, missing }
+        });
+        let plans: Vec<_> = plans.collect();
+        match self.format {
+            Format::Text => {
+                output::print(|out| plans.iter().try_for_each(|planned| write_text(planned, out)))
+            }
+            Format::Json => output::print(|out| {
+                out.json(json!({"environments": plans.iter().map(to_json).collect::<Value>()}))
+            }),
+            Format::Yaml => {
+                external_secrets(&plans).and_then(|yaml| output::print(|out| out.write_all(yaml.as_bytes())))
+            }
+        }?;
+
+        let missing: BTreeSet<_> =
+            plans.iter().flat_map(|planned| planned.missing.iter().flatten()).collect();
+        missing.iter().for_each(|name| output::note("error", format_args!("the backend lacks {name}")));
+        Ok(exit.max(Exit::errors_if(!missing.is_empty())))
+    }
+}
+
+fn read_names(path: &Path) -> Result<HashSet<String>> {
+    let source = inputs::load_bytes(path)?.map(Source::from_bytes);
+    let text =
+        source.as_ref().map(Source::text).filter(|text| !text.contains(['\0', char::REPLACEMENT_CHARACTER]));
+    ensure!(text.is_some(), "{} is not a list of names in UTF-8", inputs::name(path));
+    // The AWS command separates names with tabs.
+    Ok(text.into_iter().flat_map(str::split_whitespace).map(str::to_owned).collect())
+}
+
+fn consumers(key: &RemoteKey) -> Vec<String> {
+    key.consumers.iter().map(|id| format!("{}/{}", id.kind(), id.name())).collect()
+}
+
+fn write_text(Planned { environment, plan, missing }: &Planned, out: &mut Out<'_>) -> io::Result<()> {
+    writeln!(out, "{}", out.paint(HEADING, environment))?;
+    let advice = if plan.provider.is_some() {
+        "the cluster's owner creates it first"
+    } else {
+        "no provider: it holds no real credentials"
+    };
+    writeln!(out, "  ClusterSecretStore: {} ({advice})\n  Keys:", printable(&plan.store))?;
+    let width = plan.keys.iter().map(|key| key.remote_name.len()).max().unwrap_or(0);
+    for key in &plan.keys {
+        let state = match missing {
+            _ if !key.required => "optional".to_owned(),
+            Some(missing) if missing.contains(&key.remote_name) => out.paint(output::BAD, "MISSING "),
+            Some(_) => out.paint(output::GOOD, "present "),
+            None => "required".to_owned(),
+        };
+        let readers = if key.consumers.is_empty() {
+            "no member reads it".to_owned()
+        } else {
+            consumers(key).join(", ")
+        };
+        writeln!(out, "    {:<width$}  {state}  {}", key.remote_name, printable(&readers))?;
+    }
+    for (index, secret) in plan.external_secrets.iter().enumerate() {
+        let heading = if index == 0 { "  ExternalSecrets:\n" } else { "" };
+        writeln!(out, "{heading}    - {}/{}", printable(&secret.namespace), secret.name)?;
+    }
+    for (index, secret) in plan.derived_secrets.iter().enumerate() {
+        let heading = if index == 0 { "  Secrets that need no key:\n" } else { "" };
+        writeln!(out, "{heading}    - {}: {}", printable(&secret.name), secret.description)?;
+    }
+    writeln!(out)
+}
+
+fn to_json(Planned { environment, plan, missing }: &Planned) -> Value {
+    let keys = plan.keys.iter().map(|key| {
+        json!({"path": key.path, "remoteName": key.remote_name, "required": key.required, "consumers": consumers(key)})
+    });
+    let mut value = json!({
+        "namespace": environment.namespace(),
+        "name": environment.name(),
+        "store": plan.store,
+        "keys": keys.collect::<Value>(),
+        "derivedSecrets": plan.derived_secrets.iter().map(|secret| &*secret.name).collect::<Value>(),
+    });
+    if let Some(missing) = missing {
+        value["missing"] = json!(missing);
+    }
+    value
+}
+
+/// A cluster holds one ExternalSecret of a name, so the first is written and any that differs is named.
+fn external_secrets(plans: &[Planned]) -> Result<String> {
+    let (mut yaml, mut written) = (String::new(), HashMap::new());
+    for Planned { environment, plan, .. } in plans {
+        for secret in &plan.external_secrets {
+            match written.get(&(&secret.namespace, &secret.name)) {
+                Some(&first) if first == secret => {}
+                Some(_) => output::note(
+                    "warning",
+                    format_args!(
+                        "{environment} needs a different {}/{} than the one written",
+                        secret.namespace, secret.name
+                    ),
+                ),
+                None => {
+                    written.insert((&secret.namespace, &secret.name), secret);
+                    yaml += &format!("---\n{}", secret.to_yaml()?);
+                }
+            }
+        }
+    }
+    Ok(yaml)
+}

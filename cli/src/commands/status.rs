@@ -1,0 +1,128 @@
+use std::{
+    io::{self, Write},
+    time::SystemTime,
+};
+
+use anstyle::Style;
+use anyhow::Result;
+use blanketops_contract::{
+    Timestamp,
+    delivery::{Composition, Member},
+    environments::v1::EnvironmentStatus,
+    text::printable,
+};
+use serde_json::{Value, json};
+
+use super::{environments, mermaid};
+use crate::{
+    inputs::Paths,
+    output::{self, Exit, Out},
+};
+
+/// A controller's message can be a whole build log.
+const MAX_DETAIL: usize = 160;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    paths: Paths,
+    /// A tree, JSON, or a Mermaid picture of the chain
+    #[arg(long, value_enum, default_value = "text")]
+    format: Format,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    Text,
+    Json,
+    Mermaid,
+}
+
+impl Arguments {
+    pub fn run(self) -> Result<Exit> {
+        let (set, exit) = environments::load(&self.paths)?;
+        output::print(|out| match self.format {
+            Format::Text => set.environments().enumerate().try_for_each(|(index, environment)| {
+                write!(out, "{}", if index == 0 { "" } else { "\n" })?;
+                write_tree(&environment, out)
+            }),
+            Format::Json => {
+                out.json(json!({"environments": set.environments().map(to_json).collect::<Value>()}))
+            }
+            Format::Mermaid => mermaid::write(set.environments(), out),
+        })?;
+        Ok(exit)
+    }
+}
+
+fn derived_status(environment: &Composition<'_>) -> EnvironmentStatus {
+    environment.status(None, Timestamp::from(SystemTime::now()))
+}
+
+fn style(word: &str) -> Style {
+    match word {
+        "Ready" => output::GOOD,
+        "Failed" => output::BAD,
+        _ => output::DOUBTFUL,
+    }
+}
+
+fn write_tree(environment: &Composition<'_>, out: &mut Out<'_>) -> io::Result<()> {
+    let phase = environment.phase().to_string();
+    let heading = out.paint(output::HEADING, environment.id());
+    writeln!(
+        out,
+        "{heading}: {} ({})",
+        out.paint(style(&phase), &phase),
+        derived_status(environment).message
+    )?;
+
+    let members = environment.members();
+    let width =
+        members.iter().map(|member| printable(member.id().name()).chars().count()).max().unwrap_or(0).min(40);
+    let causes: std::collections::HashSet<_> = environment.held_back_by().map(Member::id).collect();
+    for (index, member) in members.iter().enumerate() {
+        let branch = if index + 1 == members.len() { "└─" } else { "├─" };
+        let (health, id) = (member.health().to_string(), member.id());
+        let mark = if causes.contains(id) { "  ◀" } else { "" };
+        let line = format!(
+            "{branch} {:<13}  {:<width$}  {}{mark}",
+            id.kind(),
+            printable(id.name()),
+            out.paint(style(&health), &health)
+        );
+        writeln!(out, "{line}{}", why(member).map(|why| format!("  {why}")).unwrap_or_default())?;
+    }
+    Ok(())
+}
+
+fn why(member: &Member<'_>) -> Option<String> {
+    let health = member.health().to_string();
+    let detail = match member.detail() {
+        _ if !member.exists() => "it is not in the input",
+        _ if health == "Ready" => return None,
+        Some(detail) if detail == health => return None,
+        Some(detail) => detail,
+        None => "it reports no status",
+    };
+    Some(output::shortened(&printable(detail), MAX_DETAIL))
+}
+
+/// The conditions have no times, which only a controller that saw them change can know.
+fn to_json(environment: Composition<'_>) -> Value {
+    let status = derived_status(&environment);
+    let conditions = status.conditions.iter().map(|condition| {
+        json!({"type": condition.r#type, "status": condition.status().to_string(), "reason": condition.reason, "message": condition.message})
+    });
+    let members = environment.members().iter().map(|member| {
+        json!({"kind": member.id().kind().name(), "name": member.id().name(), "health": member.health().to_string()})
+    });
+    json!({
+        "namespace": environment.id().namespace(),
+        "name": environment.id().name(),
+        "phase": status.phase().to_string(),
+        "message": status.message,
+        "conditions": conditions.collect::<Value>(),
+        "members": members.collect::<Value>(),
+    })
+}
