@@ -70,6 +70,13 @@ impl ResourceSet {
     }
 }
 
+impl ResourceId {
+    /// Returns the resources that an Environment names, in the order of the chain: those that a controller fetches.
+    pub fn members_of(environment: &impl AsEnvironment) -> Vec<Self> {
+        ResourceSet::new().compose(environment).members.into_iter().map(|member| member.id).collect()
+    }
+}
+
 impl<'a> Composition<'a> {
     /// Returns the Environment's identity.
     pub fn id(&self) -> &ResourceId {

@@ -47,7 +47,7 @@ impl<'a> Document<'a> {
         tree.map_or_else(|problem| Self::unreadable(problem.into()), Self::read)
     }
 
-    fn read(tree: Node<'a>) -> Self {
+    pub(super) fn read(tree: Node<'a>) -> Self {
         let mut document = Self::holding(tree, Content::Other);
         match identify::identify(&document.tree) {
             Identity::Resource(of_type) => {
@@ -122,16 +122,6 @@ impl<'a> Document<'a> {
     pub fn overwritten(&self) -> Vec<FieldPath> {
         let repeats = self.problems.iter().filter(|problem| problem.violation.rule == Rule::DuplicateKey);
         repeats.map(|problem| problem.violation.path.clone()).collect()
-    }
-
-    /// Returns the paths of the data that the typed value lacks, and that a proto encoding would thus drop.
-    pub fn unheld(&self) -> Vec<FieldPath> {
-        let unread = self.problems.iter().map(|problem| problem.violation.path.clone());
-        match &self.content {
-            #[cfg(feature = "strata")]
-            Content::Record(_, of_other_shape) => unread.chain(of_other_shape.iter().cloned()).collect(),
-            _ => unread.collect(),
-        }
     }
 
     pub(crate) fn diagnostic(&self, problem: Problem) -> Diagnostic {

@@ -1,13 +1,14 @@
 //! Converts and writes a document from its data, so that what the types cannot hold survives.
 
-use std::sync::Arc;
+use std::{collections::HashMap, sync::Arc};
 
-use super::{Content, Document, WriteError, write};
+use super::{Content, Document, Problem, WriteError, write};
 use crate::{
     convert::copy,
     data::{Data, Entry, Node},
     path::{FieldPath, Step},
     resource::{AnyResource, AsResource, Version},
+    rule::Rule,
 };
 
 impl Document<'_> {
@@ -47,6 +48,24 @@ impl Document<'_> {
         [changes.dropped, changes.vacant].concat()
     }
 
+    /// Drops the data that the typed value cannot hold, as a proto encoding must, and returns its paths.
+    #[must_use = "the dropped fields are lost unless you report them"]
+    pub fn drop_unheld(&mut self) -> Vec<FieldPath> {
+        let is_unheld = |problem: &&Problem| problem.violation.rule != Rule::DuplicateKey;
+        let unread = self.problems.iter().filter(is_unheld).map(|problem| problem.violation.path.clone());
+        let mut unheld: Vec<_> = match &self.content {
+            Content::Resource(_) => unread.collect(),
+            #[cfg(feature = "strata")]
+            Content::Record(_, of_other_shape) => unread.chain(of_other_shape.iter().cloned()).collect(),
+            _ => return Vec::new(),
+        };
+        unheld.sort();
+        let overwritten = self.overwritten();
+        prune(&mut self.tree, &unheld.iter().map(|path| &path.0[..]).collect::<Vec<_>>());
+        *self = Self { id: self.id, source: self.source, ..Self::read(self.tree.clone()) };
+        [overwritten, unheld].concat()
+    }
+
     /// Writes the data as YAML, without a leading `---`. Comments and anchors are not data.
     pub fn to_yaml(&self) -> Result<String, WriteError> {
         self.data()?.to_yaml().map_err(WriteError)
@@ -82,6 +101,30 @@ fn child<'t, 'a>(node: &'t mut Node<'a>, step: &Step) -> Option<&'t mut Node<'a>
             Arc::make_mut(entries).iter_mut().find(|entry| entry.key == *key).map(|entry| &mut entry.value)
         }
         _ => None,
+    }
+}
+
+/// Removes what the paths lead to, all in one pass.
+fn prune(node: &mut Node<'_>, paths: &[&[Step]]) {
+    let (mut by_key, mut by_index) = (HashMap::<&str, Vec<_>>::new(), HashMap::<usize, Vec<_>>::new());
+    for (step, rest) in paths.iter().filter_map(|path| path.split_first()) {
+        match step {
+            Step::Field(key) => by_key.entry(key).or_default().push(rest),
+            Step::Key(key) => by_key.entry(key).or_default().push(rest),
+            Step::Index(index) => by_index.entry(*index).or_default().push(rest),
+        }
+    }
+    let stays = |child: &mut Node<'_>, below: Option<&Vec<&[Step]>>| {
+        below
+            .inspect(|below| prune(child, below))
+            .is_none_or(|below| below.iter().all(|rest| !rest.is_empty()))
+    };
+    node.edit_entries(|entries| entries.retain_mut(|entry| stays(&mut entry.value, by_key.get(&*entry.key))));
+    if let Data::List(items) = &mut node.data {
+        let numbered = items.iter().cloned().enumerate();
+        *items = numbered
+            .filter_map(|(index, mut item)| stays(&mut item, by_index.get(&index)).then_some(item))
+            .collect();
     }
 }
 

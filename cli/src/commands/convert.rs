@@ -159,7 +159,8 @@ impl Arguments {
             is_alone || !is_proto,
             "the proto formats take exactly one resource, and the input holds several documents"
         );
-        let mut dropped: Vec<FieldPath> = if is_proto { document.unheld() } else { document.overwritten() };
+        let mut dropped: Vec<FieldPath> =
+            if is_proto { document.drop_unheld() } else { document.overwritten() };
         dropped.extend(self.to.into_iter().flat_map(|version| document.convert_lossy(version)));
         let owner = document
             .resource()

@@ -20,33 +20,26 @@ pub struct Arguments {
 impl Arguments {
     pub fn run(self) -> Result<Exit> {
         let roots = describe();
-        match self.topic.as_deref().map(|topic| (topic, topic.parse::<Rule>())) {
-            None => output::print(|out| write_index(&roots, out)),
-            Some((_, Ok(rule))) => output::print(|out| write_rule(rule, out)),
-            Some((topic, Err(not_a_rule))) => {
-                let mut keys = topic.split('.').map(|key| key.split('[').next().unwrap_or(key));
-                let name = keys.next().unwrap_or_default();
-                // Strata's two shapes have one name, and each is shown that has the field.
-                let results = roots
-                    .iter()
-                    .filter(|root| is_named(root, name))
-                    .map(|root| Ok((root, find(root, keys.clone())?)));
-                let (found, mut failures): (Vec<Result<_>>, Vec<_>) = results.partition(Result::is_ok);
-                if found.is_empty() {
-                    failures.pop().transpose()?;
-                    return Err(name
-                        .parse::<Kind>()
-                        .err()
-                        .filter(|_| !name.contains('-'))
-                        .map_or(anyhow!(not_a_rule), |not_a_kind| {
-                            anyhow!("{not_a_kind}, or a rule: `blanketops explain` lists them")
-                        }));
-                }
-                output::print(|out| {
-                    found.into_iter().flatten().try_for_each(|(root, field)| write_field(root, field, out))
-                })
+        let Some(topic) = self.topic else {
+            return output::print(|out| write_index(&roots, out)).map(|()| Exit::Clean);
+        };
+        let name = topic.split('.').next().unwrap_or_default();
+        let named: Vec<_> = roots.iter().filter(|root| is_named(root, name)).collect();
+        if let Some(first) = named.first() {
+            let keys = || topic.split('.').skip(1).map(|key| key.split('[').next().unwrap_or(key));
+            // Strata's two shapes have one name, and each is shown that has the field.
+            let found: Vec<_> =
+                named.iter().filter_map(|root| Some((root, find(root, keys()).ok()?))).collect();
+            if found.is_empty() {
+                find(first, keys())?;
             }
-        }?;
+            output::print(|out| found.iter().try_for_each(|(root, field)| write_field(root, field, out)))?;
+        } else if topic.contains('.') || topic.starts_with(char::is_uppercase) {
+            name.parse::<Kind>()?;
+        } else {
+            let rule = topic.parse()?;
+            output::print(|out| write_rule(rule, out))?;
+        }
         Ok(Exit::Clean)
     }
 }

@@ -2,14 +2,15 @@
 
 use std::io::{self, Write};
 
-use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use annotate_snippets::{AnnotationKind, Level, Message, Origin, Renderer, Snippet, Title};
 use blanketops_contract::{
     Rule,
     check::{Entry, Place, Report},
+    manifest::Location,
     text::printable,
 };
 
-use super::{excerpt::Excerpt, origin, summary_line};
+use super::{excerpt::Excerpt, origin, position, summary_line};
 use crate::output::{self, Out};
 
 pub fn write(report: &Report<'_>, out: &mut Out<'_>) -> io::Result<()> {
@@ -24,32 +25,48 @@ pub fn write(report: &Report<'_>, out: &mut Out<'_>) -> io::Result<()> {
 
 pub fn write_entry(entry: &Entry<'_>, out: &mut Out<'_>) -> io::Result<()> {
     let violation = &entry.violation;
-    let level = if violation.is_error() { Level::ERROR } else { Level::WARNING };
-    let mut group = Group::with_title(level.primary_title(&violation.message).id(violation.rule.name()));
-    let is_secret = violation.rule == Rule::InlineCredentials;
-    group =
-        with_excerpt(group, &entry.place, Excerpt::of(&entry.place, is_secret), violation.path.to_string());
-    group = group.elements(violation.help.iter().map(|help| Level::HELP.message(help)));
-    group = group.elements(
-        origin(entry).map(|origin| Level::NOTE.message(format!("kustomize made this from {origin}"))),
-    );
-
-    let related = entry.related.iter().map(|place| {
-        let group = Group::with_title(Level::NOTE.secondary_title("the other place"));
-        with_excerpt(group, place, Excerpt::of(place, false), String::new())
-    });
     // An excerpt is short already, and is not to be cut again.
     let renderer = if out.has_colour { Renderer::styled() } else { Renderer::plain() }.term_width(1000);
-    writeln!(out, "{}\n", renderer.render(&std::iter::once(group).chain(related).collect::<Vec<_>>()))
+    let level = if violation.is_error() { Level::ERROR } else { Level::WARNING };
+    let title = level.primary_title(&violation.message).id(violation.rule.name());
+    let help = violation.help.iter().map(|help| Level::HELP.message(help));
+    let origin =
+        origin(entry).map(|origin| Level::NOTE.message(format!("kustomize made this from {origin}")));
+    let excerpt = Excerpt::of(&entry.place, violation.rule == Rule::InlineCredentials);
+    let label = Some(violation.path.to_string()).filter(|label| !label.is_empty());
+    writeln!(
+        out,
+        "{}",
+        render(&renderer, title, &entry.place, excerpt, label, help.chain(origin).collect())
+    )?;
+
+    if let Some(place) = &entry.related {
+        let title = Level::NOTE.secondary_title("the other place");
+        writeln!(out, "{}", render(&renderer, title, place, Excerpt::of(place, false), None, Vec::new()))?;
+    }
+    writeln!(out)
 }
 
-fn with_excerpt<'a>(group: Group<'a>, place: &Place<'a>, excerpt: Excerpt, label: String) -> Group<'a> {
-    let (line, column) = (place.location.line, place.location.column);
-    let mark =
-        AnnotationKind::Primary.span(excerpt.marked).label(Some(label).filter(|label| !label.is_empty()));
-    let snippet =
-        (!excerpt.text.is_empty()).then(|| Snippet::source(excerpt.text).line_start(line).annotation(mark));
-    group
-        .element(Origin::path(printable(place.input.name())).line(line).char_column(column))
-        .elements(snippet)
+fn render(
+    renderer: &Renderer,
+    title: Title<'_>,
+    place: &Place<'_>,
+    excerpt: Excerpt,
+    label: Option<String>,
+    footers: Vec<Message<'_>>,
+) -> String {
+    let (name, Location { line, column, .. }) = (printable(place.input.name()), &place.location);
+    let column_in_excerpt = excerpt.text[..excerpt.marked.start].chars().count() + 1;
+    let group = if excerpt.text.is_empty() {
+        title.element(Origin::path(&*name).line(*line).char_column(*column))
+    } else {
+        let mark = AnnotationKind::Primary.span(excerpt.marked).label(label);
+        title.element(Snippet::source(excerpt.text).path(&*name).line_start(*line).annotation(mark))
+    };
+    // The renderer counts the column in the excerpt, which may begin in the middle of the line.
+    renderer.render(&[group.elements(footers)]).replacen(
+        &format!("{name}:{line}:{column_in_excerpt}"),
+        &position(place),
+        1,
+    )
 }

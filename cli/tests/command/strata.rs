@@ -1,0 +1,55 @@
+use testkit::Scratch;
+
+use crate::run;
+
+fn fixtures() -> Scratch {
+    let names =
+        ["written-build.json", "written-deploy.json", "documented-build.json", "documented-deploy.json"];
+    let names = names.into_iter().chain(["workspace/build/platform.json", "workspace/build/sbom.json"]);
+    Scratch::with(
+        &names.map(|name| (name, testkit::read(format!("tests/fixtures/strata/{name}")))).collect::<Vec<_>>(),
+    )
+}
+
+#[test]
+fn each_subcommand_in_each_format() {
+    for (name, arguments, status) in [
+        ("show", "show written-deploy.json", 0),
+        ("show-build", "show documented-build.json", 0),
+        ("diff", "diff documented-build.json written-build.json", 1),
+        ("verify", "verify documented-build.json --root workspace", 0),
+    ] {
+        let [text, json] = ["text", "json"].map(|format| {
+            run(&fixtures(), &format!("strata {arguments} --format {format}")).ending(status).out
+        });
+        insta::assert_snapshot!(name, format!("{text}\n{json}"));
+    }
+}
+
+#[test]
+fn exit_status() {
+    for (arguments, status) in [
+        ("diff documented-deploy.json written-deploy.json", 0),
+        ("verify written-deploy.json --root workspace", 0),
+        ("verify written-deploy.json", 1),
+        ("verify written-deploy.json --root nowhere", 2),
+        ("show workspace/build/sbom.json", 2),
+    ] {
+        assert_eq!(run(&fixtures(), &format!("strata {arguments}")).status, status, "{arguments}");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn verify_follows_no_link_out_of_the_root() {
+    for (target, link) in [
+        ("../workspace/build", "root/build"),
+        ("../../workspace/build/platform.json", "root/build/platform.json"),
+    ] {
+        let folder = fixtures();
+        std::fs::create_dir_all(folder.path(link).parent().unwrap()).unwrap();
+        std::os::unix::fs::symlink(target, folder.path(link)).unwrap();
+        let out = run(&folder, "strata verify written-build.json --root root").ending(1).out;
+        assert!(out.contains("leaves the workspace root") && !out.contains("verified"), "{out}");
+    }
+}

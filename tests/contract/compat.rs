@@ -1,0 +1,45 @@
+//! What each release wrote must always open, whole.
+
+use std::{collections::BTreeSet, fs};
+
+use blanketops_contract::manifest::Source;
+use testkit::Sample;
+
+/// The data in a text, or the bytes. A later release may lay text out differently.
+fn data(encoding: &str, bytes: Vec<u8>) -> serde_json::Value {
+    match encoding {
+        "binpb" => bytes.into(),
+        _ => Source::from_bytes(bytes).documents().next().unwrap().to_value().unwrap(),
+    }
+}
+
+#[test]
+fn every_stored_copy_opens_whole() {
+    let releases = testkit::root().join("compat").read_dir().unwrap().map(|entry| entry.unwrap().path());
+    let folders: Vec<_> =
+        releases.filter(|path| path.is_dir()).map(|release| release.join("stored")).collect();
+    assert!(!folders.is_empty());
+    for folder in folders {
+        let stem = |entry: fs::DirEntry| entry.path().file_stem().unwrap().to_str().unwrap().to_owned();
+        let type_names: BTreeSet<_> = folder.read_dir().unwrap().map(|entry| stem(entry.unwrap())).collect();
+        assert!(type_names.len() >= 29, "{} has lost copies", folder.display());
+        for type_name in &type_names {
+            let samples = Sample::ENCODINGS.map(|encoding| {
+                let path = folder.join(format!("{type_name}.{encoding}"));
+                let stored = fs::read(&path).unwrap();
+                let sample = Sample::read(type_name, encoding, &stored)
+                    .unwrap_or_else(|error| panic!("{path:?}: {error}"));
+                assert_eq!(
+                    data(encoding, sample.write(encoding).unwrap()),
+                    data(encoding, stored),
+                    "{path:?}"
+                );
+                sample
+            });
+            assert!(
+                samples.iter().all(|sample| *sample == samples[0]),
+                "{type_name}: the encodings disagree"
+            );
+        }
+    }
+}

@@ -1,0 +1,98 @@
+use blanketops_contract::{
+    AnyResource, ConvertError, Version,
+    environments::v1,
+    manifest::{self, Source},
+};
+use prost_reflect::{FieldDescriptor, Kind};
+use testkit::shop;
+
+/// All that a field says, whatever its version.
+fn meaning(field: &FieldDescriptor) -> String {
+    let kind = match field.kind() {
+        Kind::Message(message) => message.name().to_owned(),
+        other => format!("{other:?}"),
+    };
+    let (name, json_name, options) = (field.name(), field.json_name(), field.options());
+    format!("{name} {json_name} {kind} {:?} {} {options}", field.cardinality(), field.supports_presence())
+}
+
+#[test]
+fn each_version_is_within_the_one_before() {
+    let (pool, mut compared) = (testkit::descriptors(), 0);
+    for (narrow, wide) in [(".v1.", ".v1beta1."), (".v1beta1.", ".v1alpha1.")] {
+        let is_versioned = |name: &str| {
+            name.starts_with("blanketops.") && name.contains(narrow) && !name.contains(".common.")
+        };
+        for message in pool.all_messages().filter(|message| is_versioned(message.full_name())) {
+            let wider = pool
+                .get_message_by_name(&message.full_name().replace(narrow, wide))
+                .expect(message.full_name());
+            assert_eq!(message.options(), wider.options(), "{}", message.full_name());
+            for field in message.fields() {
+                assert_eq!(wider.get_field(field.number()).as_ref().map(meaning), Some(meaning(&field)));
+                compared += 1;
+            }
+            let own = format!("{}/", message.package_name().replace('.', "/"));
+            let is_allowed = |name: &str| {
+                [&own, "blanketops/common/v1/", "google/"].iter().any(|start| name.starts_with(start))
+            };
+            assert!(
+                message.parent_file().dependencies().all(|file| is_allowed(file.name())),
+                "{}",
+                message.full_name()
+            );
+        }
+    }
+    assert!(compared > 300);
+}
+
+#[test]
+fn a_loss_names_every_field() {
+    let Err(ConvertError::WouldDrop { fields, .. }) =
+        testkit::full("blanketops.environments.v1alpha1.Package").to_version(Version::V1)
+    else {
+        panic!("the conversion dropped fields unasked");
+    };
+    assert_eq!(fields, ["spec.contract.repository.ref", "spec.contract.repository.path"]);
+}
+
+#[test]
+fn fields_move_to_their_stable_place() {
+    let old_forms = [
+        ("build", ("allowedTriggers", "triggers")),
+        (
+            "environment",
+            ("    contract:\n      secretStore:\n        provider", "    secretStore:\n      provider"),
+        ),
+    ];
+    for (kind, edit) in old_forms {
+        let (old, expected) = (shop(kind, &[edit]), shop(kind, &[("v1alpha1", "v1")]));
+        let read = |text| manifest::from_str::<AnyResource>(text).unwrap();
+        assert_eq!(read(&old).to_version(Version::V1).unwrap(), read(&expected));
+
+        let (source, expected) = (Source::new(&old), Source::new(&expected));
+        let mut document = source.documents().next().unwrap();
+        assert!(document.convert_lossy(Version::V1).is_empty());
+        assert_eq!(document.to_value(), expected.documents().next().unwrap().to_value());
+    }
+}
+
+#[test]
+fn a_move_never_overwrites() {
+    let both = shop("build", &[("      retry:", "      triggers: [{type: manual}]\n      retry:")]);
+    let (stable, dropped) = manifest::from_str::<AnyResource>(&both).unwrap().to_version_lossy(Version::V1);
+    assert_eq!(dropped, ["spec.contract.policy.triggers"]);
+    assert_eq!(stable.to::<v1::Build>().unwrap(), manifest::from_str(&shop("build", &[])).unwrap());
+}
+
+#[test]
+fn a_document_keeps_what_its_type_cannot_hold() {
+    let text = shop("route", &[("    path: /", "    weight: []")]) + "status: {phase: Draining}\n";
+    let source = Source::new(&text);
+    let mut document = source.documents().next().unwrap();
+    assert!(document.convert_lossy(Version::V1).is_empty());
+    assert_eq!(document.clone().drop_unheld(), ["spec.contract.weight", "status.phase"]);
+    assert!(
+        ["/v1\n", "weight: []", "Draining"].iter().all(|kept| document.to_yaml().unwrap().contains(kept))
+    );
+}

@@ -1,0 +1,73 @@
+//! Runs the two sides of each rule's example.
+
+use std::{convert::Infallible, io};
+
+use blanketops_contract::{
+    Rule, Scope, Violation,
+    check::{Checker, Role},
+    delivery::{
+        Completeness,
+        remote::{Commit, Entry, FetchError, Target},
+    },
+    manifest::Source,
+    validate_update,
+};
+
+/// The repository that the examples speak of.
+struct OneKustomization;
+
+impl Commit for OneKustomization {
+    fn open(&mut self, path: &str) -> io::Result<Entry> {
+        Ok(match "overlays/dev/kustomization.yaml".strip_prefix(path) {
+            Some("") => Entry::File(b"resources: []".to_vec()),
+            Some(rest) => Entry::Folder(vec![rest[1..].to_owned()]),
+            None => Entry::Missing,
+        })
+    }
+}
+
+fn violations(rule: Rule, text: Vec<u8>) -> Vec<Violation> {
+    if rule.scope() == Scope::Update {
+        let versions = crate::support::resources(str::from_utf8(&text).unwrap());
+        return validate_update(&versions[0], &versions[1]).err().into_iter().flatten().collect();
+    }
+    let checker = match rule {
+        Rule::MissingReference | Rule::OrphanResource => {
+            let other =
+                if rule == Rule::OrphanResource { Rule::MissingReference } else { Rule::OrphanResource };
+            Checker::new().completeness(Completeness::Complete).ignore([other])
+        }
+        _ => Checker::new().ignore([Rule::MissingReference]),
+    };
+    let verdict = |target: &Target| match target.git_ref() {
+        _ if rule.scope() != Scope::Remote => None,
+        None | Some("main") => target.judge(&mut OneKustomization),
+        Some(_) => Some(target.unreachable(&FetchError::NoSuchRef)),
+    };
+    let inputs = [checker.read(rule.name(), Source::from_bytes(text), Role::Named)];
+    let Ok(report) = checker
+        .report_with_remote(&inputs, |targets| Ok::<_, Infallible>(targets.iter().map(verdict).collect()));
+    assert_eq!(report.summary.skipped, 0, "{rule}");
+    report.entries.into_iter().map(|entry| entry.violation).collect()
+}
+
+#[test]
+fn each_example_breaks_just_its_rule_and_then_none() {
+    for &rule in Rule::ALL {
+        let [broken, mended] = testkit::example(rule).map(|text| violations(rule, text));
+        assert!(
+            !broken.is_empty() && broken.iter().all(|violation| violation.rule == rule),
+            "{rule}: {broken:#?}"
+        );
+        assert_eq!(broken[0].severity, rule.severity(), "{rule}");
+        assert_eq!(mended, [], "{rule}");
+    }
+}
+
+#[test]
+fn rule_names_are_kept() {
+    let lines: Vec<_> =
+        Rule::ALL.iter().map(|rule| format!("{} {rule} {}", *rule as usize, rule.severity())).collect();
+    insta::assert_snapshot!(lines.join("\n"));
+    assert!(Rule::ALL.iter().all(|rule| rule.name().parse() == Ok(*rule)));
+}
