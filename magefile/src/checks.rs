@@ -1,0 +1,94 @@
+//! The targets that only run other programs.
+
+use anyhow::{Result, ensure};
+
+use crate::shell::{command, finish, output, run, target_folder};
+
+const FEATURES: [&str; 4] = ["", "strata", "kube", "grpc"];
+
+/// What a user of the library with no features must not have to compile.
+const HEAVY_CRATES: [&str; 4] = ["clap", "tokio", "tonic", "kube"];
+
+pub fn test() -> Result<()> {
+    run("cargo test --locked")?;
+    run("cargo test --locked --package blanketops-contract --all-features")
+}
+
+pub fn lint() -> Result<()> {
+    run("cargo fmt --all --check")?;
+    run("cargo clippy --locked --workspace --all-targets --all-features -- -D warnings")?;
+    run("cargo fmt --manifest-path fuzz/Cargo.toml --check")?;
+    let mut fuzz_targets = command("cargo clippy --locked --manifest-path fuzz/Cargo.toml -- -D warnings")?;
+    finish(fuzz_targets.env("CARGO_TARGET_DIR", target_folder()?))?;
+    run("buf lint")?;
+    run("buf format --diff --exit-code")?;
+    let unformatted = output("gofmt -d e2e/interop")?;
+    ensure!(unformatted.is_empty(), "gofmt would change:\n{unformatted}");
+    finish(&mut testkit::go("vet .").map_err(anyhow::Error::msg)?)?;
+    run("biome ci e2e/interop")?;
+    run("tsc --project e2e/interop --noEmit")?;
+    run("shellcheck .ci/run .ci/install")?;
+    run("actionlint")
+}
+
+pub fn features() -> Result<()> {
+    for feature in FEATURES {
+        run(&format!(
+            "cargo clippy --locked --package blanketops-contract --features={feature} -- -D warnings"
+        ))?;
+    }
+    let crates =
+        output("cargo tree --locked --package blanketops-contract --edges normal,build --prefix none")?;
+    let heavy: Vec<_> =
+        crates.lines().filter(|line| HEAVY_CRATES.iter().any(|name| line.starts_with(name))).collect();
+    ensure!(heavy.is_empty(), "the library with default features depends on {}", heavy.join(", "));
+    Ok(())
+}
+
+pub fn doc() -> Result<()> {
+    for features in ["", "--all-features"] {
+        let mut doc =
+            command(&format!("cargo doc --locked --no-deps --package blanketops-contract {features}"))?;
+        finish(doc.env("RUSTDOCFLAGS", "-D warnings"))?;
+    }
+    Ok(())
+}
+
+/// Builds from the packaged files alone, which finds a file that `include` leaves out.
+pub fn package() -> Result<()> {
+    let packages = "--package blanketops-contract --package blanketops-contract-cli";
+    run(&format!("cargo package --locked --allow-dirty --no-verify {packages}"))?;
+    let (scratch, target, version) = (tempfile::tempdir()?, target_folder()?, env!("CARGO_PKG_VERSION"));
+    let [library, cli] =
+        ["blanketops-contract", "blanketops-contract-cli"].map(|name| format!("{name}-{version}"));
+    for name in [&library, &cli] {
+        // Cargo dates every packaged file alike, and would take a changed one for unchanged.
+        finish(
+            command("tar -xmzf")?.arg(target.join(format!("package/{name}.crate"))).current_dir(&scratch),
+        )?;
+    }
+    let cargo = |line, folder| -> Result<_> {
+        let mut cargo = command(line)?;
+        cargo.current_dir(scratch.path().join(folder)).env("CARGO_TARGET_DIR", target.join("packaged"));
+        Ok(cargo)
+    };
+    finish(&mut cargo("cargo check --all-features", &library)?)?;
+    let patch = format!("patch.crates-io.blanketops-contract.path='../{library}'");
+    let shop = testkit::root().join("examples/shop");
+    finish(cargo("cargo run --config", &cli)?.arg(patch).args(["--", "check", "--complete"]).arg(shop))
+}
+
+pub fn e2e(filter: &[String]) -> Result<()> {
+    // The tests start these programs. One selection of packages for both steps builds each dependency once.
+    run("cargo build --locked --workspace --exclude bench --exclude magefile --all-targets")?;
+    let tests =
+        "cargo test --locked --workspace --exclude bench --exclude magefile --test e2e -- --test-threads=2";
+    finish(command(tests)?.args(filter))?;
+    run("cargo test --locked --package magefile")
+}
+
+pub fn bench(applications: &[String]) -> Result<()> {
+    run("cargo build --locked --release --package blanketops-contract-cli")?;
+    let binary = target_folder()?.join("release/blanketops");
+    finish(command("cargo run --locked --release --package bench --")?.arg(binary).args(applications))
+}

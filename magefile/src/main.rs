@@ -1,0 +1,102 @@
+//! The task runner behind `cargo mage`.
+
+mod breaking;
+mod checks;
+mod generate;
+mod release;
+mod shell;
+
+use std::process::ExitCode;
+
+use anyhow::{Result, bail, ensure};
+
+struct Target {
+    usage: &'static str,
+    summary: &'static str,
+    run: fn(&[String]) -> Result<()>,
+}
+
+const TARGETS: [Target; 12] = [
+    Target { usage: "help", summary: "List the targets", run: |_| help() },
+    Target {
+        usage: "verify",
+        summary: "Run all that CI runs: each target from `test` to `e2e`",
+        run: |_| verify(),
+    },
+    Target {
+        usage: "test",
+        summary: "Run `cargo test`, and the library's tests with every feature",
+        run: |_| checks::test(),
+    },
+    Target {
+        usage: "lint",
+        summary: "Check the format and lints of Rust, protos, Go, TypeScript and shell",
+        run: |_| checks::lint(),
+    },
+    Target {
+        usage: "features",
+        summary: "Compile the library with each feature alone",
+        run: |_| checks::features(),
+    },
+    Target {
+        usage: "doc",
+        summary: "Build the API documentation, with warnings as errors",
+        run: |_| checks::doc(),
+    },
+    Target {
+        usage: "breaking",
+        summary: "Compare the protos and their options with every release's",
+        run: |_| breaking::run(),
+    },
+    Target {
+        usage: "generate [--check]",
+        summary: "Rewrite the derived files, or fail if one is stale",
+        run: generate::run,
+    },
+    Target { usage: "package", summary: "Build both crates from their packages", run: |_| checks::package() },
+    Target {
+        usage: "e2e [FILTER]",
+        summary: "Test with a real API server, buf, kustomize, Go and TypeScript",
+        run: checks::e2e,
+    },
+    Target {
+        usage: "bench [APPLICATIONS]",
+        summary: "Measure the ratios of docs/performance.md",
+        run: checks::bench,
+    },
+    Target {
+        usage: "release",
+        summary: "Add this version's protos and stored copies to compat/",
+        run: |_| release::run(),
+    },
+];
+
+fn main() -> ExitCode {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    let Err(error) = run(&arguments) else { return ExitCode::SUCCESS };
+    eprintln!("error: {error:#}");
+    ExitCode::FAILURE
+}
+
+fn run(arguments: &[String]) -> Result<()> {
+    let Some((name, rest)) = arguments.split_first() else { return help() };
+    let Some(target) = TARGETS.iter().find(|target| target.usage.split(' ').next() == Some(name)) else {
+        bail!("there is no target `{name}`: `cargo mage help` lists them");
+    };
+    ensure!(rest.len() < target.usage.split(' ').count(), "usage: cargo mage {}", target.usage);
+    (target.run)(rest)
+}
+
+fn help() -> Result<()> {
+    println!("Usage: cargo mage TARGET\n");
+    TARGETS.iter().for_each(|target| println!("  {:<22}{}", target.usage, target.summary));
+    Ok(())
+}
+
+fn verify() -> Result<()> {
+    for line in ["test", "lint", "features", "doc", "breaking", "generate --check", "package", "e2e"] {
+        eprintln!("\n== cargo mage {line}");
+        run(&line.split(' ').map(str::to_owned).collect::<Vec<_>>())?;
+    }
+    Ok(())
+}

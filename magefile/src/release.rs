@@ -1,0 +1,47 @@
+//! Freezes what a release promises, in `compat/<version>`.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, anyhow, ensure};
+use testkit::{Sample, root};
+
+use crate::{breaking, shell};
+
+/// What buf needs to see the protos.
+pub const CONTRACT: [&str; 2] = ["buf.yaml", "proto"];
+
+pub fn run() -> Result<()> {
+    let version = env!("CARGO_PKG_VERSION");
+    let folder = root().join("compat").join(version);
+    ensure!(
+        !folder.exists(),
+        "{version} is released already, and its copies never change: raise the version in Cargo.toml"
+    );
+    ensure!(
+        testkit::read("CHANGELOG.md").contains(&format!("## {version}")),
+        "CHANGELOG.md has no section for {version}"
+    );
+    if !releases()?.is_empty() {
+        breaking::run()?;
+    }
+
+    let mut files = shell::read_files(root(), &CONTRACT)?;
+    for sample in testkit::full_samples() {
+        for encoding in Sample::ENCODINGS {
+            let bytes = sample.write(encoding).map_err(|error| anyhow!("{}: {error}", sample.type_name()))?;
+            files.insert(Path::new("stored").join(format!("{}.{encoding}", sample.type_name())), bytes);
+        }
+    }
+    shell::write_files(&folder, &files)?;
+    println!("wrote {} files to compat/{version}: commit them, and never change them", files.len());
+    Ok(())
+}
+
+/// The folder of each release.
+pub fn releases() -> Result<Vec<PathBuf>> {
+    let entries =
+        root().join("compat").read_dir()?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
+    let mut folders: Vec<_> = entries.into_iter().filter(|path| path.is_dir()).collect();
+    folders.sort();
+    Ok(folders)
+}
