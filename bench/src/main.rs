@@ -1,0 +1,44 @@
+//! Prints the ratios of `docs/performance.md`. Both sides of each come from this one run.
+//!
+//! Usage: `bench BLANKETOPS [APPLICATIONS]`, where `BLANKETOPS` is a release build of the command.
+
+mod command;
+mod fleet;
+mod library;
+
+use std::{env, hint::black_box, path::Path};
+
+use anyhow::{Result, bail};
+
+fn main() -> Result<()> {
+    let arguments: Vec<String> = env::args().skip(1).collect();
+    match &arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+        ["--floor", path] => floor(path),
+        ["--library"] => library::measure(),
+        [binary, applications @ ..] => {
+            println!("| Measure | Result | Target | From |\n|---|---|---|---|");
+            // First, while this process is small: a child's peak memory starts at its parent's.
+            command::measure(
+                Path::new(binary),
+                applications.first().map_or(Ok(10_000), |count| count.parse())?,
+            )?;
+            library::measure()
+        }
+        [] => bail!("usage: bench BLANKETOPS [APPLICATIONS]"),
+    }
+}
+
+/// The least that any reader built on this parser does.
+fn floor(path: &str) -> Result<()> {
+    for event in granit_parser::Parser::new_from_str(&std::fs::read_to_string(path)?) {
+        black_box(event?);
+    }
+    Ok(())
+}
+
+fn row(measure: &str, result: f64, limit: Option<f64>, from: &str) {
+    let target = limit.map_or("none".to_owned(), |limit| {
+        format!("≤ {limit}{}", if result <= limit { "" } else { ", **missed**" })
+    });
+    println!("| {measure} | {result:.2} | {target} | {from} |");
+}

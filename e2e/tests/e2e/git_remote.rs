@@ -1,0 +1,133 @@
+//! `check --remote` against a real git daemon.
+
+use std::{
+    io::Read,
+    net::{TcpListener, TcpStream},
+    process::Stdio,
+    time::Duration,
+};
+
+use testkit::{Ran, Scratch, shop};
+
+use crate::programs::{Running, built, eventually, free_ports, tool};
+
+const FILES: [(&str, &str); 8] = [
+    ("overlays/dev/kustomization.yaml", "resources: [../../plain]\n"),
+    ("overlays/torn/kustomization.yaml", "resources: [\n"),
+    ("chart/Chart.yaml", "apiVersion: v2\nname: shop\nversion: 1.0.0\n"),
+    ("chart/templates/web.yaml", "{{ not yaml\n"),
+    ("plain/deep/web.yaml", "apiVersion: v1\nkind: Service\n"),
+    ("plain/README.md", "not: [yaml\n"),
+    ("values/web.yaml", "replicas: 2\n"),
+    ("old.yaml", "apiVersion: v1\nkind: Service\n"),
+];
+
+fn git(folder: &Scratch, arguments: &str) -> String {
+    let mut git = tool(&format!("git -c user.name=test -c user.email=test@example.com {arguments}"));
+    Ran::of(git.current_dir(folder.path("shop")).env("GIT_CONFIG_GLOBAL", "/dev/null"), "")
+        .ending(0)
+        .out
+        .trim()
+        .to_owned()
+}
+
+fn deployment(name: usize, url: &str, git_ref: &str, strategy: &str, path: &str) -> String {
+    let repository =
+        format!("url: '{url}'\n      ref: '{git_ref}'\n      strategy: {strategy}\n      path: {path}\n");
+    let head = shop("deployment", &[("shop-rollout", &format!("case{name}"))]);
+    let head = if strategy == "helm" { head.replace("kustomize\n", "helm\n") } else { head };
+    format!("---\n{}{repository}", head.split("url:").next().unwrap())
+}
+
+/// Each error as `name rule key`. The temporary folder must be left empty.
+fn check(manifests: &str, flags: &str) -> Vec<String> {
+    let temporary = Scratch::empty();
+    let mut command =
+        temporary.command(built("blanketops"), &format!("check - --remote --format json {flags}"));
+    let report = Ran::of(command.env("TMPDIR", temporary.path("")), manifests).json();
+    assert_eq!(temporary.path("").read_dir().unwrap().count(), 0);
+    let errors =
+        report["diagnostics"].as_array().unwrap().iter().filter(|found| found["severity"] == "error");
+    let text = |value: &serde_json::Value| value.as_str().unwrap().rsplit('.').next().unwrap().to_owned();
+    errors
+        .map(|found| [&found["resource"]["name"], &found["rule"], &found["path"]].map(text).join(" "))
+        .collect()
+}
+
+#[test]
+fn a_repository_is_fetched_and_its_path_is_judged() {
+    let folder = Scratch::empty();
+    FILES.iter().for_each(|(path, text)| folder.write(&format!("shop/{path}"), text));
+    std::os::unix::fs::symlink("overlays/dev", folder.path("shop/current")).unwrap();
+    for step in [
+        "init --initial-branch main",
+        "add .",
+        "commit --message one",
+        "tag --annotate --message v1 v1",
+        "rm old.yaml",
+        "commit --message two",
+    ] {
+        git(&folder, step);
+    }
+    let first = git(&folder, "rev-parse HEAD~");
+
+    // Started directly, as `git daemon` would leave this program behind when it is killed.
+    let [port] = free_ports();
+    let daemon = format!("{}/git-daemon", git(&folder, "--exec-path"));
+    let arguments =
+        format!("--export-all --listen=127.0.0.1 --port={port} --base-path={}", folder.path("").display());
+    let _daemon = Running::start(folder.command(daemon, &arguments).stderr(Stdio::null()));
+    eventually(true, || TcpStream::connect(("127.0.0.1", port)).is_ok());
+
+    let (url, absent) = (format!("git://127.0.0.1:{port}/shop"), format!("git://127.0.0.1:{port}/absent"));
+    let (no_ref, bad_path) = ("unreachable-repository ref", "invalid-manifests path");
+    let cases = [
+        (&url, "main", "kustomization", "./overlays/dev", ""),
+        (&url, "", "kustomization", "/overlays/dev/kustomization.yaml", ""),
+        (&url, "refs/heads/main", "kustomization", "current", ""),
+        (&url, "v1", "plain", "old.yaml", ""),
+        (&url, &first, "plain", "old.yaml", ""),
+        (&url, &first[..8], "plain", "old.yaml", ""),
+        (&url, "main", "helm", "chart", ""),
+        (&url, "main", "plain", "plain", ""),
+        (&absent, "main", "plain", "plain", "unreachable-repository url"),
+        (&url, "next", "plain", "plain", no_ref),
+        (&url, "+main", "plain", "plain", no_ref),
+        (&url, &"1".repeat(40), "plain", "plain", no_ref),
+        (&url, "main", "plain", "old.yaml", bad_path),
+        (&url, "main", "kustomization", "overlays/torn", bad_path),
+        (&url, "main", "kustomization", ".", bad_path),
+        (&url, "main", "helm", "plain", bad_path),
+        (&url, "main", "plain", "values", bad_path),
+    ];
+    let numbered = || cases.iter().enumerate();
+    let mut manifests: String = numbered()
+        .map(|(n, (url, git_ref, strategy, path, _))| deployment(n, url, git_ref, strategy, path))
+        .collect();
+    let mut expected: Vec<_> = numbered()
+        .filter(|(_, case)| !case.4.is_empty())
+        .map(|(n, case)| format!("case{n} {}", case.4))
+        .collect();
+    manifests +=
+        &format!("---\n{}", shop("package", &[("git@git.example.com:example-org/shop-state.git", &url)]));
+    expected.push(format!("shop-config {bad_path}"));
+    assert_eq!(check(&manifests, ""), expected);
+}
+
+#[test]
+fn a_server_that_never_answers_times_out_and_leaves_nothing() {
+    for scheme in ["git", "http"] {
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let url = format!("{scheme}://{}/shop", listener.local_addr().unwrap());
+        assert_eq!(
+            check(&deployment(0, &url, "main", "plain", "."), "--remote-timeout 2"),
+            ["case0 unreachable-repository url"]
+        );
+
+        // The connection ends only once git and its helper are gone.
+        listener.set_nonblocking(true).unwrap();
+        let (mut connection, _) = listener.accept().unwrap();
+        connection.set_read_timeout(Some(Duration::from_secs(60))).unwrap();
+        assert!(connection.read_to_end(&mut Vec::new()).unwrap() > 0);
+    }
+}
