@@ -2,7 +2,7 @@
 
 pub use crate::generated::environments::{v1, v1alpha1, v1beta1};
 use crate::{
-    generated::common::v1::NamespacedRef,
+    generated::common::v1::{NamespacedRef, SecretProvider},
     path::{FieldPath, Trail, Unread},
     reflect::{Reflect, Section, View},
     rule::Rule,
@@ -52,6 +52,13 @@ fn artifact(contract: &dyn Reflect) -> Result<Artifact<'_>, Violations> {
     }
 }
 
+/// An Environment's secret store, which `v1alpha1` also takes one level up.
+pub(crate) fn secret_store(contract: View<'_>) -> View<'_> {
+    Some(contract.at("contract.secretStore"))
+        .filter(|store| store.is_set())
+        .unwrap_or(contract.at("secretStore"))
+}
+
 /// The violations of a sum type's rule, and those of the field that selects its case.
 fn why_not(contract: &dyn Reflect, rule: Rule, selector: &'static str) -> Violations {
     let mut walk = Walk { validator: &Validator::new(), unread: Unread::none(), found: Vec::new() };
@@ -66,6 +73,13 @@ macro_rules! typed_views {
             /// Returns `reconciliationStrategy` with its `manifestsRepo`, or why they do not fit together.
             pub fn reconciliation(&self) -> Result<Reconciliation<'_, $version::ManifestsRepo>, Violations> {
                 reconciliation(self)
+            }
+        }
+
+        impl $version::EnvironmentContract {
+            /// Returns the secret store's provider, from whichever of its two places has the store.
+            pub fn secret_provider(&self) -> Option<SecretProvider> {
+                secret_store(View::of(self)).at("provider").text().parse().ok()
             }
         }
 

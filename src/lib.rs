@@ -1,4 +1,34 @@
-//! The versioned contract of BlanketOps Environments.
+//! The versioned contract of BlanketOps Environments: nine Kubernetes kinds, and the rules that hold for them.
+//!
+//! ```
+//! use blanketops_contract::{Validate, environments::{Reconciliation, v1::Deployment}, manifest};
+//!
+//! let deployment: Deployment = manifest::from_str("
+//! apiVersion: environments.blanketops.dev/v1
+//! kind: Deployment
+//! metadata: {name: shop}
+//! spec:
+//!   contract: {serviceUnits: [api], runtime: kubernetes}
+//! ")?;
+//! deployment.validate()?;
+//! assert_eq!(deployment.contract().reconciliation()?, Reconciliation::Imperative);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! | To | See |
+//! |---|---|
+//! | Name a kind | [`environments`], [`events`], [`networks`], [`sources`], and for any of them [`AnyResource`] |
+//! | Read and write YAML or JSON | [`manifest`] |
+//! | Judge one resource | [`Validate`], [`validate_update`], [`Rule`] |
+//! | Change the API version | [`convert()`] |
+//! | Judge many, or derive a phase or a secrets plan | [`delivery`], [`check`] |
+//! | Make CRDs or JSON Schemas | [`schema`] |
+//!
+//! The features `kube`, `grpc` and `strata` each add the module of that name. Nothing here does I/O.
+//!
+//! Build a message with `..Default::default()`, as later releases add fields, and read it through its accessors,
+//! which apply the defaults. **A message's serde is proto JSON, which a cluster must never get**: use [`manifest`]
+//! or `kube::Object` for that.
 
 pub mod check;
 pub mod common;
@@ -37,3 +67,7 @@ pub use rule::{Rule, Scope};
 pub use time::{Duration, ParseTimeError, Timestamp};
 pub use validation::{Validate, Validator, validate_update};
 pub use violation::{Severity, Violation, Violations};
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

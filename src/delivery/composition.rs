@@ -25,7 +25,19 @@ pub(super) const CHAIN: [Kind; 8] = [
 ];
 
 /// An [`AsResource`] that is an Environment, in any version.
-pub trait AsEnvironment: AsResource {}
+pub trait AsEnvironment: AsResource {
+    /// Returns the resources that it names, in the order of the chain: those that a controller fetches.
+    fn members(&self) -> Vec<ResourceId> {
+        ResourceSet::new().compose(&self).members.into_iter().map(|member| member.id).collect()
+    }
+
+    /// Whether it names this resource, in its own namespace.
+    fn composes(&self, resource: &impl AsResource) -> bool {
+        let (own, parts) = (self.parts(), resource.parts());
+        let is_it = |id: &ResourceId| id.kind == parts.of_type.kind && id.name == parts.metadata().name;
+        own.metadata().namespace == parts.metadata().namespace && self.members().iter().any(is_it)
+    }
+}
 
 impl AsEnvironment for v1alpha1::Environment {}
 impl AsEnvironment for v1beta1::Environment {}
@@ -67,13 +79,6 @@ impl ResourceSet {
         let mut members: Vec<_> = environment.references.iter().map(|named| member(&named.target)).collect();
         members.sort_by_key(|member| CHAIN.iter().position(|&kind| kind == member.id.kind));
         Composition { set: self, environment, members }
-    }
-}
-
-impl ResourceId {
-    /// Returns the resources that an Environment names, in the order of the chain: those that a controller fetches.
-    pub fn members_of(environment: &impl AsEnvironment) -> Vec<Self> {
-        ResourceSet::new().compose(environment).members.into_iter().map(|member| member.id).collect()
     }
 }
 

@@ -8,6 +8,7 @@ use super::{
     secret_request::{self, SecretRequest},
 };
 use crate::{
+    environments::secret_store,
     path::{FieldPath, Unread},
     reflect::{Field, Shape, Value, View},
     resource::{Kind, Parts},
@@ -177,14 +178,7 @@ fn facts(parts: Parts<'_>, contract: Sound<'_>) -> Facts {
     let text = |path| CompactString::from(contract.text(path));
     match parts.of_type.kind {
         Kind::Environment => {
-            let store = |key| {
-                let stores = ["contract.secretStore", "secretStore"].map(|path| contract.view.at(path));
-                stores
-                    .into_iter()
-                    .find(|store| store.is_set())
-                    .map_or("", |store| store.at(key).text())
-                    .into()
-            };
+            let store = |key| secret_store(contract.view).at(key).text().into();
             let is_written = |path| contract.view.at(path).is_set() || contract.is_unread(path);
             Facts::Environment(Box::new(EnvironmentFacts {
                 identity: ["applicationName", "branch", "gitOwner"].map(text),

@@ -19,7 +19,7 @@ pub fn answer(request: ResolveRequest, servers_time: Timestamp) -> Result<Resolv
         return Err(bad_request([("now", "it is not in the years 1 to 9999".to_owned())]));
     }
     let mut set = ResourceSet::with_default_namespace(request::default_namespace(&request.namespace)?);
-    let resources = match request::given(request.resources)? {
+    let resources: Vec<crate::AnyResource> = match request::given(request.resources)? {
         Given::Typed(resources) => resources,
         Given::Manifest(text) => match Reader::new().tolerate_unknown_fields(true).read_all(&text) {
             Ok(reading) => reading.value,

@@ -12,7 +12,10 @@ use crate::{
     reflect::{Reflect, Section},
     resource::{AnyResource, AsResource, Kind, Parts, Version},
     rule::Rule,
-    validation::{Subject, Validator},
+    validation::{
+        Subject, Validator,
+        invariants::{Forbidden, PHASE_SET_BY_HAND, Test},
+    },
     violation::Violation,
 };
 
@@ -160,23 +163,13 @@ impl<'a> Document<'a> {
     }
 
     fn phase_set_by_hand(&self) -> Option<Violation> {
-        let environment = self.parts().filter(|parts| parts.of_type.kind == Kind::Environment)?;
-        let from_cluster = |key| {
-            self.tree
-                .get("metadata")
-                .and_then(|metadata| metadata.get(key))
-                .is_some_and(|value| !value.is_vacant())
+        let environment = self.parts().filter(|parts| parts.of_type.kind == Kind::Environment)?.view();
+        let Forbidden { when, rule, at, message, help } = PHASE_SET_BY_HAND;
+        let holds = |test: &Test| match *test {
+            // A phase that this release does not know was written by hand all the same.
+            Test::Set(path) => environment.at(path).is_set(),
+            _ => test.holds(environment) && !self.unread.covers(&FieldPath::dotted(test.path())),
         };
-        let by_hand = environment.view().at("status.phase").is_set()
-            && !from_cluster("uid")
-            && !from_cluster("resourceVersion");
-        by_hand.then(|| {
-            Violation::new(
-                Rule::PhaseSetByHand,
-                FieldPath::dotted("status.phase"),
-                "an Environment's phase is never set by hand",
-            )
-            .with_help("remove `status`: the phase is derived from the members")
-        })
+        when.iter().all(holds).then(|| Violation::new(rule, FieldPath::dotted(at), message).with_help(help))
     }
 }

@@ -5,7 +5,7 @@ use crate::{
     convert::convert_lossy,
     data::{Node, Span},
     path::FieldPath,
-    resource::{AnyResource, ContractKind, Sealed},
+    resource::{AnyResource, ContractKind, Kind, Sealed},
     rule::Rule,
     violation::Violation,
 };
@@ -15,16 +15,23 @@ use crate::{
 /// A kind's type takes that kind in any version, as long as the conversion drops nothing.
 pub trait FromManifest: Sealed + Sized {
     #[doc(hidden)]
+    const ONLY: Option<Kind>;
+
+    #[doc(hidden)]
     fn from_resource(resource: AnyResource) -> Result<(Self, Vec<FieldPath>), Violation>;
 }
 
 impl FromManifest for AnyResource {
+    const ONLY: Option<Kind> = None;
+
     fn from_resource(resource: AnyResource) -> Result<(Self, Vec<FieldPath>), Violation> {
         Ok((resource, Vec::new()))
     }
 }
 
 impl<K: ContractKind> FromManifest for K {
+    const ONLY: Option<Kind> = Some(K::KIND);
+
     fn from_resource(resource: AnyResource) -> Result<(Self, Vec<FieldPath>), Violation> {
         let converted =
             K::try_from(resource).map(|same| (same, Vec::new())).or_else(|other| convert_lossy(&other));
@@ -43,8 +50,10 @@ pub fn from_value<T: FromManifest>(value: &serde_json::Value) -> Result<T, Error
     Reader::new().read_value(value).map(|reading| reading.value)
 }
 
-/// Reads every resource in a text, those in Lists too. Other tools' documents are left out.
-pub fn all_from_str(text: &str) -> Result<Vec<AnyResource>, Error> {
+/// Reads every resource of one kind in a text, or with [`AnyResource`] of all kinds, those in Lists too.
+///
+/// Other documents are left out, but one that does not parse or is wrongly named is an error.
+pub fn all_from_str<T: FromManifest>(text: &str) -> Result<Vec<T>, Error> {
     Reader::new().read_all(text).map(|reading| reading.value)
 }
 
@@ -99,12 +108,14 @@ impl Reader {
     }
 
     /// Like [`all_from_str`].
-    pub fn read_all(&self, text: &str) -> Result<Reading<Vec<AnyResource>>, Error> {
+    pub fn read_all<T: FromManifest>(&self, text: &str) -> Result<Reading<Vec<T>>, Error> {
+        let is_wanted = |resource: &AnyResource| T::ONLY.is_none_or(|kind| kind == resource.kind());
         let (source, mut resources, mut diagnostics) = (Source::new(text), Vec::new(), Vec::new());
-        for mut document in
-            source.documents().filter(|document| document.resource().is_some() || !document.is_readable())
+        for mut document in source
+            .documents()
+            .filter(|document| document.resource().is_some_and(is_wanted) || !document.is_readable())
         {
-            resources.extend(self.take(&mut document, &mut diagnostics));
+            resources.extend(self.take::<T>(&mut document, &mut diagnostics));
         }
         finish(Some(resources), diagnostics)
     }

@@ -27,14 +27,21 @@ pub fn refuse_pattern(pattern: &str, message: &str) -> Value {
     json!({"rule": format!("!self.matches(r'{pattern}')"), "message": message})
 }
 
-/// Returns nothing if this version of the message cannot be in that state.
-pub fn forbid(table: &'static MessageTable, state: &Forbidden) -> Option<Value> {
-    let tests = state.tests_in(table)?.into_iter().map(|(test, field)| {
+/// Adds nothing if this version of the message cannot be in that state.
+pub fn forbid(schema: &mut Value, table: &'static MessageTable, state: &Forbidden) {
+    let Some(tests) = state.tests_in(table) else { return };
+    for (test, _) in tests.iter().filter(|(test, _)| matches!(test, Test::UnsetOrZero(_))) {
+        // The server takes `2.0` for an integer, but a rule that reads it as one fails.
+        let integer = test.path().split('.').fold(&mut *schema, |schema, key| &mut schema["properties"][key]);
+        integer["type"] = "number".into();
+        integer["multipleOf"] = 1.into();
+    }
+    let tests = tests.into_iter().map(|(test, field)| {
         let value = or_zero("self", test.path(), field);
         let is_set = match (field.shape, field.element) {
             (Shape::List | Shape::Map, _) => format!("size({value}) > 0"),
             (_, Type::Text | Type::Enum(_) | Type::Timestamp | Type::Duration) => format!("{value} != ''"),
-            _ => format!("{}.hasValue()", optional("self", test.path())),
+            _ => reach("self", test.path()).0,
         };
         match test {
             Test::Set(_) => is_set,
@@ -44,24 +51,29 @@ pub fn forbid(table: &'static MessageTable, state: &Forbidden) -> Option<Value> 
             }
             Test::Is(_, spellings) => format!("{value} in ['{}']", spellings.join("', '")),
             Test::IsNot(_, spelling) => format!("!({value} in ['', '{spelling}'])"),
-            Test::UnsetOrZero(_) => format!("{value} == 0"),
+            Test::UnsetOrZero(_) => format!("{value} == 0.0"),
         }
     });
-    Some(json!({
-        "rule": format!("!({})", tests.collect::<Vec<_>>().join(" && ")),
-        "message": format!("{}: {}", state.message, state.help),
-        "fieldPath": format!(".{}", state.at),
-    }))
+    add(
+        schema,
+        json!({
+            "rule": format!("!({})", tests.collect::<Vec<_>>().join(" && ")),
+            "message": format!("{}: {}", state.message, state.help),
+            "fieldPath": format!(".{}", state.at),
+        }),
+    );
 }
 
 /// Compares leaf by leaf, as validation does: an empty string and an absent key are the same.
 pub fn keep_unchanged(root: &'static MessageTable, rule: &Immutable) -> Option<Value> {
     let mut unchanged = Vec::new();
     leaves_unchanged(rule.path, root.field_at(rule.path)?, &mut unchanged);
-    let unless =
-        rule.once.map(|(path, value)| format!("{}.orValue('') != '{value}' || ", optional("oldSelf", path)));
+    let unless = match rule.once {
+        Some((path, value)) => format!("{} != '{value}' || ", or_zero("oldSelf", path, root.field_at(path)?)),
+        None => String::new(),
+    };
     Some(json!({
-        "rule": format!("{}{}", unless.unwrap_or_default(), unchanged.join(" && ")),
+        "rule": format!("{unless}{}", unchanged.join(" && ")),
         "message": rule.message,
         "fieldPath": format!(".{}", rule.path),
     }))
@@ -85,11 +97,19 @@ fn leaves_unchanged(path: &str, field: &Field, tests: &mut Vec<String>) {
     }
 }
 
-fn optional(root: &str, path: &str) -> String {
-    let escaped = |key| {
-        if RESERVED.split(' ').any(|word| word == key) { format!(".?__{key}__") } else { format!(".?{key}") }
-    };
-    root.to_owned() + &path.split('.').map(escaped).collect::<String>()
+/// The tests that a path is there, and the expression for its value. CEL's optional values would be shorter,
+/// but the server cannot estimate their size, and so refuses to compare two.
+fn reach(root: &str, path: &str) -> (String, String) {
+    let (mut tests, mut value) = (Vec::new(), root.to_owned());
+    for key in path.split('.') {
+        value += &if RESERVED.split(' ').any(|word| word == key) {
+            format!(".__{key}__")
+        } else {
+            format!(".{key}")
+        };
+        tests.push(format!("has({value})"));
+    }
+    (tests.join(" && "), value)
 }
 
 fn or_zero(root: &str, path: &str, field: &Field) -> String {
@@ -97,8 +117,9 @@ fn or_zero(root: &str, path: &str, field: &Field) -> String {
         (Shape::List, _) => "[]",
         (Shape::Map, _) => "{}",
         (_, Type::Bool) => "false",
-        (_, Type::Int32 | Type::Int64) => "0",
+        (_, Type::Int32 | Type::Int64) => "0.0",
         _ => "''",
     };
-    format!("{}.orValue({zero})", optional(root, path))
+    let (is_there, value) = reach(root, path);
+    format!("({is_there} ? {value} : {zero})")
 }

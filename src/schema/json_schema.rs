@@ -7,7 +7,7 @@ use super::{
 use crate::{
     reflect::{MessageTable, Section},
     resource::{Kind, ResourceType, Version},
-    validation::Validator,
+    validation::{Validator, invariants::PHASE_SET_BY_HAND},
 };
 
 const DRAFT: &str = "http://json-schema.org/draft-07/schema#";
@@ -79,7 +79,12 @@ struct Root {
 
 impl Root {
     fn of_kind(of_type: &ResourceType, validator: &Validator) -> Self {
-        Self::new(of_type.api_version, of_type.kind.name(), of_type.table, Section::Envelope, validator)
+        let mut root =
+            Self::new(of_type.api_version, of_type.kind.name(), of_type.table, Section::Envelope, validator);
+        let by_hand =
+            (of_type.kind == Kind::Environment).then(|| states::forbid(of_type.table, &PHASE_SET_BY_HAND));
+        by_hand.flatten().into_iter().for_each(|rule| push(&mut root.schema, "allOf", rule));
+        root
     }
 
     #[cfg(feature = "strata")]

@@ -56,9 +56,7 @@ impl Walk<'_> {
                 if is_open || !prunes {
                     schema["x-kubernetes-preserve-unknown-fields"] = true.into();
                 }
-                errors
-                    .filter_map(|state| cel::forbid(table, state))
-                    .for_each(|rule| cel::add(&mut schema, rule));
+                errors.for_each(|state| cel::forbid(&mut schema, table, state));
             }
         }
         schema

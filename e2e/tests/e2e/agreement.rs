@@ -86,34 +86,31 @@ async fn compare(version: Version, is_thorough: bool) -> BTreeSet<String> {
     let verdicts: Vec<_> =
         futures::stream::iter(corpus::cases(version, is_thorough)).map(submit).buffered(4).collect().await;
 
-    let (mut gaps, mut wrongly_refused, mut accepted) = (BTreeSet::new(), Vec::new(), 0);
+    let (mut gaps, mut disagreements, mut accepted) = (BTreeSet::new(), Vec::new(), 0);
     for (case, refusal) in &verdicts {
         let (errors, by_schema) = (errors(&case.data), schemas[&case.kind].validate(&case.data).err());
         assert_eq!(for_editors.is_valid(&case.data), by_schema.is_none(), "{} {}", case.kind, case.change);
         if errors.is_empty() {
             accepted += 1;
             let refusals = refusal.iter().cloned().chain(by_schema.map(|error| error.to_string()));
-            wrongly_refused.extend(refusals.map(|why| format!("{} {}: {why:.200}", case.kind, case.change)));
+            disagreements.extend(
+                refusals.map(|why| format!("only the crate takes {} {}: {why:.200}", case.kind, case.change)),
+            );
             continue;
         }
         if refusal.is_none() {
             gaps.extend(errors.iter().map(|error| gap(error, case)));
         }
         // JSON Schema has no calendar and no arithmetic, and cannot count `..`.
-        let is_beyond_it =
-            |error: &Violation| matches!(error.rule, Rule::InvalidFormat | Rule::PhaseSetByHand);
-        let is_edge = ["02-30", "0.1ns", "9999999h", "a/b/../../..", "nothing"]
-            .iter()
-            .any(|edge| case.change.contains(edge));
-        assert!(
-            by_schema.is_some() || (is_edge && errors.iter().all(is_beyond_it)),
-            "the schema takes {} {}",
-            case.kind,
-            case.change
-        );
+        let is_beyond_it = |error: &Violation| error.rule == Rule::InvalidFormat;
+        let is_edge =
+            ["02-30", "0.1ns", "9999999h", "a/b/../../.."].iter().any(|edge| case.change.contains(edge));
+        if by_schema.is_none() && !(is_edge && errors.iter().all(is_beyond_it)) {
+            disagreements.push(format!("only the crate refuses {} {}", case.kind, case.change));
+        }
     }
     println!("{version}: {} cases, of which the crate accepts {accepted}", verdicts.len());
-    assert!(wrongly_refused.is_empty(), "the crate accepts these:\n{}", wrongly_refused.join("\n"));
+    assert!(disagreements.is_empty(), "{}", disagreements.join("\n"));
     assert!(accepted > 300 && verdicts.len() - accepted > 300);
     gaps
 }

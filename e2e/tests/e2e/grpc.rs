@@ -17,7 +17,7 @@ fn typed(text: &str) -> Value {
         any["@type"] = format!("type.googleapis.com/{}", resource.type_name()).into();
         any
     };
-    json!({"typed": manifest::all_from_str(text).unwrap().into_iter().map(any).collect::<Value>()})
+    json!({"typed": manifest::all_from_str::<AnyResource>(text).unwrap().into_iter().map(any).collect::<Value>()})
 }
 
 #[test]

@@ -9,7 +9,7 @@ use std::{
 
 use blanketops_contract::{
     ContractKind, Kind, Validate,
-    delivery::{ResourceId, ResourceSet, adopt},
+    delivery::{AsEnvironment, ResourceId, ResourceSet, adopt},
     environments::v1alpha1::{Build, Deployment, Environment, Package, ServiceUnit},
     events::v1alpha1::GitHubEvent,
     kube::Object,
@@ -53,15 +53,7 @@ async fn main() -> anyhow::Result<()> {
 fn watch<K: ContractKind>(controller: Environments, client: &Client) -> Environments {
     let environments = controller.store();
     controller.watches(Api::<Object<K>>::all(client.clone()), watcher::Config::default(), move |member| {
-        let is_it = |id: &ResourceId| {
-            id.kind() == K::KIND
-                && id.name() == member.name_any()
-                && member.namespace().as_deref() == Some(id.namespace())
-        };
-        let composers = environments
-            .state()
-            .into_iter()
-            .filter(|environment| ResourceId::members_of(environment).iter().any(is_it));
+        let composers = environments.state().into_iter().filter(|environment| environment.composes(&member));
         composers.map(|environment| ObjectRef::from_obj(&*environment)).collect::<Vec<_>>()
     })
 }
@@ -77,7 +69,7 @@ async fn reconcile(
     }
 
     let mut members = ResourceSet::new();
-    for id in ResourceId::members_of(&environment) {
+    for id in environment.members() {
         let member = Member { id, environment: &environment, client: &client };
         match member.id.kind() {
             Kind::GitRepository => member.gather::<GitRepository>(&mut members).await,

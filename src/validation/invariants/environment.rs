@@ -45,3 +45,12 @@ pub static SECRET_STORE: Invariants = Invariants::forbid(&[
     block_of_another_provider!("gcp"),
     block_of_another_provider!("azure"),
 ]);
+
+/// Holds for a manifest only: a value in memory may be a controller's, and the API server drops an applied status.
+pub static PHASE_SET_BY_HAND: Forbidden = Forbidden {
+    when: &[Set("status.phase"), Unset("metadata.uid"), Unset("metadata.resourceVersion")],
+    rule: Rule::PhaseSetByHand,
+    at: "status.phase",
+    message: "an Environment's phase is never set by hand",
+    help: "remove `status`: the phase is derived from the members",
+};

@@ -13,6 +13,8 @@ mod route;
 mod service_unit;
 mod strata;
 
+pub use environment::PHASE_SET_BY_HAND;
+
 use super::Walk;
 use crate::{
     path::Trail,
