@@ -65,7 +65,7 @@ fn pattern(regex: &str) -> crate::Result<String> {
                 states.push(target);
                 states.len() - 1
             });
-            next.push(u16::try_from(number)?);
+            next.push(u16::try_from(number * representatives.len())?);
         }
     }
     let width = representatives.len();

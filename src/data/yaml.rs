@@ -3,7 +3,7 @@
 use std::{borrow::Cow, collections::HashMap, ops::Range};
 
 use base64::Engine;
-use granit_parser::{ErrorKind, Event, Marker, Parser, ScanError, Tag};
+use granit_parser::{ErrorKind, Event, Marker, Options, Parser, ScanError, Tag};
 
 use super::{Data, Entry, Fault, FaultKind, MAX_DEPTH, Node, Span, scalar};
 use crate::text::{printable, quoted};
@@ -56,7 +56,10 @@ impl<'a> Reader<'a> {
         self.entries.clear();
         let offset = |marker: &Marker| range.start + marker.byte_offset().unwrap_or_default();
         let mut documents = Vec::with_capacity(1);
-        for event in Parser::new_from_str(&text[range.clone()]) {
+        // Another crate in the build may turn on the parser's `comments` feature, and its limit on them.
+        let mut options = Options::default();
+        options.set_emit_comments(false);
+        for event in Parser::new_from_str_with_options(&text[range.clone()], options) {
             let (event, marks) = event.map_err(|error| fault(&error, offset(error.marker())))?;
             let span = Span::new(offset(&marks.start), offset(&marks.end));
             let (node, extent, anchor) = match event {

@@ -70,8 +70,7 @@ impl ResourceSet {
 
     /// Returns each Environment in the set with its members, in the order of insertion.
     pub fn environments(&self) -> impl Iterator<Item = Composition<'_>> {
-        let environments = self.distinct().filter(|(_, summary)| summary.id.kind == Kind::Environment);
-        environments.map(|(_, summary)| self.composition(Arc::clone(summary)))
+        self.of_kind(Kind::Environment).map(|(_, summary)| self.composition(Arc::clone(summary)))
     }
 
     fn composition(&self, environment: Arc<Summary>) -> Composition<'_> {

@@ -1,7 +1,9 @@
-use std::{collections::HashMap, sync::Arc};
+use std::sync::Arc;
+
+use foldhash::HashMap;
 
 use super::{ResourceId, Summary};
-use crate::resource::AsResource;
+use crate::resource::{AsResource, Kind};
 
 /// Resources of any kinds and versions, indexed by kind, namespace and name.
 ///
@@ -21,6 +23,8 @@ use crate::resource::AsResource;
 pub struct ResourceSet {
     pub(super) default_namespace: String,
     pub(super) summaries: Vec<Arc<Summary>>,
+    /// Beside the summaries, so that a rule about one kind touches no other's memory.
+    kinds: Vec<Kind>,
     positions: HashMap<ResourceId, usize>,
     /// The position of each duplicate, and of the resource that it repeats.
     pub(super) duplicates: Vec<(usize, usize)>,
@@ -37,7 +41,8 @@ impl ResourceSet {
         Self {
             default_namespace: namespace.into(),
             summaries: Vec::new(),
-            positions: HashMap::new(),
+            kinds: Vec::new(),
+            positions: HashMap::default(),
             duplicates: Vec::new(),
         }
     }
@@ -55,6 +60,7 @@ impl ResourceSet {
                 self.duplicates.push((position, first));
             }
         }
+        self.kinds.push(summary.id.kind);
         self.summaries.push(summary);
     }
 
@@ -63,8 +69,17 @@ impl ResourceSet {
         self.summaries.get(position).map(|summary| &summary.id)
     }
 
+    pub(super) fn position(&self, id: &ResourceId) -> Option<usize> {
+        self.positions.get(id).copied()
+    }
+
     pub(super) fn find(&self, id: &ResourceId) -> Option<(usize, &Summary)> {
-        self.positions.get(id).map(|&position| (position, &*self.summaries[position]))
+        self.position(id).map(|position| (position, &*self.summaries[position]))
+    }
+
+    /// Like [`distinct`](Self::distinct), for one kind.
+    pub(super) fn of_kind(&self, kind: Kind) -> impl Iterator<Item = (usize, &Arc<Summary>)> {
+        self.distinct().filter(move |(position, _)| self.kinds[*position] == kind)
     }
 
     /// Every resource with its position, duplicates aside.

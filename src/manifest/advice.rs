@@ -5,7 +5,7 @@ use crate::{
     path::Trail,
     reflect::{Json, MessageTable, Shape, Type},
     rule::Rule,
-    text::{closest, hidden_cause, one_of, quoted, similarity},
+    text::{closest, hidden_cause, is_respelling, one_of, quoted},
     time::{Duration, Timestamp},
     violation::Violation,
 };
@@ -25,7 +25,7 @@ pub fn unknown_key(key: &str, table: &MessageTable, root: &MessageTable) -> Stri
     }
     match (hidden_cause(key), likely, places.first()) {
         (Some(cause), ..) => cause.to_owned(),
-        (_, Some(likely), place) if place.is_none() || similarity(key, likely) == Some(0) => {
+        (_, Some(likely), place) if place.is_none() || is_respelling(key, likely) => {
             format!("did you mean `{likely}`?")
         }
         (_, Some(likely), Some(place)) => format!("did you mean `{likely}`? Or it belongs at `{place}`"),

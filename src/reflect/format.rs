@@ -5,16 +5,16 @@ pub struct Pattern {
     pub regex: &'static str,
     classes: [u8; 256],
     width: usize,
+    /// A row of `width` for each state, whose entries are the offsets of other rows.
     next: &'static [u16],
     accepts: &'static [bool],
 }
 
 impl Pattern {
     pub fn matches(&self, text: &str) -> bool {
-        let step = |state: usize, byte: u8| {
-            self.next[state * self.width + usize::from(self.classes[usize::from(byte)])]
-        };
-        self.accepts[text.bytes().fold(0, |state, byte| step(state, byte).into())]
+        let step =
+            |row: usize, byte: u8| self.next[row + usize::from(self.classes[usize::from(byte)])].into();
+        self.accepts[text.bytes().fold(0, step) / self.width]
     }
 }
 

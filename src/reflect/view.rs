@@ -22,7 +22,11 @@ impl<'a> View<'a> {
             let table = message.table().widest;
             debug_assert!(table.field_at(path).is_some(), "{} has no field {path}", table.name);
         }
-        path.split('.').fold(self, Self::child)
+        // These paths are too short for `str::split` to pay for its set-up.
+        match path.bytes().position(|byte| byte == b'.') {
+            Some(dot) => self.child(&path[..dot]).at(&path[dot + 1..]),
+            None => self.child(path),
+        }
     }
 
     /// The value under a key that only some kinds have.

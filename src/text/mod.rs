@@ -6,7 +6,7 @@ mod suggest;
 use std::{borrow::Cow, fmt};
 
 pub use redact::redact;
-pub(crate) use suggest::{closest, similarity};
+pub(crate) use suggest::{closest, is_respelling};
 
 /// Returns the text on one line, with credentials masked and control and invisible characters escaped.
 ///

@@ -1,21 +1,39 @@
 /// The choice that the writer most likely meant.
 pub(crate) fn closest<'a>(written: &str, choices: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let scored = choices.into_iter().filter_map(|choice| Some((similarity(written, choice)?, choice)));
+    let mut choices: Vec<_> =
+        choices.into_iter().filter(|choice| written.len() <= 2 * choice.len() + 8).collect();
+    choices.sort_unstable();
+    choices.dedup();
+    let written = if choices.is_empty() { return None } else { fold(written) };
+    let scored = choices.into_iter().filter_map(|choice| Some((distance(&written, &fold(choice))?, choice)));
     scored.min().map(|(_, choice)| choice)
 }
 
-/// How far apart two words are, if they are near: letter case and punctuation do not count,
-/// and a shortened word is near its whole.
-pub(crate) fn similarity(written: &str, choice: &str) -> Option<usize> {
-    if written.len() > 2 * choice.len() + 8 {
-        return None;
+/// Whether two words differ only in letter case and punctuation.
+pub(crate) fn is_respelling(written: &str, choice: &str) -> bool {
+    fold(written) == fold(choice)
+}
+
+fn fold(word: &str) -> String {
+    let mut folded = word.to_lowercase();
+    folded.retain(char::is_alphanumeric);
+    folded
+}
+
+/// How far apart two folded words are, if they are near. A shortened word is near its whole.
+fn distance(a: &str, b: &str) -> Option<usize> {
+    let (allowed, lengths_differ_by) = ((a.len().max(b.len()) / 3).min(3), a.len().abs_diff(b.len()));
+    if a.len().min(b.len()) >= 3 && (a.starts_with(b) || b.starts_with(a)) {
+        return Some(lengths_differ_by);
     }
-    let fold = |word: &str| {
-        word.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect::<String>()
+    // What the words share at their ends changes nothing, and is most of two long names.
+    let shared = |a: &mut dyn Iterator<Item = char>, b: &mut dyn Iterator<Item = char>| -> usize {
+        a.zip(b).take_while(|(a, b)| a == b).map(|(c, _)| c.len_utf8()).sum()
     };
-    let (written, choice) = (fold(written), fold(choice));
-    let distance = strsim::osa_distance(&written, &choice);
-    let shortened = written.len().min(choice.len()) >= 3
-        && (choice.starts_with(&written) || written.starts_with(&choice));
-    (distance <= (written.len().max(choice.len()) / 3).min(3) || shortened).then_some(distance)
+    let start = shared(&mut a.chars(), &mut b.chars());
+    let (a, b) = (&a[start..], &b[start..]);
+    let end = shared(&mut a.chars().rev(), &mut b.chars().rev());
+    let distance = (lengths_differ_by <= allowed)
+        .then(|| strsim::osa_distance(&a[..a.len() - end], &b[..b.len() - end]));
+    distance.filter(|&distance| distance <= allowed)
 }

@@ -1,8 +1,8 @@
-use std::collections::{HashMap, HashSet};
+use foldhash::{HashMap, HashSet};
 
-use super::Audit;
+use super::{Audit, placed};
 use crate::{
-    delivery::summary::{Reference, contract_path},
+    delivery::summary::{Reference, Summary, contract_path},
     path::FieldPath,
     resource::Kind,
     rule::Rule,
@@ -13,8 +13,8 @@ use crate::{
 pub type Composers = Vec<Option<usize>>;
 
 pub fn identities(audit: &mut Audit<'_>) {
-    let (mut by_identity, mut by_identity_and_type) = (HashMap::new(), HashMap::new());
-    for (position, summary) in audit.resources() {
+    let (mut by_identity, mut by_identity_and_type) = (HashMap::default(), HashMap::default());
+    for (position, summary) in audit.of_kind(Kind::Environment) {
         let Some(facts) = summary.environment() else { continue };
         if facts.identity.iter().chain([&facts.environment_type]).any(|part| part.is_empty()) {
             continue;
@@ -38,19 +38,23 @@ pub fn identities(audit: &mut Audit<'_>) {
 /// Reports the resources that two Environments compose, and those that none does.
 pub fn membership(audit: &mut Audit<'_>) -> Composers {
     let mut composers = vec![None; audit.set.summaries.len()];
-    let mut claims: HashMap<_, (usize, &Reference)> = HashMap::new();
+    // The first reference to each resource, and to each name that has none.
+    let (mut claims, mut claims_of_missing) = (vec![None; composers.len()], HashMap::default());
     // Where an Environment could not be read whole, any resource may be its member.
-    let mut uncertain_namespaces = HashSet::new();
-    for (position, summary) in audit.resources() {
-        let Some(facts) = summary.environment() else { continue };
-        if facts.has_gaps || summary.references.iter().any(|reference| !reference.is_well_formed) {
+    let mut uncertain_namespaces = HashSet::default();
+    for (position, summary) in audit.of_kind(Kind::Environment) {
+        let has_gaps = summary.environment().is_some_and(|facts| facts.has_gaps);
+        if has_gaps || summary.references.iter().any(|reference| !reference.is_well_formed) {
             uncertain_namespaces.insert(summary.id.namespace());
         }
         for reference in &summary.references {
-            let (first, first_reference) = *claims.entry(&reference.target).or_insert((position, reference));
-            if let Some((member, _)) = audit.set.find(&reference.target) {
-                composers[member] = (first == position).then_some(position);
-            }
+            let (first, first_reference): (_, &Reference) = match audit.set.position(&reference.target) {
+                Some(member) => {
+                    composers[member] = claims[member].is_none().then_some(position);
+                    *claims[member].get_or_insert((position, reference))
+                }
+                None => *claims_of_missing.entry(&reference.target).or_insert((position, reference)),
+            };
             if first != position && reference.is_well_formed {
                 let message = format!("{} already composes {}", audit.id(first), reference.target);
                 let violation = Violation::new(Rule::SharedResource, reference.path(), message)
@@ -60,15 +64,14 @@ pub fn membership(audit: &mut Audit<'_>) -> Composers {
         }
     }
 
-    let is_unplaced =
-        |summary: &std::sync::Arc<super::Summary>| summary.is_placeless && summary.environment().is_some();
-    if audit.is_complete && !audit.set.summaries.iter().any(is_unplaced) {
-        for (position, summary) in audit.resources() {
-            let needs_owner = !matches!(summary.id.kind, Kind::Environment | Kind::GitHubEvent)
-                && !summary.id.name.is_empty();
-            let is_claimed = composers[position].is_some() || claims.contains_key(&summary.id);
-            if needs_owner && !is_claimed && !uncertain_namespaces.contains(summary.id.namespace()) {
-                let message = format!("no Environment composes {}", summary.id);
+    let set = audit.set;
+    if audit.is_complete && !set.of_kind(Kind::Environment).any(|(_, summary)| summary.is_placeless) {
+        let unclaimed = set.distinct().filter(|(position, _)| claims[*position].is_none());
+        for (position, Summary { id, .. }) in unclaimed.filter_map(placed) {
+            let needs_owner =
+                !matches!(id.kind, Kind::Environment | Kind::GitHubEvent) && !id.name.is_empty();
+            if needs_owner && !uncertain_namespaces.contains(id.namespace()) {
+                let message = format!("no Environment composes {id}");
                 let violation =
                     Violation::new(Rule::OrphanResource, FieldPath::dotted("metadata.name"), message)
                         .with_help("name it in an Environment's contract, or remove it");

@@ -1,8 +1,9 @@
-use std::collections::{HashMap, HashSet};
+use foldhash::{HashMap, HashSet};
 
 use super::Audit;
 use crate::{
     delivery::summary::{Facts, contract_path},
+    resource::Kind,
     rule::Rule,
     text::quoted,
     violation::Violation,
@@ -10,10 +11,10 @@ use crate::{
 
 /// Finds each GitHubEvent's repository, in any namespace, and checks that it sends such events.
 pub fn subscriptions(audit: &mut Audit<'_>) {
-    let mut repositories = HashMap::new();
+    let mut repositories = HashMap::default();
     // A repository with an event that it sends, or with `None` if its webhooks could not be read.
-    let mut subscriptions = HashSet::new();
-    for (position, summary) in audit.set.distinct() {
+    let mut subscriptions = HashSet::default();
+    for (position, summary) in audit.set.of_kind(Kind::GitRepository) {
         let Facts::GitRepository { repository, events } = &summary.facts else { continue };
         repositories.entry(&**repository).or_insert(position);
         match events {
@@ -22,7 +23,7 @@ pub fn subscriptions(audit: &mut Audit<'_>) {
         }
     }
 
-    for (position, summary) in audit.resources() {
+    for (position, summary) in audit.of_kind(Kind::GitHubEvent) {
         let Facts::GitHubEvent { repository, event } = &summary.facts else { continue };
         let is_sent = [Some(event), None].iter().any(|&event| subscriptions.contains(&(repository, event)));
         match repositories.get(&**repository) {

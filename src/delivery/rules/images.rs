@@ -1,12 +1,13 @@
 use super::Audit;
 use crate::{
     delivery::summary::{Facts, contract_path},
+    resource::Kind,
     rule::Rule,
     violation::Violation,
 };
 
 pub fn automation(audit: &mut Audit<'_>) {
-    for (position, deployment) in audit.resources() {
+    for (position, deployment) in audit.of_kind(Kind::Deployment) {
         let Facts::Deployment { automates_images: true } = deployment.facts else { continue };
         for (unit_position, unit) in
             deployment.references.iter().filter_map(|unit| audit.set.find(&unit.target))

@@ -8,8 +8,10 @@ mod references;
 mod routes;
 mod secrets;
 
+use std::sync::Arc;
+
 use super::{ResourceId, ResourceSet, Summary};
-use crate::{path::FieldPath, rule::Rule, violation::Violation};
+use crate::{path::FieldPath, resource::Kind, rule::Rule, violation::Violation};
 
 /// Whether a set holds everything in its namespaces.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -76,10 +78,11 @@ struct Audit<'a> {
 impl<'a> Audit<'a> {
     /// The resources whose namespace is known, duplicates aside.
     fn resources(&self) -> impl Iterator<Item = (usize, &'a Summary)> + use<'a> {
-        self.set
-            .distinct()
-            .map(|(position, summary)| (position, &**summary))
-            .filter(|(_, summary)| !summary.is_placeless)
+        self.set.distinct().filter_map(placed)
+    }
+
+    fn of_kind(&self, kind: Kind) -> impl Iterator<Item = (usize, &'a Summary)> + use<'a> {
+        self.set.of_kind(kind).filter_map(placed)
     }
 
     fn id(&self, position: usize) -> &'a ResourceId {
@@ -96,6 +99,10 @@ impl<'a> Audit<'a> {
     fn report_missing(&mut self, position: usize, violation: Violation) {
         self.report(position, if self.is_complete { violation } else { violation.into_warning() }, None);
     }
+}
+
+fn placed((position, summary): (usize, &Arc<Summary>)) -> Option<(usize, &Summary)> {
+    (!summary.is_placeless).then_some((position, summary))
 }
 
 fn duplicates(audit: &mut Audit<'_>) {

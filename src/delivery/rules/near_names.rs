@@ -1,6 +1,6 @@
 //! Suggests a name without comparing each missing one with all that exist.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use crate::{
     delivery::{ResourceId, ResourceSet},
@@ -17,7 +17,7 @@ pub struct NearNames<'a>(HashMap<(Kind, &'a str), [Vec<&'a str>; 2]>);
 
 impl<'a> NearNames<'a> {
     pub fn of(set: &'a ResourceSet) -> Self {
-        let mut groups: HashMap<_, [Vec<&str>; 2]> = HashMap::new();
+        let mut groups: HashMap<_, [Vec<&str>; 2]> = HashMap::default();
         for (_, summary) in set.distinct().filter(|(_, summary)| !summary.id.name.is_empty()) {
             groups.entry((summary.id.kind, summary.id.namespace())).or_default()[0].push(summary.id.name());
         }

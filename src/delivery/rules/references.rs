@@ -1,4 +1,6 @@
-use std::{cell::LazyCell, collections::HashMap};
+use std::cell::LazyCell;
+
+use foldhash::HashMap;
 
 use super::{Audit, near_names::NearNames};
 use crate::{
@@ -16,7 +18,7 @@ pub fn missing(audit: &mut Audit<'_>) {
     for (position, summary) in audit.resources() {
         for reference in summary.references.iter().filter(|reference| reference.is_well_formed) {
             let target = &reference.target;
-            if set.find(target).is_some() {
+            if set.position(target).is_some() {
                 continue;
             }
             let elsewhere = namesakes.get(&(target.kind, target.name()));
@@ -50,7 +52,7 @@ pub fn missing(audit: &mut Audit<'_>) {
 
 /// One resource for each kind and name, chosen so that the order of the set does not matter.
 fn namesakes(set: &ResourceSet) -> HashMap<(Kind, &str), &Summary> {
-    let mut namesakes: HashMap<_, &Summary> = HashMap::new();
+    let mut namesakes: HashMap<_, &Summary> = HashMap::default();
     for summary in &set.summaries {
         let chosen = namesakes.entry((summary.id.kind, summary.id.name())).or_insert(summary);
         if (!summary.is_placeless, &summary.id) < (!chosen.is_placeless, &chosen.id) {

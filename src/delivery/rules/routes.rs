@@ -1,16 +1,17 @@
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use super::Audit;
 use crate::{
     delivery::summary::{Facts, contract_path},
+    resource::Kind,
     rule::Rule,
     text::quoted,
     violation::Violation,
 };
 
 pub fn conflicts(audit: &mut Audit<'_>) {
-    let mut addresses = HashMap::new();
-    for (position, route) in audit.resources() {
+    let mut addresses = HashMap::default();
+    for (position, route) in audit.of_kind(Kind::Route) {
         let Facts::Route { host, path, is_enabled: true } = &route.facts else { continue };
         let first = *addresses.entry((route.id.namespace(), host, path)).or_insert(position);
         if first != position && !host.is_empty() && !path.is_empty() {
@@ -23,7 +24,7 @@ pub fn conflicts(audit: &mut Audit<'_>) {
 }
 
 pub fn domain_hosts(audit: &mut Audit<'_>) {
-    for (position, domain) in audit.resources() {
+    for (position, domain) in audit.of_kind(Kind::Domain) {
         let Facts::Domain { host } = &domain.facts else { continue };
         for (route_position, route) in
             domain.references.iter().filter_map(|route| audit.set.find(&route.target))

@@ -1,4 +1,4 @@
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use super::{Audit, environments::Composers};
 use crate::{
@@ -7,6 +7,7 @@ use crate::{
         secret_request::{Content, SecretRequest},
         summary::{EnvironmentFacts, contract_path},
     },
+    resource::Kind,
     rule::Rule,
     text::quoted,
     violation::Violation,
@@ -19,7 +20,7 @@ struct Claim<'a> {
 }
 
 pub fn conflicts(audit: &mut Audit<'_>, composers: &Composers) {
-    let mut claims = HashMap::new();
+    let mut claims = HashMap::default();
     for (position, consumer) in audit.resources() {
         let environment =
             composers[position].and_then(|composer| audit.set.summaries[composer].environment());
@@ -62,7 +63,7 @@ fn same_store(a: &EnvironmentFacts, b: &EnvironmentFacts) -> bool {
 
 pub fn fake_stores(audit: &mut Audit<'_>) {
     let needs_store = |member: &Summary| member.secrets.iter().any(|request| request.content.is_from_store());
-    for (position, environment) in audit.resources() {
+    for (position, environment) in audit.of_kind(Kind::Environment) {
         let Some(facts) = environment.environment() else { continue };
         if facts.names_store || !matches!(&*facts.environment_type, "production" | "staging") {
             continue;
