@@ -2,7 +2,7 @@
 
 use std::{borrow::Cow, collections::BTreeSet, fmt};
 
-use crate::text::printable;
+use crate::text::{bounded, printable};
 
 /// The way to a field, such as `spec.contract.serviceUnits[1]` or `metadata.labels[app]`.
 ///
@@ -95,9 +95,9 @@ impl Trail<'_> {
         let (parent, step) = match self {
             Self::Root => return FieldPath::default(),
             Self::Field(parent, key) => (parent, Step::Field(key.into())),
-            Self::Written(parent, key) => (parent, Step::Field(key.to_owned().into())),
+            Self::Written(parent, key) => (parent, Step::Field(bounded(key).into_owned().into())),
             Self::Index(parent, index) => (parent, Step::Index(index)),
-            Self::Key(parent, key) => (parent, Step::Key(key.to_owned())),
+            Self::Key(parent, key) => (parent, Step::Key(bounded(key).into_owned())),
         };
         let mut path = parent.to_path();
         path.0.push(step);

@@ -1,6 +1,7 @@
 use crate::{
     data::Node,
     manifest::{Document, Source},
+    text::bounded,
 };
 
 /// The resource or strata manifest that an entry is about, as it names itself.
@@ -18,11 +19,8 @@ pub struct Subject {
 }
 
 impl Subject {
-    /// Longer names are not valid, and each entry repeats its subject.
-    const MAX_LENGTH: usize = 512;
-
     pub(super) fn of(document: &Document<'_>, default_namespace: &str) -> Option<Self> {
-        let owned = |text: &str| text[..text.floor_char_boundary(Self::MAX_LENGTH)].to_owned();
+        let owned = |text: &str| bounded(text).into_owned();
         let kind = owned(document.tree.text_at("kind")?);
         let metadata = document.tree.get("metadata").or(document.tree.get("meta"));
         let text = |key| metadata.and_then(|metadata| metadata.text_at(key));

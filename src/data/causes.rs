@@ -14,7 +14,9 @@ struct Cause {
     help: &'static str,
 }
 
-const CAUSES: [Cause; 7] = [
+const NO_COMMENTS: &str = "JSON has no comments, and YAML's begin with `#`";
+
+const CAUSES: [Cause; 8] = [
     Cause {
         find: |line| ["<<<<<<<", "=======", ">>>>>>>"].iter().any(|mark| line.starts_with(mark)).then_some(0),
         reaches_far: true,
@@ -59,7 +61,13 @@ const CAUSES: [Cause; 7] = [
                 .then(|| line.find('/'))?
         },
         reaches_far: false,
-        help: "JSON has no comments, and YAML's begin with `#`",
+        help: NO_COMMENTS,
+    },
+    // Indented and far from the fault, it may be a script in a block scalar.
+    Cause {
+        find: |line| (line.starts_with("//") || line.starts_with("/*")).then_some(0),
+        reaches_far: true,
+        help: NO_COMMENTS,
     },
 ];
 

@@ -2,7 +2,10 @@ use std::fmt;
 
 use compact_str::CompactString;
 
-use crate::{resource::Kind, text::printable};
+use crate::{
+    resource::Kind,
+    text::{bounded, printable},
+};
 
 /// What identifies a resource in a cluster, whatever its version. `Display` writes `Build dev/shop`.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -14,7 +17,7 @@ pub struct ResourceId {
 
 impl ResourceId {
     pub(super) fn new(kind: Kind, namespace: &str, name: &str) -> Self {
-        Self { kind, namespace: namespace.into(), name: name.into() }
+        Self { kind, namespace: bounded(namespace).into(), name: bounded(name).into() }
     }
 
     /// Returns the kind.

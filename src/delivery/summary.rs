@@ -12,6 +12,7 @@ use crate::{
     path::{FieldPath, Unread},
     reflect::{Field, Shape, Value, View},
     resource::{Kind, Parts},
+    text::bounded,
     validation::format,
 };
 
@@ -178,7 +179,7 @@ fn facts(parts: Parts<'_>, contract: Sound<'_>) -> Facts {
     let text = |path| CompactString::from(contract.text(path));
     match parts.of_type.kind {
         Kind::Environment => {
-            let store = |key| secret_store(contract.view).at(key).text().into();
+            let store = |key| bounded(secret_store(contract.view).at(key).text()).into();
             let is_written = |path| contract.view.at(path).is_set() || contract.is_unread(path);
             Facts::Environment(Box::new(EnvironmentFacts {
                 identity: ["applicationName", "branch", "gitOwner"].map(text),

@@ -9,6 +9,7 @@ use crate::{
     path::{FieldPath, Step},
     resource::{AnyResource, AsResource, Version},
     rule::Rule,
+    text::bounded,
 };
 
 impl Document<'_> {
@@ -45,7 +46,18 @@ impl Document<'_> {
         // A field that is unset in the typed value may hold something that could not be read.
         changes.vacant.retain(|path| take(&mut self.tree, &path.0).is_some_and(|unread| !unread.is_vacant()));
         put(&mut self.tree, &FieldPath::dotted("apiVersion").0, Node::text(of_type.api_version));
+        if !self.problems.is_empty() {
+            self.read_again();
+        }
         [changes.dropped, changes.vacant].concat()
+    }
+
+    /// Brings the problems up to date with the data, which no longer shows the keys that were written twice.
+    fn read_again(&mut self) {
+        let mut problems = std::mem::take(&mut self.problems);
+        problems.retain(|problem| problem.violation.rule == Rule::DuplicateKey);
+        *self = Self { id: self.id, source: self.source, ..Self::read(self.tree.clone()) };
+        self.problems.splice(0..0, problems);
     }
 
     /// Drops the data that the typed value cannot hold, as a proto encoding must, and returns its paths.
@@ -62,7 +74,8 @@ impl Document<'_> {
         unheld.sort();
         let overwritten = self.overwritten();
         prune(&mut self.tree, &unheld.iter().map(|path| &path.0[..]).collect::<Vec<_>>());
-        *self = Self { id: self.id, source: self.source, ..Self::read(self.tree.clone()) };
+        self.problems.clear();
+        self.read_again();
         [overwritten, unheld].concat()
     }
 
@@ -119,7 +132,9 @@ fn prune(node: &mut Node<'_>, paths: &[&[Step]]) {
             .inspect(|below| prune(child, below))
             .is_none_or(|below| below.iter().all(|rest| !rest.is_empty()))
     };
-    node.edit_entries(|entries| entries.retain_mut(|entry| stays(&mut entry.value, by_key.get(&*entry.key))));
+    node.edit_entries(|entries| {
+        entries.retain_mut(|entry| stays(&mut entry.value, by_key.get(&*bounded(&entry.key))))
+    });
     if let Data::List(items) = &mut node.data {
         let numbered = items.iter().cloned().enumerate();
         *items = numbered

@@ -23,6 +23,9 @@ impl Debug for Shown<'_> {
         let Self(value, field) = *self;
         match value {
             Value::Unset => f.write_str("unset"),
+            Value::Text(text) if field.format.is_some_and(|format| format.holds_credentials(text)) => {
+                f.write_str("<a URL with credentials>")
+            }
             Value::Text(text) => redact(text).fmt(f),
             Value::Bool(flag) => flag.fmt(f),
             Value::Integer(integer) => integer.fmt(f),

@@ -27,16 +27,21 @@ pub struct Grammar {
     pub max_length: Option<usize>,
 }
 
+impl Format {
+    pub fn holds_credentials(self, text: &str) -> bool {
+        self.grammar().credentials.as_ref().is_some_and(|credentials| credentials.matches(text))
+    }
+}
+
 macro_rules! formats {
     ($($format:ident => $grammar:expr,)*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[allow(dead_code, reason = "only strata's fields have some of them")]
         pub enum Format {
             $($format,)*
         }
 
         impl Format {
-            pub const ALL: &[Self] = &[$(Self::$format,)*];
-
             pub fn grammar(self) -> &'static Grammar {
                 match self {
                     $(Self::$format => {

@@ -35,6 +35,17 @@ pub fn is_unseen(c: char) -> bool {
         || matches!(c, '\u{ad}' | '\u{61c}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{2069}' | '\u{feff}')
 }
 
+/// The start of a name or key. No valid one is longer, and every violation below it gets a copy.
+pub(crate) fn bounded(text: &str) -> Cow<'_, str> {
+    const MAX_BYTES: usize = 512;
+    if text.len() <= MAX_BYTES {
+        return text.into();
+    }
+    // A URL that is cut before its `@` could no longer be masked.
+    let start = &text[..text.floor_char_boundary(MAX_BYTES)];
+    format!("{}…", start.split(':').next().unwrap_or(start)).into()
+}
+
 /// A value as a message shows it: printable, short and in backticks.
 pub(crate) fn quoted(text: &str) -> String {
     let text = printable(text);

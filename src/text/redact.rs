@@ -54,7 +54,7 @@ fn credentials_start(before: &str, after: &str) -> Option<usize> {
         }
     }
     let word = before.rsplit(ends_word).next().unwrap_or_default().trim_start_matches(['\'', '`']);
-    let is_digest = after.starts_with("sha256") || after.starts_with("sha512");
+    let is_digest = ["sha256:", "sha384:", "sha512:"].iter().any(|start| after.starts_with(start));
     (word.contains(':') && !word.contains("//") && !is_digest).then(|| before.len() - word.len())
 }
 
@@ -72,6 +72,7 @@ mod tests {
             (r#"{"a":"https:\/\/b:pw@host"}"#, r#"{"a":"https:\/\/****@host"}"#),
             (r"https://b:pw\u0040host", r"https://****\u0040host"),
             ("'bot:pw@host:x.git'", "'******@host:x.git'"),
+            ("u:p@sha256.example.com:a", "***@sha256.example.com:a"),
             ("ssh://a:é@h ssh://b:2@h", "ssh://***@h ssh://***@h"),
         ] {
             assert_eq!(redact(text), masked);

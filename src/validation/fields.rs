@@ -111,7 +111,7 @@ impl Walk<'_> {
     }
 
     fn text(&mut self, text: &str, format: Option<Format>, max_length: Option<usize>, trail: &Trail<'_>) {
-        if format.is_some_and(|format| format::holds_credentials(format, text)) {
+        if format.is_some_and(|format| format.holds_credentials(text)) {
             let violation = Violation::new(
                 Rule::InlineCredentials,
                 trail.to_path(),

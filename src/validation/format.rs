@@ -21,15 +21,11 @@ pub fn fits(format: Format, text: &str) -> bool {
         }
 }
 
-pub fn holds_credentials(format: Format, text: &str) -> bool {
-    format.grammar().credentials.as_ref().is_some_and(|credentials| credentials.matches(text))
-}
-
 /// Whether validation would have nothing to say about the text.
 pub fn accepts(format: Format, text: &str) -> bool {
     format.grammar().max_length.is_none_or(|max| text.len() <= max)
         && fits(format, text)
-        && !holds_credentials(format, text)
+        && !format.holds_credentials(text)
 }
 
 /// The path from its root, without `.` and `..`, unless it climbs out.
@@ -112,11 +108,11 @@ mod tests {
         for text in
             ["https://u:p@h/a", "ssh://u:p@h/a", "u:p@h:a", "https://:p@h", &format!("https://{token}@h/a")]
         {
-            assert!(holds_credentials(Format::GitUrl, text), "{text}");
+            assert!(Format::GitUrl.holds_credentials(text), "{text}");
         }
         for text in ["https://user@h/a", "git@h:a", "https://h:8/a@b", "h:a@b", &format!("ssh://{token}@h/a")]
         {
-            assert!(!holds_credentials(Format::GitUrl, text), "{text}");
+            assert!(!Format::GitUrl.holds_credentials(text), "{text}");
         }
     }
 

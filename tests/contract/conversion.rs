@@ -96,3 +96,13 @@ fn a_document_keeps_what_its_type_cannot_hold() {
         ["/v1\n", "weight: []", "Draining"].iter().all(|kept| document.to_yaml().unwrap().contains(kept))
     );
 }
+
+#[test]
+fn what_could_not_be_read_moves_with_its_field() {
+    let text = shop("build", &[("allowedTriggers", "triggers"), ("type: push", "type: shove")]);
+    let source = Source::new(&text);
+    let mut document = source.documents().next().unwrap();
+    assert!(document.convert_lossy(Version::V1).is_empty());
+    assert_eq!(document.drop_unheld(), ["spec.contract.policy.allowedTriggers[0].type"]);
+    assert!(document.resource().unwrap().to_proto_json().is_ok());
+}

@@ -93,6 +93,7 @@ fn an_error_names_its_cause_and_its_line() {
             9,
             "merge-conflict",
         ),
+        ("apiVersion", "// A note\n\n\napiVersion", 1, "no comments"),
         ("tlsEnabled", "tls_enabled", 11, "`tlsEnabled`"),
         ("    tlsEnabled: true", "    namespace: dev", 11, "`metadata.namespace`"),
         ("    path: /", "    path: /\n    path: /a", 10, "twice"),
@@ -177,4 +178,14 @@ fn the_annotation_silences_rules_but_no_reading_error() {
     assert!(found(annotated("required, out-of-range")).is_empty());
     assert_eq!(found(annotated("out-of-rang")), [warning, "out-of-range size"]);
     assert_eq!(found(annotated("wrong-type").replace("size: 0", "size: x")), [warning, "wrong-type size"]);
+}
+
+#[test]
+fn a_huge_name_or_key_is_not_repeated_in_each_violation() {
+    let huge = "x".repeat(100_000);
+    let route = |name: &str| as_json(&shop("route", &[("shop-route", name)]));
+    let text =
+        route(&huge) + &route("b").replace(r#""path""#, &format!(r#""{huge}":{{"a":1,"a":2}},"path""#));
+    let lengths: Vec<_> = errors(text).iter().map(|(.., words)| words.len()).collect();
+    assert!(lengths.len() == 4 && lengths.iter().all(|&length| length < 1000), "{lengths:?}");
 }

@@ -139,6 +139,8 @@ fn a_valid_resource_costs_no_allocation() {
 
 #[test]
 fn debug_shows_no_credentials() {
-    let deployment = resources(&shop("deployment", &[("git@git.example.com:", "https://bot:hunter2@h/")]));
-    assert!(!format!("{deployment:?} {:?}", deployment[0].violations()).contains("hunter2"));
+    for url in ["https://bot:hunter2@h/", "bot:hunter2 too@h:"] {
+        let deployment = resources(&shop("deployment", &[("git@git.example.com:", url)]));
+        assert!(!format!("{deployment:?} {:?}", deployment[0].violations()).contains("hunter2"), "{url}");
+    }
 }
