@@ -64,7 +64,7 @@ pub mod strata {
 }
 
 pub mod tables {
-    use crate::reflect::*;
+    use crate::{reflect::*, text::ParseEnumError};
 
     include!(concat!(env!("OUT_DIR"), "/tables.rs"));
     include!(concat!(env!("OUT_DIR"), "/accessors.rs"));

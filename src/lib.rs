@@ -59,11 +59,11 @@ mod violation;
 pub use convert::{ConvertError, convert, convert_lossy};
 pub use generated::{FILE_DESCRIPTOR_SET, events, networks, sources};
 pub use path::FieldPath;
-pub use reflect::ParseEnumError;
 pub use resource::{
     AnyResource, AsResource, AsResourceMut, ContractKind, DecodeError, EncodeError, Kind, Version,
 };
 pub use rule::{Rule, Scope};
+pub use text::parse_error::ParseEnumError;
 pub use time::{Duration, ParseTimeError, Timestamp};
 pub use validation::{Validate, Validator, validate_update};
 pub use violation::{Severity, Violation, Violations};

@@ -25,7 +25,7 @@ pub fn lint() -> Result<()> {
     let unformatted = output("gofmt -d e2e/interop")?;
     ensure!(unformatted.is_empty(), "gofmt would change:\n{unformatted}");
     finish(&mut testkit::go("vet .").map_err(anyhow::Error::msg)?)?;
-    run("biome ci e2e/interop")?;
+    finish(command("biome ci")?.current_dir(testkit::root().join("e2e/interop")))?;
     run("tsc --project e2e/interop --noEmit")?;
     run("shellcheck .ci/run .ci/install")?;
     run("actionlint")

@@ -14,7 +14,7 @@ use crate::{
 };
 
 /// The names under which kustomize looks for a kustomization.
-pub const KUSTOMIZATION_FILES: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
+pub const KUSTOMIZATION_FILES: &[&str] = &["kustomization.yaml", "kustomization.yml", "Kustomization"];
 
 /// The files of a fetched commit.
 pub trait Commit {

@@ -51,7 +51,7 @@ impl<'a> Documents<'a> {
                 }
                 Some(Ok(ref tree)) if let Some(items) = identify::list_items(tree) => match items {
                     Ok(items) => {
-                        self.pending.extend(items.iter().rev().map(|item| Ok(with_list_type(item, &tree))))
+                        self.pending.extend(items.iter().rev().map(|item| Ok(with_list_type(item, tree))))
                     }
                     Err(problem) => self.pending.push(Err(*problem)),
                 },

@@ -13,6 +13,5 @@ pub(crate) use debug::debug;
 pub(crate) use format::Format;
 pub(crate) use macros::{reflected_message, spelled_enum};
 pub(crate) use slot::{Edit, Message, Reflect, Slot, Value};
-pub use table::ParseEnumError;
 pub(crate) use table::{EnumTable, EnumValue, Field, Json, MessageTable, Section, Shape, Type};
 pub(crate) use view::View;

@@ -7,16 +7,21 @@ use crate::time::{Duration, Timestamp};
 
 /// A message whose fields can be reached by number.
 pub trait Reflect: Any + Debug + Send + Sync {
+    #[doc(hidden)]
     fn table(&self) -> &'static MessageTable;
+    #[doc(hidden)]
     fn slot(&self, number: u32) -> Option<&dyn Slot>;
+    #[doc(hidden)]
     fn slot_mut(&mut self, number: u32) -> Option<&mut dyn Slot>;
 
+    #[doc(hidden)]
     fn get(&self, field: &Field) -> Value<'_> {
         self.slot(field.number).map_or(Value::Unset, Slot::get)
     }
 }
 
 pub trait Message: Reflect + Default + Clone {
+    #[doc(hidden)]
     fn empty() -> &'static Self;
 }
 

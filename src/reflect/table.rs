@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::Format;
-use crate::text::{choose_from, quoted};
+use crate::text::ParseEnumError;
 
 pub struct MessageTable {
     pub name: &'static str,
@@ -171,25 +171,3 @@ impl EnumTable {
         value.ok_or_else(|| ParseEnumError::new(self.name, text, self.spellings()))
     }
 }
-
-/// A text that is none of an enum's spellings.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct ParseEnumError(String);
-
-impl ParseEnumError {
-    pub(crate) fn new<'a>(name: &str, text: &str, spellings: impl Iterator<Item = &'a str> + Clone) -> Self {
-        Self::with_help(name, text, &choose_from(text, spellings))
-    }
-
-    pub(crate) fn with_help(name: &str, text: &str, help: &str) -> Self {
-        Self(format!("{} is no {name}: {help}", quoted(text)))
-    }
-}
-
-impl fmt::Display for ParseEnumError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
-    }
-}
-
-impl std::error::Error for ParseEnumError {}

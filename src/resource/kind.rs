@@ -1,7 +1,7 @@
 use std::{fmt, str::FromStr};
 
 use super::{AnyResource, Kind, Version};
-use crate::reflect::{MessageTable, ParseEnumError};
+use crate::{reflect::MessageTable, text::ParseEnumError};
 
 /// One kind in one version.
 pub struct ResourceType {

@@ -1,6 +1,6 @@
 use std::{fmt, str::FromStr};
 
-use crate::reflect::ParseEnumError;
+use crate::text::ParseEnumError;
 
 /// An API version. Each has all the fields of those after it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

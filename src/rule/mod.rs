@@ -6,7 +6,7 @@ use std::{fmt, str::FromStr};
 
 pub use table::Rule;
 
-use crate::{reflect::ParseEnumError, violation::Severity};
+use crate::{text::ParseEnumError, violation::Severity};
 
 /// What a rule looks at.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -30,8 +30,7 @@ impl Record {
         let (before, after) = (self.overview(), later.overview());
         let mut changes = Changes(Vec::new());
         for ((key, before), (_, after)) in sections(&before).into_iter().zip(sections(&after)) {
-            let by_name =
-                before.iter().chain(&after).any(|node| node.is_map()) && !matches!(key, "platform" | "sbom");
+            let by_name = matches!(key, "repositories" | "images" | "providers" | "stages" | "policies");
             match (&before, &after) {
                 (Some(before), Some(after)) if by_name => {
                     changes.members(entries(before), entries(after), true, &Trail::Root.field(key))

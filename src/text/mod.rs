@@ -1,10 +1,12 @@
 //! Shows text that came from a manifest without leaking credentials or steering a terminal.
 
+pub(crate) mod parse_error;
 mod redact;
 mod suggest;
 
 use std::{borrow::Cow, fmt};
 
+pub(crate) use parse_error::ParseEnumError;
 pub use redact::redact;
 pub(crate) use suggest::{closest, is_respelling};
 

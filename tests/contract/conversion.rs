@@ -24,9 +24,7 @@ fn each_version_is_within_the_one_before() {
             name.starts_with("blanketops.") && name.contains(narrow) && !name.contains(".common.")
         };
         for message in pool.all_messages().filter(|message| is_versioned(message.full_name())) {
-            let wider = pool
-                .get_message_by_name(&message.full_name().replace(narrow, wide))
-                .expect(message.full_name());
+            let wider = pool.get_message_by_name(&message.full_name().replace(narrow, wide)).unwrap();
             assert_eq!(message.options(), wider.options(), "{}", message.full_name());
             for field in message.fields() {
                 assert_eq!(wider.get_field(field.number()).as_ref().map(meaning), Some(meaning(&field)));

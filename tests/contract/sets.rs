@@ -34,7 +34,7 @@ fn each_change_gives_these_violations() {
     let other_route = |edits: &[_]| ("route2", shop("route", &[&[("shop-route", "other")], edits].concat()));
     let (orphan, next) = ("?orphan-resource metadata.name", ("branch: main", "branch: next"));
     let other_build = ("build2", shop("build", &[("shop-build", "other")]));
-    let cases: Vec<(Vec<(&str, String)>, &[&str])> = vec![
+    let cases: Vec<(Vec<_>, &[&str])> = vec![
         (vec![], &[]),
         (
             vec![

@@ -1,4 +1,4 @@
-//! One module for each subcommand.
+//! One module for each subcommand, and for what two of them share.
 
 mod check;
 mod convert;

@@ -7,7 +7,7 @@ use anstyle::Style;
 use anyhow::Result;
 use blanketops_contract::{
     Timestamp,
-    delivery::{Composition, Member},
+    delivery::{Composition, Health, Member},
     environments::v1::EnvironmentStatus,
     text::printable,
 };
@@ -100,7 +100,7 @@ fn why(member: &Member<'_>) -> Option<String> {
     let health = member.health().to_string();
     let detail = match member.detail() {
         _ if !member.exists() => "it is not in the input",
-        _ if health == "Ready" => return None,
+        _ if member.health() == Health::Ready => return None,
         Some(detail) if detail == health => return None,
         Some(detail) => detail,
         None => "it reports no status",

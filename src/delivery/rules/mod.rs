@@ -15,6 +15,7 @@ use crate::{path::FieldPath, resource::Kind, rule::Rule, violation::Violation};
 
 /// Whether a set holds everything in its namespaces.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Completeness {
     /// More may exist, so a missing reference is a warning.
     #[default]
