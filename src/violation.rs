@@ -79,7 +79,7 @@ impl fmt::Display for Violation {
 impl std::error::Error for Violation {}
 
 /// The errors that make a resource invalid. There is at least one, and `Display` gives each a line.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 pub struct Violations(Vec<Violation>);
 
 impl Violations {
@@ -124,6 +124,13 @@ impl<'a> IntoIterator for &'a Violations {
 impl fmt::Display for Violations {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         crate::text::write_lines(f, &self.0)
+    }
+}
+
+/// The same lines as `Display`, since this is what `unwrap` and an error from `main` print.
+impl fmt::Debug for Violations {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
     }
 }
 
