@@ -85,13 +85,13 @@ fn a_move_never_overwrites() {
 
 #[test]
 fn a_document_keeps_what_its_type_cannot_hold() {
-    let text = shop("route", &[("    path: /", "    weight: []")]) + "status: {phase: Draining}\n";
+    let text = shop("route", &[("    path: /", "    unheardOf: []")]) + "status: {phase: Draining}\n";
     let source = Source::new(&text);
     let mut document = source.documents().next().unwrap();
     assert!(document.convert_lossy(Version::V1).is_empty());
-    assert_eq!(document.clone().drop_unheld(), ["spec.contract.weight", "status.phase"]);
+    assert_eq!(document.clone().drop_unheld(), ["spec.contract.unheardOf", "status.phase"]);
     assert!(
-        ["/v1\n", "weight: []", "Draining"].iter().all(|kept| document.to_yaml().unwrap().contains(kept))
+        ["/v1\n", "unheardOf: []", "Draining"].iter().all(|kept| document.to_yaml().unwrap().contains(kept))
     );
 }
 

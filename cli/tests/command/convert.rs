@@ -41,7 +41,7 @@ fn nothing_is_dropped_without_lossy() {
         ("    gitOwner: a\n", "--to v1beta1", "spec.contract.gitOwner"),
         ("    gitOwner: [a]\n", "--to v1", "spec.contract.gitOwner"),
         ("    runtime: knative\n", "", "spec.contract.runtime"),
-        ("    weight: 1\n", "--format proto", "spec.contract.weight"),
+        ("    unheardOf: 1\n", "--format proto", "spec.contract.unheardOf"),
         ("status: {conditions: [7, {type: a}]}\n", "--format proto", "status.conditions[0]"),
         ("status: {phase: Paused}\n", "--format proto-json", "status.phase"),
     ] {
