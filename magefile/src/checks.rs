@@ -79,12 +79,12 @@ pub fn package() -> Result<()> {
 }
 
 pub fn e2e(filter: &[String]) -> Result<()> {
-    // The tests start these programs. One selection of packages for both steps builds each dependency once.
-    run("cargo build --locked --workspace --exclude bench --exclude magefile --all-targets")?;
-    let tests =
-        "cargo test --locked --workspace --exclude bench --exclude magefile --test e2e -- --test-threads=2";
-    finish(command(tests)?.args(filter))?;
-    run("cargo test --locked --package magefile")
+    // The tests start programs of this workspace. One selection for every step builds each dependency once.
+    let packages = "--locked --workspace --exclude bench --exclude magefile";
+    run(&format!("cargo build {packages} --all-targets"))?;
+    finish(command(&format!("cargo test {packages} --test e2e -- --test-threads=2"))?.args(filter))?;
+    finish(command(&format!("cargo test {packages} --doc --"))?.args(filter))?;
+    finish(command("cargo test --locked --package magefile --")?.args(filter))
 }
 
 pub fn bench(applications: &[String]) -> Result<()> {
