@@ -9,12 +9,12 @@
 //!
 //! let stored: Object<Route> = serde_json::from_value(json!({
 //!     "metadata": {"name": "shop", "resourceVersion": "7"},
-//!     "spec": {"contract": {"host": "shop.example.com", "weight": 3}},
+//!     "spec": {"contract": {"host": "shop.example.com", "unheardOf": 3}},
 //! }))?;
 //! let mut changed = stored.clone();
 //! changed.modify(|route| route.contract_mut().enabled = Some(false))?;
 //!
-//! assert_eq!(changed.to_value()["spec"]["contract"]["weight"], 3);
+//! assert_eq!(changed.to_value()["spec"]["contract"]["unheardOf"], 3);
 //! assert_eq!(
 //!     changed.patch_from(&stored),
 //!     Some(json!({"metadata": {"resourceVersion": "7"}, "spec": {"contract": {"enabled": false}}})),

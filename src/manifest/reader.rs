@@ -72,11 +72,11 @@ pub struct Reading<T> {
 /// ```
 /// use blanketops_contract::{manifest::Reader, networks::v1::Route};
 ///
-/// let text = "{apiVersion: networks.blanketops.dev/v1, kind: Route, spec: {contract: {weight: 3}}}";
+/// let text = "{apiVersion: networks.blanketops.dev/v1, kind: Route, spec: {contract: {unheardOf: 3}}}";
 /// assert!(Reader::new().read_str::<Route>(text).is_err());
 ///
 /// let reading = Reader::new().tolerate_unknown_fields(true).read_str::<Route>(text)?;
-/// assert_eq!(reading.warnings[0].violation.path, "spec.contract.weight");
+/// assert_eq!(reading.warnings[0].violation.path, "spec.contract.unheardOf");
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone, Debug, Default)]

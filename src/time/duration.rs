@@ -24,6 +24,8 @@ const CALENDAR_UNITS: [(&str, i128); 2] = [("d", 24 * HOUR), ("w", 7 * 24 * HOUR
 /// ```
 /// let duration: blanketops_contract::Duration = "1.5h".parse()?;
 /// assert_eq!((duration.seconds, duration.to_string().as_str()), (5400, "1h30m"));
+/// assert_eq!(duration.to_std(), Some(std::time::Duration::from_secs(5400)));
+/// assert_eq!("-1s".parse::<blanketops_contract::Duration>()?.to_std(), None);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, prost::Message)]
