@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 
 use crate::shell::{command, finish, output, run, target_folder};
 
-const FEATURES: [&str; 4] = ["", "strata", "kube", "grpc"];
+pub const FEATURES: [&str; 4] = ["", "strata", "kube", "grpc"];
 
 /// What a user of the library with no features must not have to compile.
 const HEAVY_CRATES: [&str; 4] = ["clap", "tokio", "tonic", "kube"];
@@ -80,7 +80,7 @@ pub fn package() -> Result<()> {
 
 pub fn e2e(filter: &[String]) -> Result<()> {
     // The tests start programs of this workspace. One selection for every step builds each dependency once.
-    let packages = "--locked --workspace --exclude bench --exclude magefile";
+    let packages = "--locked --workspace --exclude bench --exclude magefile --exclude released-*";
     run(&format!("cargo build {packages} --all-targets"))?;
     finish(command(&format!("cargo test {packages} --test e2e -- --test-threads=2"))?.args(filter))?;
     finish(command(&format!("cargo test {packages} --doc --"))?.args(filter))?;

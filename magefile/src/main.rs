@@ -45,7 +45,7 @@ const TARGETS: [Target; 12] = [
     },
     Target {
         usage: "breaking",
-        summary: "Compare the protos and their options with every release's",
+        summary: "Compare the protos and the Rust API with every release's",
         run: |_| breaking::run(),
     },
     Target {

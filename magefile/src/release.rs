@@ -1,6 +1,6 @@
 //! Freezes what a release promises, in `compat/<version>`.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Result, anyhow, ensure};
 use testkit::{Sample, root};
@@ -21,9 +21,7 @@ pub fn run() -> Result<()> {
         testkit::read("CHANGELOG.md").contains(&format!("## {version}")),
         "CHANGELOG.md has no section for {version}"
     );
-    if !releases()?.is_empty() {
-        breaking::run()?;
-    }
+    breaking::run()?;
 
     let mut files = shell::read_files(root(), &CONTRACT)?;
     for sample in testkit::full_samples() {
@@ -35,13 +33,4 @@ pub fn run() -> Result<()> {
     shell::write_files(&folder, &files)?;
     println!("wrote {} files to compat/{version}: commit them, and never change them", files.len());
     Ok(())
-}
-
-/// The folder of each release.
-pub fn releases() -> Result<Vec<PathBuf>> {
-    let entries =
-        root().join("compat").read_dir()?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
-    let mut folders: Vec<_> = entries.into_iter().filter(|path| path.is_dir()).collect();
-    folders.sort();
-    Ok(folders)
 }

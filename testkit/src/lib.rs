@@ -4,8 +4,12 @@ mod encodings;
 mod populate;
 mod scratch;
 mod tools;
+pub mod transcript;
 
-use std::{fs, path::Path};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
 
 use blanketops_contract::Rule;
 pub use encodings::Sample;
@@ -22,6 +26,16 @@ pub fn root() -> &'static Path {
 pub fn read(path: impl AsRef<Path>) -> String {
     let path = root().join(path);
     fs::read_to_string(&path).unwrap_or_else(|error| panic!("{}: {error}", path.display()))
+}
+
+/// The folder of each release in `compat/`, oldest first.
+pub fn releases() -> Vec<PathBuf> {
+    let entries = root().join("compat").read_dir().expect("compat/ is in the repository");
+    let mut folders: Vec<_> =
+        entries.flatten().map(|entry| entry.path()).filter(|path| path.is_dir()).collect();
+    assert!(!folders.is_empty(), "compat/ holds no release");
+    folders.sort();
+    folders
 }
 
 /// The name of each file of `examples/shop`, without `.yaml`.

@@ -45,6 +45,20 @@ impl Scratch {
         scratch
     }
 
+    /// Makes a folder with a copy of all that another holds.
+    pub fn copy_of(folder: &Path) -> Self {
+        let scratch = Self::empty();
+        for entry in walkdir::WalkDir::new(folder) {
+            let path = entry.expect("a readable folder").into_path();
+            if let Some(name) =
+                path.strip_prefix(folder).ok().and_then(Path::to_str).filter(|_| path.is_file())
+            {
+                scratch.write(name, fs::read(&path).expect("a readable file"));
+            }
+        }
+        scratch
+    }
+
     /// Writes a file, and the folders above it.
     pub fn write(&self, path: &str, content: impl AsRef<[u8]>) {
         let path = self.path(path);

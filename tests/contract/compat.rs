@@ -15,11 +15,7 @@ fn data(encoding: &str, bytes: Vec<u8>) -> serde_json::Value {
 
 #[test]
 fn every_stored_copy_opens_whole() {
-    let releases = testkit::root().join("compat").read_dir().unwrap().map(|entry| entry.unwrap().path());
-    let folders: Vec<_> =
-        releases.filter(|path| path.is_dir()).map(|release| release.join("stored")).collect();
-    assert!(!folders.is_empty());
-    for folder in folders {
+    for folder in testkit::releases().iter().map(|release| release.join("stored")) {
         let stem = |entry: fs::DirEntry| entry.path().file_stem().unwrap().to_str().unwrap().to_owned();
         let type_names: BTreeSet<_> = folder.read_dir().unwrap().map(|entry| stem(entry.unwrap())).collect();
         assert!(type_names.len() >= 29, "{} has lost copies", folder.display());

@@ -5,6 +5,7 @@ mod delivery;
 mod describing;
 mod inputs;
 mod readme;
+mod released;
 mod reports;
 mod strata;
 

@@ -1,5 +1,8 @@
-//! Holds the protos to each release's. buf compares their structure, and `options` what buf cannot see.
+//! Holds the protos and the Rust API to each release's.
+//!
+//! buf compares the protos' structure, `options` what buf cannot see, and `api` the Rust.
 
+mod api;
 mod options;
 
 use std::path::Path;
@@ -7,7 +10,7 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 use serde_json::Value;
 
-use crate::{release, shell};
+use crate::shell;
 
 #[derive(Debug)]
 struct Break {
@@ -23,9 +26,11 @@ impl Break {
 }
 
 pub fn run() -> Result<()> {
-    let releases = release::releases()?;
-    ensure!(!releases.is_empty(), "compat/ holds no release to compare with");
-    releases.iter().try_for_each(|release| hold(testkit::root(), release).map(drop))
+    for release in testkit::releases() {
+        hold(testkit::root(), &release)?;
+        api::hold(&release)?;
+    }
+    Ok(())
 }
 
 /// Fails for a break that is not allowed, and returns the number of those that are.
@@ -67,6 +72,7 @@ fn structure(current: &Path, release: &Path) -> Result<Vec<Break>> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::release;
 
     /// Edits one proto in a scratch copy, and holds that to an unedited copy.
     #[track_caller]

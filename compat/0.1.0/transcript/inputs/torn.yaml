@@ -1,0 +1,3 @@
+apiVersion: networks.blanketops.dev/v1
+kind: Route
+metadata: [

@@ -1,0 +1,35 @@
+//! Holds the Rust API to each release's: cargo-semver-checks compares the items, and the release's program the signatures.
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+
+use crate::{checks::FEATURES, shell};
+
+pub fn hold(release: &Path) -> Result<()> {
+    let name = release.file_name().unwrap_or_default().to_string_lossy();
+    let commit = released_commit(release)?;
+    shell::output(&format!("git cat-file -e {commit}"))
+        .with_context(|| format!("this clone lacks the commit of {name}: run `git fetch --unshallow`"))?;
+    for feature in FEATURES {
+        // Cargo's rules would let 0.2 break 0.1, and ours do not.
+        let mut check = shell::command(&format!(
+            "cargo-semver-checks semver-checks --package blanketops-contract --baseline-rev {commit}
+            --release-type minor --only-explicit-features"
+        ))?;
+        check.args((!feature.is_empty()).then(|| format!("--features={feature}")));
+        shell::finish(check.env("K8S_OPENAPI_ENABLED_VERSION", "1.34"))?;
+    }
+    shell::run(&format!("cargo run --locked --package released-{}", name.replace('.', "-")))
+}
+
+/// The commit that the release names, or else the one that added its folder.
+fn released_commit(release: &Path) -> Result<String> {
+    let name = release.file_name().unwrap_or_default().to_string_lossy();
+    let commit = if release.join("commit").exists() {
+        std::fs::read_to_string(release.join("commit"))?
+    } else {
+        shell::output(&format!("git log --diff-filter=A --format=%H -- compat/{name}/buf.yaml"))?
+    };
+    Ok(commit.lines().last().with_context(|| format!("commit compat/{name} first"))?.to_owned())
+}
