@@ -1,5 +1,5 @@
 # `cargo mage generate` runs this, and refuses plugins of other versions:
-# protoc-gen-go v1.28.1, and the protoc-gen-es of package.json.
+# protoc-gen-go v1.28.1, and the protoc-gen-es of dev/package.json.
 version: v2
 managed:
   enabled: true

@@ -113,12 +113,15 @@ pub fn identifier(field: &FieldDescriptor) -> String {
     }
 }
 
-/// `blanketops.networks.v1.Route` is `crate::generated::networks::v1::Route`.
+/// `blanketops.networks.v1.Route` is `crate::model::generated::networks::v1::Route`.
 pub fn rust_type(full_name: &str) -> String {
     match full_name.strip_prefix("google.protobuf.") {
         Some(name) => format!("crate::{name}"),
         None => {
-            format!("crate::generated::{}", full_name.trim_start_matches("blanketops.").replace('.', "::"))
+            format!(
+                "crate::model::generated::{}",
+                full_name.trim_start_matches("blanketops.").replace('.', "::")
+            )
         }
     }
 }

@@ -31,42 +31,42 @@
 //! or `kube::Object` for that.
 
 pub mod check;
-pub mod common;
-mod convert;
-mod data;
 pub mod delivery;
-pub mod environments;
-mod generated;
+mod diagnostic;
 #[cfg(feature = "grpc")]
 pub mod grpc;
 #[cfg(feature = "kube")]
 pub mod kube;
 pub mod manifest;
-mod path;
-#[cfg(feature = "strata")]
-mod record;
-mod reflect;
-mod resource;
-mod rule;
+mod model;
 pub mod schema;
 #[cfg(feature = "strata")]
 pub mod strata;
-pub mod text;
-mod time;
+mod syntax;
 mod validation;
-mod violation;
 
-pub use convert::{ConvertError, convert, convert_lossy};
-pub use generated::{FILE_DESCRIPTOR_SET, events, networks, sources};
-pub use path::FieldPath;
-pub use resource::{
-    AnyResource, AsResource, AsResourceMut, ContractKind, DecodeError, EncodeError, Kind, Version,
+/// `environments.blanketops.dev`: Environment, Build, Package, ServiceUnit and Deployment.
+pub mod environments {
+    pub use crate::{
+        model::generated::environments::{v1, v1alpha1, v1beta1},
+        validation::{Artifact, Reconciliation},
+    };
+}
+
+pub use diagnostic::{
+    FieldPath, Rule, Scope, Severity, Violation, Violations,
+    text::{self, parse_error::ParseEnumError},
 };
-pub use rule::{Rule, Scope};
-pub use text::parse_error::ParseEnumError;
-pub use time::{Duration, ParseTimeError, Timestamp};
+pub use model::{
+    common,
+    convert::{ConvertError, convert, convert_lossy},
+    generated::{FILE_DESCRIPTOR_SET, events, networks, sources},
+    resource::{
+        AnyResource, AsResource, AsResourceMut, ContractKind, DecodeError, EncodeError, Kind, Version,
+    },
+    time::{Duration, ParseTimeError, Timestamp},
+};
 pub use validation::{Validate, Validator, validate_update};
-pub use violation::{Severity, Violation, Violations};
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]

@@ -2,6 +2,7 @@
 
 mod commands;
 mod inputs;
+mod options;
 mod output;
 mod remote;
 mod report;

@@ -17,16 +17,17 @@ pub fn test() -> Result<()> {
 pub fn lint() -> Result<()> {
     run("cargo fmt --all --check")?;
     run("cargo clippy --locked --workspace --all-targets --all-features -- -D warnings")?;
-    run("cargo fmt --manifest-path fuzz/Cargo.toml --check")?;
-    let mut fuzz_targets = command("cargo clippy --locked --manifest-path fuzz/Cargo.toml -- -D warnings")?;
+    run("cargo fmt --manifest-path dev/fuzz/Cargo.toml --check")?;
+    let mut fuzz_targets =
+        command("cargo clippy --locked --manifest-path dev/fuzz/Cargo.toml -- -D warnings")?;
     finish(fuzz_targets.env("CARGO_TARGET_DIR", target_folder()?))?;
     run("buf lint")?;
     run("buf format --diff --exit-code")?;
-    let unformatted = output("gofmt -d e2e/interop")?;
+    let unformatted = output("gofmt -d dev/e2e/interop")?;
     ensure!(unformatted.is_empty(), "gofmt would change:\n{unformatted}");
     finish(&mut testkit::go("vet .").map_err(anyhow::Error::msg)?)?;
-    finish(command("biome ci")?.current_dir(testkit::root().join("e2e/interop")))?;
-    run("tsc --project e2e/interop --noEmit")?;
+    finish(command("biome ci")?.current_dir(testkit::root().join("dev/e2e/interop")))?;
+    run("tsc --project dev/e2e/interop --noEmit")?;
     run("shellcheck .ci/run .ci/install")?;
     run("actionlint")
 }

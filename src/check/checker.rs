@@ -1,4 +1,4 @@
-use crate::{delivery::Completeness, rule::Rule, validation::Validator};
+use crate::{delivery::Completeness, diagnostic::Rule, validation::Validator};
 
 /// The settings of one check.
 #[derive(Clone, Debug)]

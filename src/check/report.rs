@@ -4,12 +4,10 @@ use std::sync::Arc;
 
 use super::{Checker, Input, Subject, silence::Silence};
 use crate::{
-    data::Span,
     delivery::{ResourceSet, remote::Target},
+    diagnostic::{FieldPath, Rule, Violation},
     manifest::{Location, Locator},
-    path::FieldPath,
-    rule::Rule,
-    violation::Violation,
+    syntax::Span,
 };
 
 /// The outcome of a check.

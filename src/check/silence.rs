@@ -1,10 +1,8 @@
 //! The annotation that silences rules for one resource.
 
 use crate::{
+    diagnostic::{Rule, Scope, Trail, Violation},
     manifest::Document,
-    path::Trail,
-    rule::{Rule, Scope},
-    violation::Violation,
 };
 
 /// The annotation that lists, with commas, the rules not to report for its resource.
@@ -33,7 +31,9 @@ impl Silence {
                 Ok(rule) => {
                     (format!("no annotation silences `{rule}`"), "it is a reading error: mend it".to_owned())
                 }
-                Err(_) => (format!("{} is not a rule", crate::text::quoted(name)), Rule::suggest(name)),
+                Err(_) => {
+                    (format!("{} is not a rule", crate::diagnostic::text::quoted(name)), Rule::suggest(name))
+                }
             };
             let path = Trail::Root.field("metadata").field("annotations").key(IGNORE_ANNOTATION).to_path();
             silence

@@ -1,7 +1,7 @@
 use crate::{
-    data::Node,
+    diagnostic::text::bounded,
     manifest::{Document, Source},
-    text::bounded,
+    syntax::Node,
 };
 
 /// The resource or strata manifest that an entry is about, as it names itself.

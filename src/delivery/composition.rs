@@ -4,12 +4,14 @@ use std::{fmt, rc::Rc, sync::Arc};
 
 use super::{Health, ResourceId, ResourceSet, Summary};
 use crate::{
-    generated::{
-        common::v1::EnvironmentPhase,
-        environments::{v1, v1alpha1, v1beta1},
+    diagnostic::text::printable,
+    model::{
+        generated::{
+            common::v1::EnvironmentPhase,
+            environments::{v1, v1alpha1, v1beta1},
+        },
+        resource::{AsResource, Kind},
     },
-    resource::{AsResource, Kind},
-    text::printable,
 };
 
 /// The kinds that an Environment composes, in the order of the delivery chain.

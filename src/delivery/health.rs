@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::{
+use crate::model::{
     generated::common::v1::{Condition, ConditionStatus},
     reflect::View,
     resource::Kind,

@@ -3,8 +3,8 @@ use std::fmt;
 use compact_str::CompactString;
 
 use crate::{
-    resource::Kind,
-    text::{bounded, printable},
+    diagnostic::text::{bounded, printable},
+    model::resource::Kind,
 };
 
 /// What identifies a resource in a cluster, whatever its version. `Display` writes `Build dev/shop`.

@@ -2,10 +2,12 @@
 
 use super::AsEnvironment;
 use crate::{
-    generated::common::v1::{ObjectMeta, OwnerReference},
-    reflect::Format,
-    resource::{AsResourceMut, Kind},
-    text::quoted,
+    diagnostic::text::quoted,
+    model::{
+        generated::common::v1::{ObjectMeta, OwnerReference},
+        reflect::Format,
+        resource::{AsResourceMut, Kind},
+    },
     validation::format,
 };
 

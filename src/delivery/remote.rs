@@ -4,13 +4,14 @@ use std::io;
 
 use super::summary::{Sound, contract_path};
 use crate::{
-    data::Node,
+    diagnostic::{
+        Rule, Violation,
+        text::{printable, quoted},
+    },
     manifest::{Content, Source},
-    resource::{AsResource, Kind, Parts},
-    rule::Rule,
-    text::{printable, quoted},
+    model::resource::{AsResource, Kind, Parts},
+    syntax::Node,
     validation::format::resolve_dots,
-    violation::Violation,
 };
 
 /// The names under which kustomize looks for a kustomization.

@@ -3,7 +3,7 @@
 use compact_str::{CompactString, format_compact};
 
 use super::summary::{Sound, contract_path};
-use crate::{path::FieldPath, resource::Kind};
+use crate::{diagnostic::FieldPath, model::resource::Kind};
 
 pub const PRIVATE_KEY: &str = "/blanketops/git/ssh-privatekey";
 pub const PUBLIC_KEY: &str = "/blanketops/git/ssh-publickey";

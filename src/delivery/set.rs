@@ -3,7 +3,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use super::{ResourceId, Summary};
-use crate::resource::{AsResource, Kind};
+use crate::model::resource::{AsResource, Kind};
 
 /// Resources of any kinds and versions, indexed by kind, namespace and name.
 ///

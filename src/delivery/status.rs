@@ -1,7 +1,7 @@
 //! The status that a controller writes for an Environment.
 
 use super::{Composition, Health, Member, composition::CHAIN};
-use crate::{
+use crate::model::{
     convert::copy,
     generated::{
         common::v1::{Condition, ConditionStatus},

@@ -8,12 +8,12 @@ use super::{
     secret_request::{self, SecretRequest},
 };
 use crate::{
-    environments::secret_store,
-    path::{FieldPath, Unread},
-    reflect::{Field, Shape, Value, View},
-    resource::{Kind, Parts},
-    text::bounded,
-    validation::format,
+    diagnostic::{FieldPath, Unread, text::bounded},
+    model::{
+        reflect::{Field, Shape, Value, View},
+        resource::{Kind, Parts},
+    },
+    validation::{format, secret_store},
 };
 
 #[derive(Debug)]

@@ -4,7 +4,7 @@ use super::{
     request::{self, Given, MANIFEST, bad_request, small, typed_field},
     v1alpha1::{ConvertRequest, ConvertResponse, DroppedField, Resources},
 };
-use crate::{manifest::Source, path::FieldPath, resource::Version};
+use crate::{diagnostic::FieldPath, manifest::Source, model::resource::Version};
 
 pub fn answer(request: ConvertRequest) -> Result<ConvertResponse, Status> {
     let version: Version =

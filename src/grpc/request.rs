@@ -4,7 +4,12 @@ use tonic::{Code, Status};
 use tonic_types::{ErrorDetails, FieldViolation, StatusExt};
 
 use super::v1alpha1::{ResourceName, Resources};
-use crate::{delivery::ResourceId, reflect::Format, resource::AnyResource, text::quoted, validation::format};
+use crate::{
+    delivery::ResourceId,
+    diagnostic::text::quoted,
+    model::{reflect::Format, resource::AnyResource},
+    validation::format,
+};
 
 /// The details travel in a trailer, which clients limit to a few kilobytes.
 const MAX_FAULTS: usize = 10;

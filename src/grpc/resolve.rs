@@ -5,12 +5,13 @@ use super::{
     v1alpha1::{self as api, ResolveRequest, ResolveResponse},
 };
 use crate::{
-    convert::convert_lossy,
     delivery::{ResourceSet, SecretsPlan},
-    environments::v1alpha1::Environment,
-    generated::environments::v1,
     manifest::Reader,
-    time::Timestamp,
+    model::{
+        convert::convert_lossy,
+        generated::environments::{v1, v1alpha1::Environment},
+        time::Timestamp,
+    },
 };
 
 pub fn answer(request: ResolveRequest, servers_time: Timestamp) -> Result<ResolveResponse, Status> {

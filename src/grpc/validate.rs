@@ -7,10 +7,10 @@ use super::{
 use crate::{
     check::{Checker, Entry, Role},
     delivery::{Completeness, ResourceSet},
+    diagnostic::Violation,
     manifest::Source,
-    resource::AnyResource,
+    model::resource::AnyResource,
     validation::Validator,
-    violation::Violation,
 };
 
 /// Keeps the response under the size that clients take by default.

@@ -8,12 +8,10 @@ use kube_core::{
 use serde_json::Value;
 
 use crate::{
-    data::Node,
+    diagnostic::{FieldPath, Rule, Step, Violation},
     manifest::Document,
-    path::{FieldPath, Step},
-    rule::Rule,
+    syntax::Node,
     validation::{Validator, update::forbidden_changes},
-    violation::Violation,
 };
 
 /// Answers a review: a refusal with a cause for each error, and the warnings either way.

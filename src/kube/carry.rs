@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use serde_json::{Map, Value as Json};
 
 use crate::{
+    diagnostic::Trail,
     manifest::{WriteError, encode_value},
-    path::Trail,
-    reflect::{Field, Reflect, Value, View},
+    model::reflect::{Field, Reflect, Value, View},
 };
 
 /// The keys by which Kubernetes' lists tell their entries apart.

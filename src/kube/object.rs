@@ -6,15 +6,15 @@ use serde_json::{Map, Value};
 
 use super::{carry, patch};
 use crate::{
-    common,
-    data::Node,
     delivery::AsEnvironment,
+    diagnostic::{FieldPath, Rule, Trail, Unread, Violation, Violations},
     manifest::{self, Content, Document, WriteError},
-    path::{FieldPath, Trail, Unread},
-    reflect::Section,
-    resource::{AsResource, AsResourceMut, ContractKind, Parts, Sealed},
-    rule::Rule,
-    violation::{Violation, Violations},
+    model::{
+        generated::common,
+        reflect::Section,
+        resource::{AsResource, AsResourceMut, ContractKind, Parts, Sealed},
+    },
+    syntax::Node,
 };
 
 /// A resource as the API server has it: its JSON, and the typed value that could be read from that.

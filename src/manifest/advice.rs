@@ -1,13 +1,15 @@
 //! What to tell the writer of a key or a value that cannot be read.
 
 use crate::{
-    data::{Data, Node, reads_as_text},
-    path::Trail,
-    reflect::{Json, MessageTable, Shape, Type},
-    rule::Rule,
-    text::{closest, hidden_cause, is_respelling, one_of, quoted},
-    time::{Duration, Timestamp},
-    violation::Violation,
+    diagnostic::{
+        Rule, Trail, Violation,
+        text::{closest, hidden_cause, is_respelling, one_of, quoted},
+    },
+    model::{
+        reflect::{Json, MessageTable, Shape, Type},
+        time::{Duration, Timestamp},
+    },
+    syntax::{Data, Node, reads_as_text},
 };
 
 pub fn unknown_key(key: &str, table: &MessageTable, root: &MessageTable) -> String {

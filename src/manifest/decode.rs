@@ -2,14 +2,16 @@
 
 use super::{Problem, advice};
 use crate::{
-    data::{Data, Entry, Integer, Node},
-    path::{Trail, Unread},
-    reflect::{Edit, EnumTable, Field, Json, MessageTable, Reflect, Section, Shape, Slot, Type},
-    rule::Rule,
-    text::{choose_from, quoted},
-    time::ParseTimeError,
+    diagnostic::{
+        Rule, Trail, Unread, Violation,
+        text::{choose_from, quoted},
+    },
+    model::{
+        reflect::{Edit, EnumTable, Field, Json, MessageTable, Reflect, Section, Shape, Slot, Type},
+        time::ParseTimeError,
+    },
+    syntax::{Data, Entry, Integer, Node},
     validation::out_of_range,
-    violation::Violation,
 };
 
 pub struct Decoder<'d> {

@@ -6,10 +6,8 @@ use std::{
 };
 
 use crate::{
-    data::{Fault, FaultKind, Span},
-    path::FieldPath,
-    rule::Rule,
-    violation::Violation,
+    diagnostic::{FieldPath, Rule, Violation},
+    syntax::{Fault, FaultKind, Span},
 };
 
 /// A stretch of one line. Lines and columns count from 1, columns in characters.
@@ -59,7 +57,7 @@ impl Deref for Error {
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        crate::text::write_lines(f, &self.0)
+        crate::diagnostic::text::write_lines(f, &self.0)
     }
 }
 

@@ -7,16 +7,16 @@ use super::{
     identify::{self, Identity},
 };
 use crate::{
-    data::{Data, Node},
-    path::{FieldPath, Trail, Unread},
-    reflect::{Reflect, Section},
-    resource::{AnyResource, AsResource, Kind, Parts, Version},
-    rule::Rule,
+    diagnostic::{FieldPath, Rule, Trail, Unread, Violation},
+    model::{
+        reflect::{Reflect, Section},
+        resource::{AnyResource, AsResource, Kind, Parts, Version},
+    },
+    syntax::{Data, Node},
     validation::{
         Subject, Validator,
         invariants::{Forbidden, PHASE_SET_BY_HAND, Test},
     },
-    violation::Violation,
 };
 
 /// One document of a [`Source`], or one item of a List.
@@ -37,7 +37,7 @@ pub enum Content {
     Resource(AnyResource),
     /// A strata manifest, and the paths of the keys that only its other shape has.
     #[cfg(feature = "strata")]
-    Record(crate::record::Manifest, Vec<FieldPath>),
+    Record(crate::model::record::Manifest, Vec<FieldPath>),
     /// Meant for this contract, but wrongly named. It may have a stand-in, to which others can refer.
     Misnamed(Option<AnyResource>),
     /// Another tool's.

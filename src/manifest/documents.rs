@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{Document, Problem, Source, identify};
-use crate::data::{Entry, Fault, FaultKind, Node, Span, Stream};
+use crate::syntax::{Entry, Fault, FaultKind, Node, Span, Stream};
 
 /// Enough to read a document again, which costs less memory than keeping it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]

@@ -7,12 +7,9 @@ use std::{
 
 use super::Problem;
 use crate::{
-    data::{Data, Entry, Node},
-    path::Trail,
-    reflect::{MessageTable, Shape},
-    rule::Rule,
-    text::quoted,
-    violation::Violation,
+    diagnostic::{Rule, Trail, Violation, text::quoted},
+    model::reflect::{MessageTable, Shape},
+    syntax::{Data, Entry, Node},
 };
 
 /// Up to this many keys are compared pair by pair, which beats hashing them.

@@ -2,19 +2,19 @@
 
 use super::{Locator, Problem, duplicates};
 use crate::{
-    data::Node,
-    path::FieldPath,
-    resource::{Kind, ResourceType, Version},
-    rule::Rule,
-    text::{choose_from, closest, quoted},
-    violation::Violation,
+    diagnostic::{
+        FieldPath, Rule, Violation,
+        text::{choose_from, closest, quoted},
+    },
+    model::resource::{Kind, ResourceType, Version},
+    syntax::Node,
 };
 
 pub enum Identity {
     Resource(&'static ResourceType),
     /// A strata manifest, still empty, in the document's shape.
     #[cfg(feature = "strata")]
-    Record(crate::record::Manifest),
+    Record(crate::model::record::Manifest),
     /// Meant for this contract, perhaps as that kind, but wrongly named.
     Misnamed(Option<Kind>, Vec<Violation>),
     Other,
@@ -62,7 +62,7 @@ pub fn identify(tree: &Node<'_>) -> Identity {
         violations.push(wrong(
             tree,
             "apiVersion",
-            format!("use {}", crate::text::one_of(right.iter().map(String::as_str))),
+            format!("use {}", crate::diagnostic::text::one_of(right.iter().map(String::as_str))),
         ));
     }
     Identity::Misnamed(likely, violations)

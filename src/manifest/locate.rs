@@ -4,9 +4,8 @@ use std::collections::HashMap;
 
 use super::Problem;
 use crate::{
-    data::{Entry, Node, Span},
-    path::{FieldPath, Step},
-    violation::Violation,
+    diagnostic::{FieldPath, Step, Violation},
+    syntax::{Entry, Node, Span},
 };
 
 /// A mapping with more keys gets an index, or a violation in each entry would take quadratic time.

@@ -2,12 +2,12 @@
 
 use super::{Content, Diagnostic, Document, Error, Locator, Problem, Source};
 use crate::{
-    convert::convert_lossy,
-    data::{Node, Span},
-    path::FieldPath,
-    resource::{AnyResource, ContractKind, Kind, Sealed},
-    rule::Rule,
-    violation::Violation,
+    diagnostic::{FieldPath, Rule, Violation},
+    model::{
+        convert::convert_lossy,
+        resource::{AnyResource, ContractKind, Kind, Sealed},
+    },
+    syntax::{Node, Span},
 };
 
 /// What a manifest can be read as: [`AnyResource`], or one kind's type.

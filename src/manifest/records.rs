@@ -5,11 +5,12 @@ use super::{
     identify::{Identity, wrong},
 };
 use crate::{
-    data::Node,
-    path::{FieldPath, Step},
-    record::{GROUP, Manifest},
-    reflect::{MessageTable, Section},
-    rule::Rule,
+    diagnostic::{FieldPath, Rule, Step},
+    model::{
+        record::{GROUP, Manifest},
+        reflect::{MessageTable, Section},
+    },
+    syntax::Node,
 };
 
 /// Returns nothing for a document that neither is a deployment manifest nor was meant for one.

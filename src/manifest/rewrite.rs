@@ -4,12 +4,12 @@ use std::{collections::HashMap, sync::Arc};
 
 use super::{Content, Document, Problem, WriteError, write};
 use crate::{
-    convert::copy,
-    data::{Data, Entry, Node},
-    path::{FieldPath, Step},
-    resource::{AnyResource, AsResource, Version},
-    rule::Rule,
-    text::bounded,
+    diagnostic::{FieldPath, Rule, Step, text::bounded},
+    model::{
+        convert::copy,
+        resource::{AnyResource, AsResource, Version},
+    },
+    syntax::{Data, Entry, Node},
 };
 
 impl Document<'_> {

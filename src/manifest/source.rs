@@ -3,7 +3,7 @@
 use std::{borrow::Cow, sync::OnceLock};
 
 use super::{Document, Location, documents::Documents};
-use crate::data::Span;
+use crate::syntax::Span;
 
 /// Positions are counted from a mark this near, so that one very long line costs no more than short ones.
 const MARK_SPACING: usize = 256;

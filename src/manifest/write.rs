@@ -1,10 +1,12 @@
 //! Turns a message into the tree, guided by its table.
 
 use crate::{
-    data::{Data, Entry, Node, Number, json},
-    path::Trail,
-    reflect::{Field, Reflect, Type, Value},
-    resource::AsResource,
+    diagnostic::Trail,
+    model::{
+        reflect::{Field, Reflect, Type, Value},
+        resource::AsResource,
+    },
+    syntax::{Data, Entry, Node, Number, json},
 };
 
 /// A value that a manifest cannot spell, such as an enum number that this release does not know.

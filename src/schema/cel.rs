@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::walk::push;
 use crate::{
-    reflect::{Field, MessageTable, Shape, Type},
+    model::reflect::{Field, MessageTable, Shape, Type},
     validation::{
         invariants::{Forbidden, Test},
         update::Immutable,

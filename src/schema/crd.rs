@@ -5,10 +5,12 @@ use super::{
     walk::{Dialect, Walk},
 };
 use crate::{
-    data::Node,
     manifest::WriteError,
-    reflect::{Section, Type},
-    resource::{Kind, ResourceType, Version},
+    model::{
+        reflect::{Section, Type},
+        resource::{Kind, ResourceType, Version},
+    },
+    syntax::Node,
     validation::{Validator, update::IMMUTABLE},
 };
 

@@ -1,9 +1,11 @@
 //! Each field in words, for `explain` and the field reference.
 
 use crate::{
-    reflect::{Field, Json, MessageTable, Section, Shape, Type},
-    resource::{Kind, Version},
-    text::one_of,
+    diagnostic::text::one_of,
+    model::{
+        reflect::{Field, Json, MessageTable, Section, Shape, Type},
+        resource::{Kind, Version},
+    },
     validation::Validator,
 };
 
@@ -41,8 +43,8 @@ pub fn describe() -> Vec<Description> {
         )
     });
     #[cfg(feature = "strata")]
-    let kinds = kinds.chain(crate::record::Manifest::shapes().map(|shape| {
-        use crate::record::Manifest;
+    let kinds = kinds.chain(crate::model::record::Manifest::shapes().map(|shape| {
+        use crate::model::record::Manifest;
         root(Manifest::KIND, Manifest::API_VERSION, shape.message().table(), &[], Section::Record)
     }));
     kinds.collect()

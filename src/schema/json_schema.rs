@@ -5,8 +5,10 @@ use super::{
     walk::{Dialect, Walk, push},
 };
 use crate::{
-    reflect::{MessageTable, Section},
-    resource::{Kind, ResourceType, Version},
+    model::{
+        reflect::{MessageTable, Section},
+        resource::{Kind, ResourceType, Version},
+    },
     validation::{Validator, invariants::PHASE_SET_BY_HAND},
 };
 
@@ -89,7 +91,7 @@ impl Root {
 
     #[cfg(feature = "strata")]
     fn of_strata(validator: &Validator) -> Self {
-        use crate::record::Manifest;
+        use crate::model::record::Manifest;
 
         let root = |shape: Manifest| {
             Self::new(

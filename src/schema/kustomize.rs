@@ -1,6 +1,6 @@
 //! Teaches kustomize which fields are names, so that `namePrefix` renames them with their targets.
 
-use crate::resource::{Kind, Version};
+use crate::model::resource::{Kind, Version};
 
 pub fn configuration() -> String {
     let mut text =

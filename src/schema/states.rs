@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::{
-    reflect::{MessageTable, Type},
+    model::reflect::{MessageTable, Type},
     validation::invariants::{Forbidden, Test},
 };
 

@@ -4,11 +4,12 @@ use serde_json::{Map, Value, json};
 
 use super::{cel, states};
 use crate::{
-    reflect::{Field, Format, Json, MessageTable, Section, Shape, Type},
-    rule::Rule,
-    time::{self, Duration, Timestamp},
+    diagnostic::{Rule, Severity},
+    model::{
+        reflect::{Field, Format, Json, MessageTable, Section, Shape, Type},
+        time::{self, Duration, Timestamp},
+    },
     validation::{Validator, format, invariants},
-    violation::Severity,
 };
 
 #[derive(Clone, Copy, PartialEq, Eq)]

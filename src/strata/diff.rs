@@ -6,8 +6,8 @@ use serde_json::Value;
 
 use super::{Overview, Record};
 use crate::{
-    data::{Data, Entry, Node, json},
-    path::{FieldPath, Trail},
+    diagnostic::{FieldPath, Trail},
+    syntax::{Data, Entry, Node, json},
 };
 
 /// One thing that differs between two records.
@@ -70,7 +70,7 @@ fn sections<'a>(record: &'a Overview<'a>) -> [(&'static str, Option<Node<'a>>); 
     let sbom = record.sbom.map(|sbom| {
         let count = sbom
             .component_count
-            .map(|count| Data::Number(crate::data::Number(count.to_string().into())).into());
+            .map(|count| Data::Number(crate::syntax::Number(count.to_string().into())).into());
         object([("sha256", text(Some(&sbom.sha256))), ("component_count", count)])
     });
     [

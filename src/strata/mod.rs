@@ -32,4 +32,4 @@ pub use record::Record;
 pub use verify::{Check, Verdict, Verification};
 pub use workspace::{OpenError, Workspace};
 
-pub use crate::{generated::strata::manifest::v1, record::Manifest};
+pub use crate::model::{generated::strata::manifest::v1, record::Manifest};

@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     manifest::encode,
-    reflect::{Value, View},
+    model::reflect::{Value, View},
 };
 
 /// Who did what and when, how it ended, and with which artifacts. Texts are as the record has them.
@@ -158,7 +158,7 @@ impl Manifest {
         let (spec, artifacts, platform) =
             (root.at("spec"), root.at("spec.artifacts"), root.at("spec.artifacts.platform"));
         let labels = json(root.at("meta.labels")).unwrap_or_default();
-        let label = || Some(crate::data::json::parse(&labels).ok()?.text_at("environment")?.to_owned());
+        let label = || Some(crate::syntax::json::parse(&labels).ok()?.text_at("environment")?.to_owned());
         let mut repositories = BTreeMap::new();
         if let Value::Map(map) = artifacts.at("repositories").value {
             map.each(&mut |name, value| {

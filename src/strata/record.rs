@@ -2,12 +2,10 @@ use std::str::FromStr;
 
 use super::Manifest;
 use crate::{
-    data::Node,
+    diagnostic::{FieldPath, Rule, Violation},
     manifest::{self, Content, Diagnostic, Document, Locator, Source, WriteError},
-    path::FieldPath,
-    rule::Rule,
+    syntax::Node,
     validation::{Subject, Validate},
-    violation::Violation,
 };
 
 /// A [`Manifest`] with the data that it was read from, so that writing it loses nothing.

@@ -10,10 +10,10 @@ use sha2::{Digest, Sha256};
 
 use super::{OpenError, Overview, Record, Workspace, v1::Sbom, workspace};
 use crate::{
-    data::{Node, json},
+    diagnostic::text::{printable, quoted},
     manifest::Source,
-    reflect::Format,
-    text::{printable, quoted},
+    model::reflect::Format,
+    syntax::{Node, json},
     validation::format,
 };
 

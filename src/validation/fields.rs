@@ -4,13 +4,15 @@ use std::{collections::HashMap, fmt::Display};
 
 use super::{Walk, format};
 use crate::{
-    data::json,
-    path::Trail,
-    reflect::{EnumTable, Field, Format, Json, Section, Shape, Type, Value, View},
-    rule::Rule,
-    text::{hidden_cause, one_of, quoted},
-    time::{Duration, Timestamp},
-    violation::Violation,
+    diagnostic::{
+        Rule, Trail, Violation,
+        text::{hidden_cause, one_of, quoted},
+    },
+    model::{
+        reflect::{EnumTable, Field, Format, Json, Section, Shape, Type, Value, View},
+        time::{Duration, Timestamp},
+    },
+    syntax::json,
 };
 
 impl Walk<'_> {

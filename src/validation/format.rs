@@ -1,6 +1,6 @@
 //! Whether a string has a format: its grammar, and the little that no regular expression can say.
 
-use crate::{reflect::Format, rule::Rule};
+use crate::{diagnostic::Rule, model::reflect::Format};
 
 /// The rule that a string of another format breaks.
 pub fn rule(format: Format) -> Rule {

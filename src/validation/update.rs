@@ -2,11 +2,11 @@
 
 use super::Validator;
 use crate::{
-    path::{FieldPath, Trail},
-    reflect::{Value, View},
-    resource::{AsResource, Kind, Parts},
-    rule::Rule,
-    violation::{Violation, Violations},
+    diagnostic::{FieldPath, Rule, Trail, Violation, Violations},
+    model::{
+        reflect::{Value, View},
+        resource::{AsResource, Kind, Parts},
+    },
 };
 
 pub struct Immutable {

@@ -1,9 +1,10 @@
 use super::{Walk, invariants};
 use crate::{
-    path::{Trail, Unread},
-    reflect::{MessageTable, Reflect, Section},
-    resource::AsResource,
-    violation::{Violation, Violations},
+    diagnostic::{Trail, Unread, Violation, Violations},
+    model::{
+        reflect::{MessageTable, Reflect, Section},
+        resource::AsResource,
+    },
 };
 
 /// Checks a value against the contract. A valid one costs no allocation.

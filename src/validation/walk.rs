@@ -2,11 +2,11 @@
 
 use super::{Validator, invariants};
 use crate::{
-    path::{Trail, Unread},
-    reflect::{Reflect, Section, View},
-    rule::Rule,
-    text::{choose_from, quoted},
-    violation::Violation,
+    diagnostic::{
+        Rule, Trail, Unread, Violation,
+        text::{choose_from, quoted},
+    },
+    model::reflect::{Reflect, Section, View},
 };
 
 pub struct Walk<'a> {

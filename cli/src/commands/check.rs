@@ -3,9 +3,9 @@ use std::time::Duration;
 use anyhow::{Result, bail};
 use blanketops_contract::{Rule, check::Checker, delivery::Completeness};
 
-use super::runtimes::Runtimes;
 use crate::{
     inputs::Paths,
+    options::Runtimes,
     output::{self, Exit},
     remote, report,
 };

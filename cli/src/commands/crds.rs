@@ -6,8 +6,10 @@ use blanketops_contract::{
     schema::{CrdOptions, crds_yaml},
 };
 
-use super::runtimes::Runtimes;
-use crate::output::{self, Exit};
+use crate::{
+    options::Runtimes,
+    output::{self, Exit},
+};
 
 #[derive(clap::Args)]
 pub struct Arguments {

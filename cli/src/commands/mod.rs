@@ -1,12 +1,9 @@
-//! One module for each subcommand, and for what two of them share.
+//! One module for each subcommand.
 
 mod check;
 mod convert;
 mod crds;
-mod environments;
 mod explain;
-mod mermaid;
-mod runtimes;
 mod schema;
 mod secrets;
 mod status;

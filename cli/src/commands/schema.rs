@@ -3,8 +3,10 @@ use std::{fs, path::PathBuf};
 use anyhow::{Context, Result};
 use blanketops_contract::schema;
 
-use super::runtimes::Runtimes;
-use crate::output::{self, Exit};
+use crate::{
+    options::Runtimes,
+    output::{self, Exit},
+};
 
 #[derive(clap::Args)]
 pub struct Arguments {

@@ -12,9 +12,8 @@ use blanketops_contract::{
 };
 use serde_json::{Value, json};
 
-use super::environments;
 use crate::{
-    inputs::{self, Paths},
+    inputs::{self, Paths, environments},
     output::{self, Exit, HEADING, Out},
 };
 

@@ -13,10 +13,10 @@ use blanketops_contract::{
 };
 use serde_json::{Value, json};
 
-use super::{environments, mermaid};
 use crate::{
-    inputs::Paths,
+    inputs::{Paths, environments},
     output::{self, Exit, Out},
+    report::mermaid,
 };
 
 /// A controller's message can be a whole build log.

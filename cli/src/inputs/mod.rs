@@ -1,5 +1,6 @@
 //! From paths on the command line to inputs that have been read.
 
+pub mod environments;
 mod load;
 mod patches;
 mod walk;

@@ -1,8 +1,9 @@
-//! The formats of `check`'s report.
+//! The reports that are drawn for people.
 
 mod excerpt;
 pub mod github;
 pub mod json;
+pub mod mermaid;
 pub mod sarif;
 pub mod text;
 

@@ -36,7 +36,7 @@ pub fn run(arguments: &[String]) -> Result<()> {
 }
 
 fn derive() -> Result<Files> {
-    let tools: Value = serde_json::from_str(&testkit::read("package.json"))?;
+    let tools: Value = serde_json::from_str(&testkit::read("dev/package.json"))?;
     let protobuf_es = tools["devDependencies"]["@bufbuild/protoc-gen-es"]
         .as_str()
         .context("package.json pins no protoc-gen-es")?;

@@ -3,10 +3,8 @@ use foldhash::{HashMap, HashSet};
 use super::{Audit, placed};
 use crate::{
     delivery::summary::{Reference, Summary, contract_path},
-    path::FieldPath,
-    resource::Kind,
-    rule::Rule,
-    violation::Violation,
+    diagnostic::{FieldPath, Rule, Violation},
+    model::resource::Kind,
 };
 
 /// For the resource at each position, the position of the Environment that composes it, if exactly one does.

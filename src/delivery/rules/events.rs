@@ -3,10 +3,8 @@ use foldhash::{HashMap, HashSet};
 use super::Audit;
 use crate::{
     delivery::summary::{Facts, contract_path},
-    resource::Kind,
-    rule::Rule,
-    text::quoted,
-    violation::Violation,
+    diagnostic::{Rule, Violation, text::quoted},
+    model::resource::Kind,
 };
 
 /// Finds each GitHubEvent's repository, in any namespace, and checks that it sends such events.

@@ -1,9 +1,8 @@
 use super::Audit;
 use crate::{
     delivery::summary::{Facts, contract_path},
-    resource::Kind,
-    rule::Rule,
-    violation::Violation,
+    diagnostic::{Rule, Violation},
+    model::resource::Kind,
 };
 
 pub fn automation(audit: &mut Audit<'_>) {

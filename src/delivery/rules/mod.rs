@@ -11,7 +11,10 @@ mod secrets;
 use std::sync::Arc;
 
 use super::{ResourceId, ResourceSet, Summary};
-use crate::{path::FieldPath, resource::Kind, rule::Rule, violation::Violation};
+use crate::{
+    diagnostic::{FieldPath, Rule, Violation},
+    model::resource::Kind,
+};
 
 /// Whether a set holds everything in its namespaces.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

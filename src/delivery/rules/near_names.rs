@@ -4,8 +4,8 @@ use foldhash::HashMap;
 
 use crate::{
     delivery::{ResourceId, ResourceSet},
-    resource::Kind,
-    text::closest,
+    diagnostic::text::closest,
+    model::resource::Kind,
 };
 
 /// How many names are tried on each side of where the missing one would stand.

@@ -5,10 +5,8 @@ use foldhash::HashMap;
 use super::{Audit, near_names::NearNames};
 use crate::{
     delivery::{ResourceSet, Summary},
-    resource::Kind,
-    rule::Rule,
-    text::quoted,
-    violation::Violation,
+    diagnostic::{Rule, Violation, text::quoted},
+    model::resource::Kind,
 };
 
 pub fn missing(audit: &mut Audit<'_>) {

@@ -3,10 +3,8 @@ use foldhash::HashMap;
 use super::Audit;
 use crate::{
     delivery::summary::{Facts, contract_path},
-    resource::Kind,
-    rule::Rule,
-    text::quoted,
-    violation::Violation,
+    diagnostic::{Rule, Violation, text::quoted},
+    model::resource::Kind,
 };
 
 pub fn conflicts(audit: &mut Audit<'_>) {

@@ -7,10 +7,8 @@ use crate::{
         secret_request::{Content, SecretRequest},
         summary::{EnvironmentFacts, contract_path},
     },
-    resource::Kind,
-    rule::Rule,
-    text::quoted,
-    violation::Violation,
+    diagnostic::{Rule, Violation, text::quoted},
+    model::resource::Kind,
 };
 
 /// The first request for a name, and the first whose store is known.

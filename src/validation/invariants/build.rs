@@ -2,7 +2,7 @@ use super::{
     Forbidden, Invariants,
     Test::{Is, Set, UnsetOrZero},
 };
-use crate::rule::Rule;
+use crate::diagnostic::Rule;
 
 pub static POLICY: Invariants = Invariants::forbid(&[Forbidden {
     when: &[Set("triggers"), Set("allowedTriggers")],

@@ -2,7 +2,7 @@ use super::{
     Forbidden, Invariants,
     Test::{Is, Set, Unset},
 };
-use crate::rule::Rule;
+use crate::diagnostic::Rule;
 
 pub static CONTRACT: Invariants = Invariants {
     runtimes: Some(&[

@@ -2,7 +2,7 @@ use super::{
     Forbidden, Invariants,
     Test::{Is, Set},
 };
-use crate::rule::Rule;
+use crate::diagnostic::Rule;
 
 pub static CONTRACT: Invariants = Invariants::forbid(&[Forbidden {
     when: &[Is("tlsStrategy", &["platform"]), Set("renewBefore")],

@@ -2,7 +2,7 @@ use super::{
     Forbidden, Invariants,
     Test::{IsNot, Set, Unset},
 };
-use crate::rule::Rule;
+use crate::diagnostic::Rule;
 
 pub static CONTRACT: Invariants = Invariants::forbid(&[Forbidden {
     when: &[Set("secretStore"), Set("contract.secretStore")],

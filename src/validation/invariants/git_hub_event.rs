@@ -1,5 +1,5 @@
 use super::{Forbidden, Invariants, Test::Set};
-use crate::rule::Rule;
+use crate::diagnostic::Rule;
 
 pub static CONTRACT: Invariants = Invariants::forbid(&[Forbidden {
     when: &[Set("webhookSecretRef"), Set("webhook.secretRef")],

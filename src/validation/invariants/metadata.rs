@@ -1,5 +1,9 @@
 use super::{Forbidden, Invariants, Test::Unset};
-use crate::{path::Trail, reflect::View, rule::Rule, validation::Walk, violation::Violation};
+use crate::{
+    diagnostic::{Rule, Trail, Violation},
+    model::reflect::View,
+    validation::Walk,
+};
 
 pub static OBJECT_META: Invariants = Invariants {
     check: Some(one_controller),

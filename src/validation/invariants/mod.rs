@@ -17,9 +17,8 @@ pub use environment::PHASE_SET_BY_HAND;
 
 use super::Walk;
 use crate::{
-    path::Trail,
-    reflect::{Field, MessageTable, Value, View},
-    rule::Rule,
+    diagnostic::{Rule, Trail},
+    model::reflect::{Field, MessageTable, Value, View},
 };
 
 pub fn of(message: &MessageTable) -> &'static Invariants {

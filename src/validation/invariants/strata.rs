@@ -2,7 +2,11 @@ use super::{
     Forbidden, Invariants,
     Test::{Is, Set, Unset},
 };
-use crate::{path::Trail, reflect::View, rule::Rule, validation::Walk, violation::Violation};
+use crate::{
+    diagnostic::{Rule, Trail, Violation},
+    model::reflect::View,
+    validation::Walk,
+};
 
 const FAILED: &[&str] = &["failure", "failed"];
 

@@ -1,0 +1,5 @@
+//! The flags that several subcommands share.
+
+mod runtimes;
+
+pub use runtimes::Runtimes;

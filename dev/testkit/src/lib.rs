@@ -1,0 +1,82 @@
+//! Sample data and tool lookup for the tests, benchmarks and tasks.
+
+mod encodings;
+mod populate;
+mod scratch;
+mod tools;
+pub mod transcript;
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
+
+use blanketops_contract::Rule;
+pub use encodings::Sample;
+pub use populate::{Dice, descriptors, full, full_samples, populate, resource_types};
+pub use scratch::{Ran, Scratch};
+pub use tools::{go, tool};
+
+/// The root of the repository.
+pub fn root() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).expect("testkit is in the repository")
+}
+
+/// The text of a file in the repository.
+pub fn read(path: impl AsRef<Path>) -> String {
+    let path = root().join(path);
+    fs::read_to_string(&path).unwrap_or_else(|error| panic!("{}: {error}", path.display()))
+}
+
+/// The folder of each release in `compat/`, oldest first.
+pub fn releases() -> Vec<PathBuf> {
+    let entries = root().join("compat").read_dir().expect("compat/ is in the repository");
+    let mut folders: Vec<_> =
+        entries.flatten().map(|entry| entry.path()).filter(|path| path.is_dir()).collect();
+    assert!(!folders.is_empty(), "compat/ holds no release");
+    folders.sort();
+    folders
+}
+
+/// The name of each file of `examples/shop`, without `.yaml`.
+pub const SHOP: [&str; 9] = [
+    "build",
+    "deployment",
+    "domain",
+    "environment",
+    "githubevent",
+    "gitrepository",
+    "package",
+    "route",
+    "serviceunit",
+];
+
+/// One file of `examples/shop`, edited.
+pub fn shop(kind: &str, edits: &[(&str, &str)]) -> String {
+    edited(&read(format!("examples/shop/{kind}.yaml")), edits)
+}
+
+/// All of `examples/shop` as one stream.
+pub fn whole_shop() -> String {
+    SHOP.map(|kind| format!("---\n{}", shop(kind, &[]))).concat()
+}
+
+/// Replaces the first of each old text, which must be there.
+#[track_caller]
+pub fn edited(text: &str, edits: &[(&str, &str)]) -> String {
+    let mut text = text.to_owned();
+    for (old, new) in edits {
+        assert!(text.contains(old), "there is no {old:?} to edit in:\n{text}");
+        text = text.replacen(old, new, 1);
+    }
+    text
+}
+
+/// A rule's example as it breaks the rule, and as it keeps it. `\xE9` stands for that byte.
+pub fn example(rule: Rule) -> [Vec<u8>; 2] {
+    ['+', '-'].map(|other_side| {
+        let lines = rule.example().lines().filter(|line| !line.starts_with(other_side));
+        let text: String = lines.map(|line| format!("{}\n", line.get(1..).unwrap_or_default())).collect();
+        text.split("\\xE9").map(str::as_bytes).collect::<Vec<_>>().join(&0xe9)
+    })
+}

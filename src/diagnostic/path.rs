@@ -1,0 +1,136 @@
+//! Where in a resource something is.
+
+use std::{borrow::Cow, collections::BTreeSet, fmt};
+
+use crate::diagnostic::text::{bounded, printable};
+
+/// The way to a field, such as `spec.contract.serviceUnits[1]` or `metadata.labels[app]`.
+///
+/// It compares equal to the text that `Display` writes.
+#[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct FieldPath(pub(crate) Vec<Step>);
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Step {
+    Field(Cow<'static, str>),
+    Index(usize),
+    Key(String),
+}
+
+impl FieldPath {
+    /// Whether the path is that of the whole document.
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub(crate) fn dotted(path: &'static str) -> Self {
+        Self::default().join(path)
+    }
+
+    pub(crate) fn join(mut self, dotted: &'static str) -> Self {
+        self.0.extend(dotted.split('.').filter(|key| !key.is_empty()).map(|key| Step::Field(key.into())));
+        self
+    }
+
+    pub(crate) fn index(mut self, index: usize) -> Self {
+        self.0.push(Step::Index(index));
+        self
+    }
+}
+
+impl fmt::Display for FieldPath {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (position, step) in self.0.iter().enumerate() {
+            match step {
+                Step::Field(key) => write!(f, "{}{}", if position == 0 { "" } else { "." }, printable(key))?,
+                Step::Index(index) => write!(f, "[{index}]")?,
+                Step::Key(key) => write!(f, "[{}]", printable(key))?,
+            }
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Debug for FieldPath {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "\"{self}\"")
+    }
+}
+
+impl PartialEq<&str> for FieldPath {
+    fn eq(&self, text: &&str) -> bool {
+        self.to_string().as_str() == *text
+    }
+}
+
+/// A path on the stack, which costs nothing until something is wrong.
+#[derive(Clone, Copy)]
+pub enum Trail<'a> {
+    Root,
+    Field(&'a Trail<'a>, &'static str),
+    /// A field that no table has.
+    Written(&'a Trail<'a>, &'a str),
+    Index(&'a Trail<'a>, usize),
+    Key(&'a Trail<'a>, &'a str),
+}
+
+impl Trail<'_> {
+    pub fn field(&self, key: &'static str) -> Trail<'_> {
+        Trail::Field(self, key)
+    }
+
+    pub fn written<'a>(&'a self, key: &'a str) -> Trail<'a> {
+        Trail::Written(self, key)
+    }
+
+    pub fn index(&self, index: usize) -> Trail<'_> {
+        Trail::Index(self, index)
+    }
+
+    pub fn key<'a>(&'a self, key: &'a str) -> Trail<'a> {
+        Trail::Key(self, key)
+    }
+
+    pub fn to_path(self) -> FieldPath {
+        let (parent, step) = match self {
+            Self::Root => return FieldPath::default(),
+            Self::Field(parent, key) => (parent, Step::Field(key.into())),
+            Self::Written(parent, key) => (parent, Step::Field(bounded(key).into_owned().into())),
+            Self::Index(parent, index) => (parent, Step::Index(index)),
+            Self::Key(parent, key) => (parent, Step::Key(bounded(key).into_owned())),
+        };
+        let mut path = parent.to_path();
+        path.0.push(step);
+        path
+    }
+}
+
+/// The values of a manifest that could not be read. Each has had its violation, and sets off no other.
+#[derive(Clone, Debug, Default)]
+pub struct Unread(BTreeSet<FieldPath>);
+
+impl Unread {
+    pub fn none() -> &'static Self {
+        static NONE: Unread = Unread(BTreeSet::new());
+        &NONE
+    }
+
+    pub fn insert(&mut self, path: FieldPath) {
+        self.0.insert(path);
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// Whether the path, or one above or below it, could not be read.
+    pub fn touches(&self, path: &FieldPath) -> bool {
+        self.covers(path) || self.0.range(path..).next().is_some_and(|next| next.0.starts_with(&path.0))
+    }
+
+    /// Whether the path, or one above it, could not be read.
+    pub fn covers(&self, path: &FieldPath) -> bool {
+        !self.is_empty()
+            && (0..=path.0.len()).any(|length| self.0.contains(&FieldPath(path.0[..length].to_vec())))
+    }
+}

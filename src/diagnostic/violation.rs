@@ -1,0 +1,137 @@
+//! What is wrong with a resource, and where.
+
+use std::{fmt, ops::Deref};
+
+use crate::diagnostic::{FieldPath, Rule};
+
+/// How much a violation matters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Severity {
+    /// Probably a mistake, but the resource is valid.
+    Warning,
+    /// The resource is not valid.
+    Error,
+}
+
+impl fmt::Display for Severity {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Warning => "warning",
+            Self::Error => "error",
+        })
+    }
+}
+
+/// One rule broken in one place. Its texts hold no credentials and no control characters.
+///
+/// Match on `rule` and `path`: the wording may change.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Violation {
+    /// The rule.
+    pub rule: Rule,
+    /// The rule's severity, unless the circumstances change it.
+    pub severity: Severity,
+    /// The field at fault. It is empty when the whole document is.
+    pub path: FieldPath,
+    /// What is wrong.
+    pub message: String,
+    /// How to mend it.
+    pub help: Option<String>,
+    /// Whether the key is at fault, rather than its value.
+    pub(crate) blames_key: bool,
+}
+
+impl Violation {
+    pub(crate) fn new(rule: Rule, path: FieldPath, message: impl Into<String>) -> Self {
+        Self { rule, severity: rule.severity(), path, message: message.into(), help: None, blames_key: false }
+    }
+
+    pub(crate) fn with_help(self, help: impl Into<String>) -> Self {
+        Self { help: Some(help.into()), ..self }
+    }
+
+    pub(crate) fn on_key(self) -> Self {
+        Self { blames_key: true, ..self }
+    }
+
+    pub(crate) fn into_warning(self) -> Self {
+        Self { severity: Severity::Warning, ..self }
+    }
+
+    /// Whether it makes the resource invalid.
+    pub fn is_error(&self) -> bool {
+        self.severity == Severity::Error
+    }
+}
+
+impl fmt::Display for Violation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if !self.path.is_empty() {
+            write!(f, "{}: ", self.path)?;
+        }
+        write!(f, "{} [{}]", self.message, self.rule)?;
+        self.help.as_ref().map_or(Ok(()), |help| write!(f, " ({help})"))
+    }
+}
+
+impl std::error::Error for Violation {}
+
+/// The errors that make a resource invalid. There is at least one, and `Display` gives each a line.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Violations(Vec<Violation>);
+
+impl Violations {
+    /// Fails if there is an error among the violations, with all the errors.
+    pub(crate) fn refuse_errors(mut violations: Vec<Violation>) -> Result<(), Self> {
+        violations.retain(Violation::is_error);
+        if violations.is_empty() { Ok(()) } else { Err(Self(violations)) }
+    }
+
+    pub(crate) fn of(errors: Vec<Violation>) -> Self {
+        debug_assert!(!errors.is_empty());
+        Self(errors)
+    }
+}
+
+impl Deref for Violations {
+    type Target = [Violation];
+
+    fn deref(&self) -> &[Violation] {
+        &self.0
+    }
+}
+
+impl IntoIterator for Violations {
+    type Item = Violation;
+    type IntoIter = std::vec::IntoIter<Violation>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.0.into_iter()
+    }
+}
+
+impl<'a> IntoIterator for &'a Violations {
+    type Item = &'a Violation;
+    type IntoIter = std::slice::Iter<'a, Violation>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.0.iter()
+    }
+}
+
+impl fmt::Display for Violations {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        crate::diagnostic::text::write_lines(f, &self.0)
+    }
+}
+
+/// The same lines as `Display`, since this is what `unwrap` and an error from `main` print.
+impl fmt::Debug for Violations {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl std::error::Error for Violations {}

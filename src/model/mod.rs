@@ -1,0 +1,10 @@
+//! The generated types, the tables that describe them, and what all kinds share.
+
+pub mod common;
+pub mod convert;
+pub mod generated;
+#[cfg(feature = "strata")]
+pub mod record;
+pub mod reflect;
+pub mod resource;
+pub mod time;

@@ -1,0 +1,74 @@
+//! A resource whose kind and version are known only at run time, and its two proto encodings.
+
+use super::{
+    AnyResource, AsResource, AsResourceMut, DecodeError, EncodeError, Kind, ResourceType, Sealed, Version,
+    encoding,
+};
+use crate::{
+    diagnostic::text::{closest, quoted},
+    model::generated::common::v1::ObjectMeta,
+};
+
+impl AnyResource {
+    /// Returns the kind.
+    pub fn kind(&self) -> Kind {
+        self.parts().of_type.kind
+    }
+
+    /// Returns the API version.
+    pub fn version(&self) -> Version {
+        self.parts().of_type.version
+    }
+
+    /// Returns the metadata.
+    pub fn metadata(&self) -> &ObjectMeta {
+        self.parts().metadata()
+    }
+
+    /// Returns the protobuf name of its type, such as `blanketops.environments.v1.Deployment`.
+    pub fn type_name(&self) -> &'static str {
+        self.parts().of_type.table.full_name
+    }
+
+    /// Decodes protobuf bytes of the named type.
+    ///
+    /// Unlike `prost::Message::decode`, this refuses a field that this release does not know.
+    pub fn from_protobuf(type_name: &str, bytes: &[u8]) -> Result<Self, DecodeError> {
+        encoding::refuse_unknown(type_name, Self::from_protobuf_lossy(type_name, bytes)?)
+    }
+
+    /// Decodes protobuf bytes of the named type, and names the fields that it had to drop.
+    pub fn from_protobuf_lossy(type_name: &str, bytes: &[u8]) -> Result<(Self, Vec<String>), DecodeError> {
+        let of_type = named(type_name)?;
+        encoding::read_protobuf(of_type.table, bytes, |bytes| of_type.decode_protobuf(bytes))
+    }
+
+    /// Reads proto JSON of the named type.
+    ///
+    /// Unlike a message's `Deserialize`, this takes `null` for any field, as the protobuf specification asks.
+    pub fn from_proto_json(type_name: &str, text: &str) -> Result<Self, DecodeError> {
+        let of_type = named(type_name)?;
+        encoding::read_proto_json(text, |text| of_type.decode_proto_json(text))
+    }
+
+    /// Writes proto JSON, which is for generated code in other languages and never for a cluster.
+    pub fn to_proto_json(&self) -> Result<String, EncodeError> {
+        self.write_proto_json().map_err(|error| EncodeError(error.to_string()))
+    }
+}
+
+fn named(type_name: &str) -> Result<&'static ResourceType, DecodeError> {
+    ResourceType::all().find(|of_type| of_type.table.full_name == type_name).ok_or_else(|| {
+        let example = closest(type_name, ResourceType::all().map(|of_type| of_type.table.full_name));
+        let example = example.unwrap_or(Kind::Deployment.in_version(Version::V1).table.full_name);
+        DecodeError(format!("{} is not a resource's type, as `{example}` is", quoted(type_name)))
+    })
+}
+
+impl Sealed for AnyResource {}
+
+impl AsResourceMut for AnyResource {
+    fn edit_metadata(&mut self, edit: &mut dyn FnMut(&mut ObjectMeta)) {
+        edit(self.metadata_mut());
+    }
+}

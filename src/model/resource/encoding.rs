@@ -1,0 +1,90 @@
+//! Reads the two proto encodings more strictly, and more fully, than prost and pbjson do alone.
+
+use prost::encoding::{DecodeContext, WireType, decode_key, decode_varint, skip_field};
+
+use crate::{
+    diagnostic::{Trail, text::printable},
+    model::reflect::{MessageTable, Shape},
+    syntax::{self, Data, Node},
+};
+
+/// Protobuf bytes or proto JSON that are not a value of the named type.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct DecodeError(pub(crate) String);
+
+/// A value that proto JSON cannot spell, such as an unknown enum number.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct EncodeError(pub(crate) String);
+
+/// Also returns the fields that the message lacks.
+pub fn read_protobuf<T>(
+    table: &MessageTable,
+    bytes: &[u8],
+    decode: impl FnOnce(&[u8]) -> Result<T, prost::DecodeError>,
+) -> Result<(T, Vec<String>), DecodeError> {
+    let mut unknown = Vec::new();
+    let decoded = decode(bytes)
+        .and_then(|value| unknown_fields(table, bytes, &Trail::Root, &mut unknown).map(|()| value));
+    Ok((decoded.map_err(|error| DecodeError(error.to_string()))?, unknown))
+}
+
+pub fn refuse_unknown<T>(type_name: &str, (value, unknown): (T, Vec<String>)) -> Result<T, DecodeError> {
+    if unknown.is_empty() {
+        return Ok(value);
+    }
+    Err(DecodeError(format!("the bytes hold fields that {type_name} lacks: {}", unknown.join(", "))))
+}
+
+/// pbjson refuses `null` for most fields, where the specification takes it for unset.
+pub fn read_proto_json<T>(
+    text: &str,
+    decode: impl FnOnce(&str) -> serde_json::Result<T>,
+) -> Result<T, DecodeError> {
+    let text = text.strip_prefix('\u{feff}').unwrap_or(text);
+    let without_nulls = syntax::json::parse(text)
+        .ok()
+        .and_then(|mut tree| drop_nulls(&mut tree).then(|| tree.to_json_pretty()));
+    decode(without_nulls.as_deref().unwrap_or(text))
+        .map_err(|error| DecodeError(printable(&error.to_string()).into_owned()))
+}
+
+fn drop_nulls(node: &mut Node<'_>) -> bool {
+    let mut dropped = false;
+    node.edit_entries(|entries| {
+        dropped = entries.iter().any(|entry| entry.value.is_null());
+        entries.retain(|entry| !entry.value.is_null());
+        entries.iter_mut().for_each(|entry| dropped |= drop_nulls(&mut entry.value));
+    });
+    if let Data::List(items) = &mut node.data {
+        std::sync::Arc::make_mut(items).iter_mut().for_each(|item| dropped |= drop_nulls(item));
+    }
+    dropped
+}
+
+/// Finds the fields that prost would skip without a word.
+fn unknown_fields(
+    table: &MessageTable,
+    mut bytes: &[u8],
+    trail: &Trail<'_>,
+    found: &mut Vec<String>,
+) -> Result<(), prost::DecodeError> {
+    while !bytes.is_empty() {
+        let (number, wire_type) = decode_key(&mut bytes)?;
+        let mut value = bytes;
+        skip_field(wire_type, number, &mut bytes, DecodeContext::default())?;
+        value = &value[..value.len() - bytes.len()];
+        match table.numbered(number) {
+            None => found.push(trail.key(&format!("field {number}")).to_path().to_string()),
+            Some(field) if field.shape != Shape::Map && wire_type == WireType::LengthDelimited => {
+                if let Some(inner) = field.message() {
+                    decode_varint(&mut value)?;
+                    unknown_fields(inner, value, &trail.field(field.key), found)?;
+                }
+            }
+            Some(_) => {}
+        }
+    }
+    Ok(())
+}

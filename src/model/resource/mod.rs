@@ -1,0 +1,16 @@
+//! What the nine kinds have in common.
+
+mod any;
+pub(crate) mod encoding;
+mod kind;
+pub(crate) mod macros;
+mod traits;
+mod version;
+
+pub use encoding::{DecodeError, EncodeError};
+pub(crate) use kind::ResourceType;
+pub use traits::{AsResource, AsResourceMut, ContractKind};
+pub(crate) use traits::{Parts, Sealed};
+pub use version::Version;
+
+pub use crate::model::generated::kinds::{AnyResource, Kind};

@@ -1,0 +1,240 @@
+//! Reads JSON into the tree. serde_json keeps neither positions, key order nor number text.
+
+use std::borrow::Cow;
+
+use super::{Data, Entry, Fault, MAX_DEPTH, Node, Number, Span};
+
+/// Reads a text that is exactly one JSON value.
+pub fn parse(text: &str) -> Result<Node<'_>, Fault> {
+    Reader::<true>::new(text, 0).whole()
+}
+
+/// Reads the value at an offset, and leaves what follows it.
+pub fn parse_at(text: &str, offset: usize) -> Result<Node<'_>, Fault> {
+    Reader::<true>::new(text, offset).value(0)
+}
+
+/// Whether a text is one JSON value. A valid one costs no allocation.
+pub fn is_valid(text: &str) -> bool {
+    Reader::<false>::new(text, 0).whole().is_ok()
+}
+
+pub fn skip_space(text: &str, offset: usize) -> usize {
+    offset
+        + text.as_bytes()[offset..].iter().take_while(|c| matches!(c, b' ' | b'\n' | b'\r' | b'\t')).count()
+}
+
+/// The length of the JSON number that the bytes begin with.
+pub fn number_length(bytes: &[u8]) -> Option<usize> {
+    let digits =
+        |at: usize| Some(bytes[at..].iter().take_while(|c| c.is_ascii_digit()).count()).filter(|&n| n > 0);
+    let mut at = usize::from(bytes.first() == Some(&b'-'));
+    at += if bytes.get(at) == Some(&b'0') { 1 } else { digits(at)? };
+    if bytes.get(at) == Some(&b'.') {
+        at += 1 + digits(at + 1)?;
+    }
+    if matches!(bytes.get(at), Some(b'e' | b'E')) {
+        at += 1 + usize::from(matches!(bytes.get(at + 1), Some(b'+' | b'-')));
+        at += digits(at)?;
+    }
+    Some(at)
+}
+
+struct Reader<'a, const BUILD: bool> {
+    text: &'a str,
+    at: usize,
+    items: Vec<Node<'a>>,
+    entries: Vec<Entry<'a>>,
+}
+
+impl<'a, const BUILD: bool> Reader<'a, BUILD> {
+    fn new(text: &'a str, at: usize) -> Self {
+        Self { text, at, items: Vec::new(), entries: Vec::with_capacity(if BUILD { 16 } else { 0 }) }
+    }
+
+    fn whole(mut self) -> Result<Node<'a>, Fault> {
+        let node = self.value(0)?;
+        if self.peek().is_some() { Err(self.expected("the end of the text")) } else { Ok(node) }
+    }
+
+    fn peek(&mut self) -> Option<u8> {
+        self.at = skip_space(self.text, self.at);
+        self.text.as_bytes().get(self.at).copied()
+    }
+
+    fn take(&mut self, byte: u8) -> bool {
+        let found = self.peek() == Some(byte);
+        self.at += usize::from(found);
+        found
+    }
+
+    fn take_word(&mut self, word: &str) -> bool {
+        let found = self.text[self.at..].starts_with(word);
+        self.at += if found { word.len() } else { 0 };
+        found
+    }
+
+    #[cold]
+    fn expected(&self, what: &str) -> Fault {
+        let found = self.text[self.at..].chars().next();
+        let found = found
+            .map_or("the end of the text".to_owned(), |c| crate::diagnostic::text::quoted(&c.to_string()));
+        Fault::syntax(self.at, format!("not valid JSON: expected {what}, found {found}"))
+    }
+
+    fn value(&mut self, depth: usize) -> Result<Node<'a>, Fault> {
+        let first = self.peek();
+        let start = self.at;
+        let data = match first {
+            Some(b'"') => Data::Text(self.string()?),
+            Some(b'{' | b'[') if depth == MAX_DEPTH => return Err(Fault::too_deep(start)),
+            Some(b'{') => self.object(depth + 1)?,
+            Some(b'[') => self.array(depth + 1)?,
+            _ if self.take_word("true") => Data::boolean(true),
+            _ if self.take_word("false") => Data::boolean(false),
+            _ if self.take_word("null") => Data::Null,
+            _ => {
+                self.at +=
+                    number_length(&self.text.as_bytes()[start..]).ok_or_else(|| self.expected("a value"))?;
+                Data::Number(Number(self.text[start..self.at].into()))
+            }
+        };
+        Ok(Node { data, span: Span::new(start, self.at) })
+    }
+
+    /// Reads from an opening bracket to its `close`, calling `member` between the commas.
+    fn members(
+        &mut self,
+        close: u8,
+        mut member: impl FnMut(&mut Self) -> Result<(), Fault>,
+    ) -> Result<(), Fault> {
+        self.at += 1;
+        if self.take(close) {
+            return Ok(());
+        }
+        loop {
+            member(self)?;
+            if self.take(close) {
+                return Ok(());
+            }
+            if !self.take(b',') {
+                return Err(self.expected(&format!("`,` or `{}`", char::from(close))));
+            }
+        }
+    }
+
+    fn array(&mut self, depth: usize) -> Result<Data<'a>, Fault> {
+        let first = self.items.len();
+        self.members(b']', |reader| {
+            let item = reader.value(depth)?;
+            if BUILD {
+                reader.items.push(item);
+            }
+            Ok(())
+        })?;
+        Ok(if BUILD { Data::List(self.items.drain(first..).collect()) } else { Data::Null })
+    }
+
+    fn object(&mut self, depth: usize) -> Result<Data<'a>, Fault> {
+        let first = self.entries.len();
+        self.members(b'}', |reader| {
+            if reader.peek() != Some(b'"') {
+                return Err(reader.expected("a key in double quotes"));
+            }
+            let start = reader.at;
+            let key = reader.string()?;
+            let key_span = Span::new(start, reader.at);
+            if !reader.take(b':') {
+                return Err(reader.expected("`:`"));
+            }
+            let value = reader.value(depth)?;
+            if BUILD {
+                reader.entries.push(Entry { key, key_span, value });
+            }
+            Ok(())
+        })?;
+        Ok(if BUILD { Data::Map(self.entries.drain(first..).collect()) } else { Data::Null })
+    }
+
+    fn string(&mut self) -> Result<Cow<'a, str>, Fault> {
+        self.at += 1;
+        let mut unescaped = String::new();
+        loop {
+            let start = self.at;
+            self.at += self.text.as_bytes()[start..]
+                .iter()
+                .take_while(|&&c| c != b'"' && c != b'\\' && c >= b' ')
+                .count();
+            let run = &self.text[start..self.at];
+            if self.take_word("\"") {
+                return Ok(if unescaped.is_empty() { run.into() } else { (unescaped + run).into() });
+            }
+            if !self.take_word("\\") {
+                return Err(self.expected("the string's closing quote"));
+            }
+            let escaped = self.escape().ok_or_else(|| self.expected("a valid escape"))?;
+            if BUILD {
+                unescaped.push_str(run);
+                unescaped.push(escaped);
+            }
+        }
+    }
+
+    fn escape(&mut self) -> Option<char> {
+        let letter = *self.text.as_bytes().get(self.at)?;
+        if let Some(index) = br#""\/bfnrt"#.iter().position(|&known| known == letter) {
+            self.at += 1;
+            return Some(char::from(b"\"\\/\x08\x0c\n\r\t"[index]));
+        }
+        let first = self.code_unit("u")?;
+        char::from_u32(first.into())
+            .or_else(|| char::decode_utf16([first, self.code_unit("\\u")?]).next()?.ok())
+    }
+
+    fn code_unit(&mut self, prefix: &str) -> Option<u16> {
+        let digits =
+            self.text[self.at..].strip_prefix(prefix)?.get(..4).filter(|digits| !digits.starts_with('+'))?;
+        let unit = u16::from_str_radix(digits, 16).ok()?;
+        self.at += prefix.len() + 4;
+        Some(unit)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn agrees_with_serde_json() {
+        for text in [
+            r#" {"a": [1, -0.5e+3, true, null, {}], "b": "\u00e9\ud83d\ude00\/\n", "": []} "#,
+            "\"\u{7f}\"",
+            r#""\ud83d""#,
+            r#""\ude00\u0041""#,
+            r#""\u+123""#,
+            r#""\x""#,
+            "\"a\nb\"",
+            "\"é",
+            "[1,]",
+            "{\"a\":1,}",
+            "{a:1}",
+            "01",
+            "1.",
+            "-",
+            "1e",
+            "nul",
+            "[] []",
+            "",
+        ] {
+            let ours = parse(text).ok().map(|node| node.to_value().unwrap());
+            assert_eq!(ours, serde_json::from_str(text).ok(), "{text}");
+            assert_eq!(is_valid(text), ours.is_some(), "{text}");
+        }
+    }
+
+    #[test]
+    fn keeps_key_order_and_number_text() {
+        let text = r#"{"b":1.10,"a":[1e-07,123456789012345678901234567890]}"#;
+        assert_eq!(parse(text).unwrap().to_json(), text);
+    }
+}
