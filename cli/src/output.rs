@@ -104,10 +104,6 @@ fn mask_strings(value: &mut serde_json::Value) {
     }
 }
 
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
 pub fn shortened(text: &str, max_chars: usize) -> String {
     text.char_indices()
         .nth(max_chars)

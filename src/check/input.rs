@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use super::{Checker, Subject, silence::Silence};
+use super::{Checker, Subject, judge::Judged};
 use crate::{
-    delivery,
-    manifest::{Content, Document, DocumentId, Locator, Problem, Source},
+    manifest::{Content, Document, DocumentId, Source},
+    syntax::Locator,
 };
 
 /// A text without these words holds nothing that this crate reads.
@@ -32,14 +32,13 @@ pub struct Input<'a> {
     pub(super) checked: Vec<Checked>,
 }
 
+/// A judged document, whose violations know their places in the text.
 #[derive(Debug)]
 pub(super) struct Checked {
     pub id: DocumentId,
-    pub summary: Option<Arc<delivery::Summary>>,
-    /// Whether it counts as valid if it has no errors.
-    pub was_read: bool,
+    pub judged: Judged,
+    /// It is looked up only for a document that has violations.
     pub subject: Option<Arc<Subject>>,
-    pub problems: Vec<Problem>,
 }
 
 impl Input<'_> {
@@ -72,27 +71,13 @@ impl Checker {
     }
 
     fn check(&self, mut document: Document<'_>) -> Checked {
-        let mut problems = document.take_findings(&self.validator);
-        let silence = Silence::of(&document);
-        problems.retain(|problem| !silence.rules.contains(&problem.violation.rule));
-        problems.extend(
-            silence.mistakes.into_iter().map(|mistake| Locator::new(&document.tree).problem(mistake)),
-        );
-        problems.retain(|problem| !self.ignored.contains(&problem.violation.rule));
-        problems.shrink_to_fit();
-        Checked {
-            id: document.id,
-            summary: document
-                .parts()
-                .map(|parts| Arc::new(delivery::Summary::of(parts, &self.default_namespace))),
-            was_read: document.is_readable(),
-            subject: if problems.is_empty() {
-                None
-            } else {
-                Subject::of(&document, &self.default_namespace).map(Arc::new)
-            },
-            problems,
-        }
+        let mut judged = self.judge(&mut document);
+        let mut locator = Locator::new(&document.tree);
+        judged.violations = judged.violations.into_iter().map(|violation| locator.place(violation)).collect();
+        judged.violations.shrink_to_fit();
+        let subject =
+            if judged.violations.is_empty() { None } else { Subject::of(&document, &self.default_namespace) };
+        Checked { id: document.id, judged, subject: subject.map(Arc::new) }
     }
 }
 

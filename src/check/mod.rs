@@ -1,4 +1,4 @@
-//! Everything that `blanketops check` does, on texts that the caller has loaded.
+//! The engine behind `blanketops check`, the gRPC service and admission reviews. The caller loads the texts.
 //!
 //! Each input is read on its own, so on any thread. The report then adds the rules between resources.
 //!
@@ -15,13 +15,20 @@
 //! assert_eq!(report.entries[0].place.input.name(), "route.yaml");
 //! ```
 
+mod assemble;
 mod checker;
+mod excerpt;
+mod formats;
 mod input;
+mod judge;
 mod report;
 mod silence;
 mod subject;
+#[cfg(feature = "kube")]
+mod update;
 
 pub use checker::Checker;
+pub use excerpt::Excerpt;
 pub use input::{Input, Role};
 pub use report::{Entry, Place, Report, Summary};
 pub use silence::IGNORE_ANNOTATION;

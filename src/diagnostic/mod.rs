@@ -1,11 +1,15 @@
 //! How anything is said to be wrong: rules, violations, field paths, and text that is safe to show.
 
 mod path;
+mod place;
 mod rule;
 pub mod text;
 mod violation;
 
 pub use path::FieldPath;
 pub(crate) use path::{Step, Trail, Unread};
+pub(crate) use place::Span;
+pub use place::{Diagnostic, Location};
 pub use rule::{Rule, Scope};
+pub(crate) use violation::Mark;
 pub use violation::{Severity, Violation, Violations};

@@ -2,7 +2,7 @@
 
 use std::{fmt, ops::Deref};
 
-use crate::diagnostic::{FieldPath, Rule};
+use super::{FieldPath, Rule, Span};
 
 /// How much a violation matters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -26,7 +26,7 @@ impl fmt::Display for Severity {
 /// One rule broken in one place. Its texts hold no credentials and no control characters.
 ///
 /// Match on `rule` and `path`: the wording may change.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Eq)]
 #[non_exhaustive]
 pub struct Violation {
     /// The rule.
@@ -39,13 +39,31 @@ pub struct Violation {
     pub message: String,
     /// How to mend it.
     pub help: Option<String>,
-    /// Whether the key is at fault, rather than its value.
-    pub(crate) blames_key: bool,
+    pub(crate) mark: Mark,
+}
+
+/// What a report points at.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Mark {
+    /// The value at the violation's path.
+    Value,
+    /// The key at the violation's path.
+    Key,
+    /// This text, and perhaps an earlier one that it clashes with.
+    Text { span: Span, earlier: Option<Span> },
+}
+
+/// The same mistake is equal wherever a text has it.
+impl PartialEq for Violation {
+    fn eq(&self, other: &Self) -> bool {
+        (self.rule, self.severity, &self.path) == (other.rule, other.severity, &other.path)
+            && (&self.message, &self.help) == (&other.message, &other.help)
+    }
 }
 
 impl Violation {
     pub(crate) fn new(rule: Rule, path: FieldPath, message: impl Into<String>) -> Self {
-        Self { rule, severity: rule.severity(), path, message: message.into(), help: None, blames_key: false }
+        Self { rule, severity: rule.severity(), path, message: message.into(), help: None, mark: Mark::Value }
     }
 
     pub(crate) fn with_help(self, help: impl Into<String>) -> Self {
@@ -53,7 +71,21 @@ impl Violation {
     }
 
     pub(crate) fn on_key(self) -> Self {
-        Self { blames_key: true, ..self }
+        Self { mark: Mark::Key, ..self }
+    }
+
+    pub(crate) fn at(self, span: Span) -> Self {
+        Self { mark: Mark::Text { span, earlier: None }, ..self }
+    }
+
+    /// A violation of the text at an offset, which belongs to no field.
+    pub(crate) fn in_text(rule: Rule, offset: usize, message: impl Into<String>) -> Self {
+        Self::new(rule, FieldPath::default(), message).at(Span::new(offset, offset))
+    }
+
+    /// The text that it points at, once that has been looked up.
+    pub(crate) fn span(&self) -> Span {
+        if let Mark::Text { span, .. } = self.mark { span } else { Span::default() }
     }
 
     pub(crate) fn into_warning(self) -> Self {

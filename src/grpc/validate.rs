@@ -6,9 +6,9 @@ use super::{
 };
 use crate::{
     check::{Checker, Entry, Role},
-    delivery::{Completeness, ResourceSet},
+    delivery::Completeness,
     diagnostic::Violation,
-    manifest::Source,
+    manifest::{Document, Source},
     model::resource::AnyResource,
     validation::Validator,
 };
@@ -21,12 +21,10 @@ pub fn answer(request: ValidateRequest, validator: Validator) -> Result<Validate
         if request.runtimes.is_empty() { validator } else { validator.runtimes(request.runtimes) };
     let completeness = if request.complete { Completeness::Complete } else { Completeness::Partial };
     let namespace = request::default_namespace(&request.namespace)?;
+    let checker = Checker::new().validator(validator).completeness(completeness).default_namespace(namespace);
     let mut violations = match request::given(request.resources)? {
-        Given::Manifest(text) => of_manifest(
-            &text,
-            &Checker::new().validator(validator).completeness(completeness).default_namespace(namespace),
-        )?,
-        Given::Typed(resources) => of_typed(&resources, &validator, completeness, namespace),
+        Given::Manifest(text) => of_manifest(&text, &checker)?,
+        Given::Typed(resources) => of_typed(resources, &checker),
     };
     let valid = violations.iter().all(|violation| violation.severity() != api::Severity::Error);
     let omitted = small(violations.len().saturating_sub(MAX_VIOLATIONS));
@@ -53,27 +51,23 @@ fn of_manifest(text: &str, checker: &Checker) -> Result<Vec<api::Violation>, Sta
     Ok(report.entries.into_iter().map(placed).collect())
 }
 
-fn of_typed(
-    resources: &[AnyResource],
-    validator: &Validator,
-    completeness: Completeness,
-    namespace: &str,
-) -> Vec<api::Violation> {
-    let mut set = ResourceSet::with_default_namespace(namespace);
-    set.extend(resources);
-    let own = resources.iter().enumerate().flat_map(|(index, resource)| {
-        validator.violations(resource).into_iter().map(move |found| (index, found))
-    });
-    let mut found: Vec<_> = own
-        .chain(set.check(completeness).into_iter().map(|finding| (finding.position, finding.violation)))
-        .collect();
-    found.sort_by_key(|(index, _)| *index);
-    let placed = |(index, violation)| api::Violation {
-        resource: set.id(index).map(Into::into),
-        index: Some(small(index)),
-        ..unplaced(violation)
-    };
-    found.into_iter().map(placed).collect()
+fn of_typed(resources: Vec<AnyResource>, checker: &Checker) -> Vec<api::Violation> {
+    let judged: Vec<_> =
+        resources.into_iter().map(|resource| checker.judge(&mut Document::typed(resource))).collect();
+    let together = checker.judge_together(&judged.iter().collect::<Vec<_>>());
+    let mut by_resource: Vec<_> = judged.into_iter().map(|judged| judged.violations).collect();
+    for finding in together.findings {
+        by_resource[finding.position].push(finding.violation);
+    }
+    let mut violations = Vec::new();
+    for (index, found) in by_resource.into_iter().enumerate() {
+        violations.extend(found.into_iter().map(|violation| api::Violation {
+            resource: together.resources.id(index).map(Into::into),
+            index: Some(small(index)),
+            ..unplaced(violation)
+        }));
+    }
+    violations
 }
 
 fn unplaced(violation: Violation) -> api::Violation {

@@ -105,13 +105,13 @@ impl<K: ContractKind> Object<K> {
             let (data, mut resource) = (self.data(), K::default());
             let mut document = match Node::from_value(&data) {
                 Ok(tree) => Document::holding(tree, Content::Other),
-                Err(fault) => Document::unreadable(fault.into()),
+                Err(fault) => Document::unreadable(*fault),
             };
             if !document.is_readable() {
                 document.unread.insert(FieldPath::default());
             }
             document.decode(&mut resource, Section::Envelope);
-            let problems = document.problems.into_iter().map(|problem| match problem.violation {
+            let problems = document.problems.into_iter().map(|problem| match problem {
                 unknown if unknown.rule == Rule::UnknownField => unknown.into_warning(),
                 other => other,
             });

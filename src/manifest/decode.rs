@@ -1,6 +1,6 @@
 //! Fills a message from the tree, guided by its table.
 
-use super::{Problem, advice};
+use super::advice;
 use crate::{
     diagnostic::{
         Rule, Trail, Unread, Violation,
@@ -8,16 +8,33 @@ use crate::{
     },
     model::{
         reflect::{Edit, EnumTable, Field, Json, MessageTable, Reflect, Section, Shape, Slot, Type},
-        time::ParseTimeError,
+        time::{Duration, ParseTimeError, Timestamp},
     },
     syntax::{Data, Entry, Integer, Node},
-    validation::out_of_range,
 };
 
 pub struct Decoder<'d> {
     pub root: &'static MessageTable,
-    pub problems: &'d mut Vec<Problem>,
+    pub problems: &'d mut Vec<Violation>,
     pub unread: &'d mut Unread,
+}
+
+/// A node, read as the type of its field.
+enum Scalar {
+    Text(String),
+    Bool(bool),
+    Integer(i64),
+    Enum(i32),
+    Timestamp(Timestamp),
+    Duration(Duration),
+}
+
+/// Why a node is no value of its field.
+enum Misfit {
+    Type(Shape),
+    Range,
+    Spelling(&'static EnumTable),
+    Time(ParseTimeError),
 }
 
 impl Decoder<'_> {
@@ -34,13 +51,8 @@ impl Decoder<'_> {
                 self.unknown_key(entry, table, section, trail);
                 continue;
             };
-            let is_unset = match (field.shape, field.element) {
-                (Shape::Single, Type::Text | Type::Enum(_) | Type::Timestamp | Type::Duration) => {
-                    entry.value.as_text() == Some("")
-                }
-                _ => false,
-            };
-            if let Some(slot) = target.slot_mut(field.number).filter(|_| !is_unset && !entry.value.is_null())
+            if !means_unset(&entry.value, field)
+                && let Some(slot) = target.slot_mut(field.number)
             {
                 self.field(&entry.value, field, slot, section.enter(field), &trail.field(field.key));
             }
@@ -57,21 +69,24 @@ impl Decoder<'_> {
     ) {
         match (field.shape, &node.data) {
             (Shape::Single, _) => self.value(node, field, slot, section, trail),
-            (Shape::List, Data::List(items)) if let Edit::List(list) = slot.edit() => {
+            (Shape::List, Data::List(items)) => {
+                let Edit::List(list) = slot.edit() else { return };
                 for (index, item) in items.iter().enumerate() {
                     self.value(item, field, list.append(), section, &trail.index(index));
                 }
             }
-            (Shape::Map, Data::Map(entries)) if let Edit::Map(map) = slot.edit() => {
+            (Shape::Map, Data::Map(entries)) => {
+                let Edit::Map(map) = slot.edit() else { return };
                 let takes_null = matches!(field.element, Type::Json(Json::Any));
                 for entry in entries.iter().filter(|entry| takes_null || !entry.value.is_null()) {
                     self.value(&entry.value, field, map.add(&entry.key), section, &trail.key(&entry.key));
                 }
             }
-            (shape, _) => self.refuse(node, advice::wrong_type(node, shape, field.element, trail)),
+            (shape, _) => self.refuse(node, field, Misfit::Type(shape), section, trail),
         }
     }
 
+    /// Opening a slot sets it, so the slot is opened only once there is a value for it.
     fn value(
         &mut self,
         node: &Node<'_>,
@@ -80,66 +95,49 @@ impl Decoder<'_> {
         section: Section,
         trail: &Trail<'_>,
     ) {
-        let bad_time = |error: ParseTimeError| {
-            Violation::new(Rule::InvalidFormat, trail.to_path(), error.problem()).with_help(error.advice)
-        };
-        // Opening a slot sets it, so each arm first knows that it has a value.
-        match (field.element, &node.data) {
-            (Type::Text, Data::Text(text)) if let Edit::Text(place) = slot.edit() => {
-                *place = text.to_string()
+        if field.message().is_some() && node.is_map() {
+            if let Edit::Message(inner) = slot.edit() {
+                self.message(node, inner, section, trail);
             }
-            (Type::Message(_), Data::Map(_)) if let Edit::Message(inner) = slot.edit() => {
-                self.message(node, inner, section, trail)
-            }
-            (Type::Bool, Data::Bool(flag, _)) if let Edit::Bool(place) = slot.edit() => *place = *flag,
-            (Type::Json(Json::Any), _) | (Type::Json(Json::Object), Data::Map(_))
-                if let Edit::Text(place) = slot.edit() =>
-            {
-                *place = node.to_json();
-            }
-            (Type::Enum(table), Data::Text(text)) if let Edit::Enum(place) = slot.edit() => {
-                *place = if text.is_empty() { 0 } else { table.number(text).unwrap_or(EnumTable::UNKNOWN) };
-                if *place == EnumTable::UNKNOWN {
-                    let rule =
-                        if section == Section::Status { Rule::UnknownStatus } else { Rule::UnsupportedValue };
-                    let message = format!("{} is not a known value of `{}`", quoted(text), field.key);
-                    self.refuse(
-                        node,
-                        Violation::new(rule, trail.to_path(), message)
-                            .with_help(choose_from(text, table.spellings())),
-                    );
+            return;
+        }
+        match scalar(node, field.element) {
+            Ok(scalar) => store(scalar, slot),
+            Err(misfit) => {
+                if matches!(misfit, Misfit::Spelling(_)) {
+                    store(Scalar::Enum(EnumTable::UNKNOWN), slot);
                 }
+                self.refuse(node, field, misfit, section, trail);
             }
-            (Type::Int32 | Type::Int64, Data::Number(number)) if number.integer() != Integer::Fraction => {
-                match (number.integer(), field.element) {
-                    (Integer::Fits(integer), Type::Int64) if let Edit::Int64(place) = slot.edit() => {
-                        *place = integer
-                    }
-                    (Integer::Fits(integer), _)
-                        if let Ok(integer) = integer.try_into()
-                            && let Edit::Int32(place) = slot.edit() =>
-                    {
-                        *place = integer
-                    }
-                    _ => self.refuse(node, out_of_range(field, quoted(&number.0), trail)),
-                }
-            }
-            (Type::Timestamp, Data::Text(text)) => match text.parse() {
-                Ok(time) if let Edit::Timestamp(place) = slot.edit() => *place = time,
-                parsed => parsed.err().into_iter().for_each(|error| self.refuse(node, bad_time(error))),
-            },
-            (Type::Duration, Data::Text(text)) => match text.parse() {
-                Ok(duration) if let Edit::Duration(place) = slot.edit() => *place = duration,
-                parsed => parsed.err().into_iter().for_each(|error| self.refuse(node, bad_time(error))),
-            },
-            _ => self.refuse(node, advice::wrong_type(node, Shape::Single, field.element, trail)),
         }
     }
 
     #[cold]
-    fn refuse(&mut self, node: &Node<'_>, violation: Violation) {
+    fn refuse(
+        &mut self,
+        node: &Node<'_>,
+        field: &Field,
+        misfit: Misfit,
+        section: Section,
+        trail: &Trail<'_>,
+    ) {
+        let written = node.scalar_text().unwrap_or_default();
+        let violation = match misfit {
+            Misfit::Type(shape) => advice::wrong_type(node, shape, field.element, trail),
+            Misfit::Range => field.out_of_range(quoted(written), trail),
+            Misfit::Spelling(table) => {
+                let rule =
+                    if section == Section::Status { Rule::UnknownStatus } else { Rule::UnsupportedValue };
+                let message = format!("{} is not a known value of `{}`", quoted(written), field.key);
+                Violation::new(rule, trail.to_path(), message)
+                    .with_help(choose_from(written, table.spellings()))
+            }
+            Misfit::Time(error) => {
+                Violation::new(Rule::InvalidFormat, trail.to_path(), error.problem()).with_help(error.advice)
+            }
+        };
         self.unread.insert(violation.path.clone());
-        self.problems.push(Problem::new(violation, node.span));
+        self.problems.push(violation.at(node.span));
     }
 
     fn unknown_key(&mut self, entry: &Entry<'_>, table: &MessageTable, section: Section, trail: &Trail<'_>) {
@@ -153,6 +151,50 @@ impl Decoder<'_> {
             format!("{} is not a field here", quoted(&entry.key)),
         );
         let violation = violation.with_help(advice::unknown_key(&entry.key, table, self.root));
-        self.problems.push(Problem::new(violation, entry.key_span));
+        self.problems.push(violation.at(entry.key_span));
+    }
+}
+
+/// `null` means unset, and so does `""` for whatever is written as a string.
+fn means_unset(node: &Node<'_>, field: &Field) -> bool {
+    let is_string = field.shape == Shape::Single
+        && matches!(field.element, Type::Text | Type::Enum(_) | Type::Timestamp | Type::Duration);
+    node.is_null() || (is_string && node.as_text() == Some(""))
+}
+
+fn scalar(node: &Node<'_>, element: Type) -> Result<Scalar, Misfit> {
+    match (element, &node.data) {
+        (Type::Text, Data::Text(text)) => Ok(Scalar::Text(text.to_string())),
+        (Type::Bool, Data::Bool(flag, _)) => Ok(Scalar::Bool(*flag)),
+        (Type::Json(Json::Any), _) | (Type::Json(Json::Object), Data::Map(_)) => {
+            Ok(Scalar::Text(node.to_json()))
+        }
+        (Type::Enum(_), Data::Text(text)) if text.is_empty() => Ok(Scalar::Enum(0)),
+        (Type::Enum(table), Data::Text(text)) => {
+            table.number(text).map(Scalar::Enum).ok_or(Misfit::Spelling(table))
+        }
+        (Type::Int32 | Type::Int64, Data::Number(number)) => match number.integer() {
+            Integer::Fits(integer) if matches!(element, Type::Int64) || i32::try_from(integer).is_ok() => {
+                Ok(Scalar::Integer(integer))
+            }
+            Integer::Fits(_) | Integer::TooLarge => Err(Misfit::Range),
+            Integer::Fraction => Err(Misfit::Type(Shape::Single)),
+        },
+        (Type::Timestamp, Data::Text(text)) => text.parse().map(Scalar::Timestamp).map_err(Misfit::Time),
+        (Type::Duration, Data::Text(text)) => text.parse().map(Scalar::Duration).map_err(Misfit::Time),
+        _ => Err(Misfit::Type(Shape::Single)),
+    }
+}
+
+fn store(scalar: Scalar, slot: &mut dyn Slot) {
+    match (scalar, slot.edit()) {
+        (Scalar::Text(text), Edit::Text(place)) => *place = text,
+        (Scalar::Bool(flag), Edit::Bool(place)) => *place = flag,
+        (Scalar::Integer(integer), Edit::Int32(place)) => *place = integer as i32,
+        (Scalar::Integer(integer), Edit::Int64(place)) => *place = integer,
+        (Scalar::Enum(number), Edit::Enum(place)) => *place = number,
+        (Scalar::Timestamp(time), Edit::Timestamp(place)) => *place = time,
+        (Scalar::Duration(duration), Edit::Duration(place)) => *place = duration,
+        _ => debug_assert!(false, "a field's table and its Rust type come from one proto"),
     }
 }

@@ -1,22 +1,18 @@
 //! One document: its data, the typed value read from it, and what could not be read.
 
 use super::{
-    Diagnostic, DocumentId, Locator, Problem, Source,
+    DocumentId,
     decode::Decoder,
     duplicates,
     identify::{self, Identity},
 };
 use crate::{
-    diagnostic::{FieldPath, Rule, Trail, Unread, Violation},
+    diagnostic::{Diagnostic, FieldPath, Rule, Trail, Unread, Violation},
     model::{
         reflect::{Reflect, Section},
         resource::{AnyResource, AsResource, Kind, Parts, Version},
     },
-    syntax::{Data, Node},
-    validation::{
-        Subject, Validator,
-        invariants::{Forbidden, PHASE_SET_BY_HAND, Test},
-    },
+    syntax::{Data, Locator, Node, Parsed, Source},
 };
 
 /// One document of a [`Source`], or one item of a List.
@@ -28,7 +24,7 @@ pub struct Document<'a> {
     pub(crate) source: Option<&'a Source<'a>>,
     pub(crate) tree: Node<'a>,
     pub(crate) content: Content,
-    pub(crate) problems: Vec<Problem>,
+    pub(crate) problems: Vec<Violation>,
     pub(crate) unread: Unread,
 }
 
@@ -46,8 +42,8 @@ pub enum Content {
 }
 
 impl<'a> Document<'a> {
-    pub(crate) fn from_tree(tree: Result<Node<'a>, impl Into<Problem>>) -> Self {
-        tree.map_or_else(|problem| Self::unreadable(problem.into()), Self::read)
+    pub(crate) fn from_tree(tree: Parsed<Node<'a>>) -> Self {
+        tree.map_or_else(|problem| Self::unreadable(*problem), Self::read)
     }
 
     pub(super) fn read(tree: Node<'a>) -> Self {
@@ -62,7 +58,7 @@ impl<'a> Document<'a> {
             Identity::Record(manifest) => document.read_record(manifest),
             Identity::Misnamed(kind, violations) => {
                 let mut locator = Locator::new(&document.tree);
-                document.problems.extend(violations.into_iter().map(|violation| locator.problem(violation)));
+                document.problems.extend(violations.into_iter().map(|violation| locator.place(violation)));
                 document.content = Content::Misnamed(kind.map(|kind| document.stand_in(kind)));
             }
             Identity::Other if identify::names_our_group(&document.tree) => {
@@ -75,8 +71,14 @@ impl<'a> Document<'a> {
         document
     }
 
-    pub(crate) fn unreadable(problem: Problem) -> Self {
+    pub(crate) fn unreadable(problem: Violation) -> Self {
         Self { problems: vec![problem], ..Self::holding(Data::Null.into(), Content::Unreadable) }
+    }
+
+    /// A resource that came without a manifest.
+    #[cfg(feature = "grpc")]
+    pub(crate) fn typed(resource: AnyResource) -> Self {
+        Self::holding(Data::Null.into(), Content::Resource(resource))
     }
 
     pub(crate) fn holding(tree: Node<'a>, content: Content) -> Self {
@@ -123,15 +125,12 @@ impl<'a> Document<'a> {
 
     /// Returns the paths of the keys that were written twice. Only their last values are kept.
     pub fn overwritten(&self) -> Vec<FieldPath> {
-        let repeats = self.problems.iter().filter(|problem| problem.violation.rule == Rule::DuplicateKey);
-        repeats.map(|problem| problem.violation.path.clone()).collect()
+        let repeats = self.problems.iter().filter(|problem| problem.rule == Rule::DuplicateKey);
+        repeats.map(|problem| problem.path.clone()).collect()
     }
 
-    pub(crate) fn diagnostic(&self, problem: Problem) -> Diagnostic {
-        Diagnostic {
-            location: self.source.map(|source| source.location(problem.span)),
-            violation: problem.violation,
-        }
+    pub(crate) fn diagnostic(&self, violation: Violation) -> Diagnostic {
+        Diagnostic { location: self.source.map(|source| source.location(violation.span())), violation }
     }
 
     /// The resource or its stand-in.
@@ -140,36 +139,5 @@ impl<'a> Document<'a> {
             return None;
         };
         Some(Parts { unread: &self.unread, ..resource.parts() })
-    }
-
-    /// Takes the reading problems, and adds the violations of what was read.
-    pub(crate) fn take_findings(&mut self, validator: &Validator) -> Vec<Problem> {
-        let mut problems = std::mem::take(&mut self.problems);
-        let (message, section) = match &self.content {
-            Content::Resource(resource) => (resource.parts().message, Section::Envelope),
-            #[cfg(feature = "strata")]
-            Content::Record(manifest, _) => (manifest.message(), Section::Record),
-            _ => return problems,
-        };
-        let violations = validator.judge(&Subject { message, section, unread: &self.unread, problems: &[] });
-        let mut locator = Locator::new(&self.tree);
-        problems.extend(
-            violations
-                .into_iter()
-                .chain(self.phase_set_by_hand())
-                .map(|violation| locator.problem(violation)),
-        );
-        problems
-    }
-
-    fn phase_set_by_hand(&self) -> Option<Violation> {
-        let environment = self.parts().filter(|parts| parts.of_type.kind == Kind::Environment)?.view();
-        let Forbidden { when, rule, at, message, help } = PHASE_SET_BY_HAND;
-        let holds = |test: &Test| match *test {
-            // A phase that this release does not know was written by hand all the same.
-            Test::Set(path) => environment.at(path).is_set(),
-            _ => test.holds(environment) && !self.unread.covers(&FieldPath::dotted(test.path())),
-        };
-        when.iter().all(holds).then(|| Violation::new(rule, FieldPath::dotted(at), message).with_help(help))
     }
 }

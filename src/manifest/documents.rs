@@ -2,8 +2,11 @@
 
 use std::ops::Range;
 
-use super::{Document, Problem, Source, identify};
-use crate::syntax::{Entry, Fault, FaultKind, Node, Span, Stream};
+use super::{Document, identify};
+use crate::{
+    diagnostic::{Rule, Span, Violation},
+    syntax::{Data, Entry, Node, Parsed, Source, Stream},
+};
 
 /// Enough to read a document again, which costs less memory than keeping it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -16,7 +19,7 @@ pub struct Documents<'a> {
     source: &'a Source<'a>,
     stream: Stream<'a>,
     /// What is left of the current piece, last first.
-    pending: Vec<Result<Node<'a>, Problem>>,
+    pending: Vec<Parsed<Node<'a>>>,
     next_id: DocumentId,
 }
 
@@ -25,15 +28,15 @@ impl<'a> Documents<'a> {
         let mut pending = Vec::new();
         if source.is_oversized() {
             let message = format!("the input is larger than {} MiB", Source::MAX_BYTES >> 20);
-            pending.push(Err(Fault::new(FaultKind::Limit, 0, message)
+            pending.push(Err(Violation::in_text(Rule::Limit, 0, message)
                 .with_help("split it into several files")
                 .into()));
         }
-        let stream = Stream::new(source.text(), range, &source.undecodable);
+        let stream = Stream::new(source, range);
         Self { source, stream, pending, next_id: DocumentId::default() }
     }
 
-    fn next_tree(&mut self) -> Option<(DocumentId, Result<Node<'a>, Problem>)> {
+    fn next_tree(&mut self) -> Option<(DocumentId, Parsed<Node<'a>>)> {
         loop {
             match self.pending.pop() {
                 None => {
@@ -42,7 +45,7 @@ impl<'a> Documents<'a> {
                         DocumentId { piece: Span::new(piece.range.start, piece.range.end), ordinal: 0 };
                     match piece.documents {
                         Ok(trees) => self.pending.extend(trees.into_iter().rev().map(Ok)),
-                        Err(fault) => self.pending.push(Err(fault.into())),
+                        Err(fault) => self.pending.push(Err(fault)),
                     }
                 }
                 Some(Ok(tree)) if holds_resources(&tree) => {
@@ -53,7 +56,7 @@ impl<'a> Documents<'a> {
                     Ok(items) => {
                         self.pending.extend(items.iter().rev().map(|item| Ok(with_list_type(item, tree))))
                     }
-                    Err(problem) => self.pending.push(Err(*problem)),
+                    Err(problem) => self.pending.push(Err(problem)),
                 },
                 Some(tree) => {
                     let id = self.next_id;
@@ -64,7 +67,7 @@ impl<'a> Documents<'a> {
         }
     }
 
-    fn read(&self, id: DocumentId, tree: Result<Node<'a>, Problem>) -> Document<'a> {
+    fn read(&self, id: DocumentId, tree: Parsed<Node<'a>>) -> Document<'a> {
         Document { id, source: Some(self.source), ..Document::from_tree(tree) }
     }
 }
@@ -79,17 +82,22 @@ impl<'a> Iterator for Documents<'a> {
 }
 
 impl Source<'_> {
+    /// Reads the documents one by one. A List or an array gives its items, and empty documents give nothing.
+    pub fn documents(&self) -> impl Iterator<Item = Document<'_>> {
+        Documents::new(self, 0..self.text().len())
+    }
+
     /// Returns a function that reads documents again. Asked in order, it parses each piece once.
-    pub(crate) fn revisit<'a>(&'a self) -> impl FnMut(DocumentId) -> Option<Document<'a>> {
+    pub(crate) fn revisit<'a>(&'a self) -> impl FnMut(DocumentId) -> Document<'a> {
         let mut documents = Documents::new(self, 0..0);
         move |wanted| {
             if documents.next_id.piece != wanted.piece || documents.next_id.ordinal > wanted.ordinal {
-                documents = Documents::new(self, wanted.piece.start()..wanted.piece.end());
+                documents = Documents::new(self, wanted.piece.range());
             }
-            let (_, tree) =
-                std::iter::from_fn(|| documents.next_tree()).find(|(id, _)| id.ordinal == wanted.ordinal)?;
+            let found =
+                std::iter::from_fn(|| documents.next_tree()).find(|(id, _)| id.ordinal == wanted.ordinal);
             documents.next_id.piece = wanted.piece;
-            Some(documents.read(wanted, tree))
+            documents.read(wanted, found.map_or(Ok(Data::Null.into()), |(_, tree)| tree))
         }
     }
 }

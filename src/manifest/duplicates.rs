@@ -5,9 +5,8 @@ use std::{
     sync::Arc,
 };
 
-use super::Problem;
 use crate::{
-    diagnostic::{Rule, Trail, Violation, text::quoted},
+    diagnostic::{Mark, Rule, Trail, Violation, text::quoted},
     model::reflect::{MessageTable, Shape},
     syntax::{Data, Entry, Node},
 };
@@ -15,13 +14,13 @@ use crate::{
 /// Up to this many keys are compared pair by pair, which beats hashing them.
 const FEW: usize = 16;
 
-pub fn remove(tree: &mut Node<'_>, table: Option<&MessageTable>, problems: &mut Vec<Problem>) {
+pub fn remove(tree: &mut Node<'_>, table: Option<&MessageTable>, problems: &mut Vec<Violation>) {
     if has_any(tree) {
         remove_below(tree, table, Shape::Single, &Trail::Root, problems);
     }
 }
 
-pub fn first_at_top(tree: &Node<'_>) -> Option<Problem> {
+pub fn first_at_top(tree: &Node<'_>) -> Option<Violation> {
     let entries = tree.entries();
     repeats(entries).first().map(|&(first, again)| {
         problem(&entries[first], &entries[again], &Trail::Root.written(&entries[again].key))
@@ -61,7 +60,7 @@ fn remove_below(
     table: Option<&MessageTable>,
     shape: Shape,
     trail: &Trail<'_>,
-    problems: &mut Vec<Problem>,
+    problems: &mut Vec<Violation>,
 ) {
     if let Data::List(items) = &mut node.data {
         for (index, item) in Arc::make_mut(items).iter_mut().enumerate() {
@@ -98,7 +97,7 @@ fn remove_below(
     });
 }
 
-fn problem(first: &Entry<'_>, again: &Entry<'_>, trail: &Trail<'_>) -> Problem {
+fn problem(first: &Entry<'_>, again: &Entry<'_>, trail: &Trail<'_>) -> Violation {
     let help = match trail {
         Trail::Written(Trail::Root, _) => "remove one, or put a `---` line between two resources",
         _ => "remove one: only the last counts",
@@ -108,5 +107,8 @@ fn problem(first: &Entry<'_>, again: &Entry<'_>, trail: &Trail<'_>) -> Problem {
         trail.to_path(),
         format!("the key {} is written twice", quoted(&again.key)),
     );
-    Problem { violation: violation.with_help(help), span: again.key_span, earlier: Some(first.key_span) }
+    Violation {
+        mark: Mark::Text { span: again.key_span, earlier: Some(first.key_span) },
+        ..violation.with_help(help)
+    }
 }

@@ -1,13 +1,13 @@
 //! Decides from `apiVersion` and `kind` what a document is, or was meant to be.
 
-use super::{Locator, Problem, duplicates};
+use super::duplicates;
 use crate::{
     diagnostic::{
         FieldPath, Rule, Violation,
         text::{choose_from, closest, quoted},
     },
     model::resource::{Kind, ResourceType, Version},
-    syntax::Node,
+    syntax::{Locator, Node, Parsed},
 };
 
 pub enum Identity {
@@ -90,13 +90,13 @@ pub fn wrong(tree: &Node<'_>, key: &'static str, help: String) -> Violation {
 }
 
 /// The items, if the document is a List, or why they cannot be read.
-pub fn list_items<'t, 'a>(tree: &'t Node<'a>) -> Option<Result<&'t [Node<'a>], Box<Problem>>> {
+pub fn list_items<'t, 'a>(tree: &'t Node<'a>) -> Option<Parsed<&'t [Node<'a>]>> {
     let item_kind = tree.text_at("kind")?.strip_suffix("List")?;
     let is_for_us = item_kind.is_empty() || (Kind::named(item_kind).is_some() && names_our_group(tree));
     let items = tree.get("items").filter(|items| items.is_list() || items.is_null());
     let refuse = |rule, message| {
         let violation = Violation::new(rule, FieldPath::dotted("items"), message);
-        Err(Box::new(Locator::new(tree).problem(violation)))
+        Err(Box::new(Locator::new(tree).place(violation)))
     };
     Some(match items {
         None if !is_for_us => return None,

@@ -19,29 +19,29 @@
 
 mod advice;
 mod decode;
-mod diagnostic;
 mod document;
 mod documents;
 mod duplicates;
+mod error;
 mod identify;
-mod locate;
 mod reader;
 #[cfg(feature = "strata")]
 mod records;
 mod rewrite;
-mod source;
 mod write;
 
-pub(crate) use diagnostic::Problem;
-pub use diagnostic::{Diagnostic, Error, Location};
 pub(crate) use document::Content;
 pub use document::Document;
 pub(crate) use documents::DocumentId;
-pub(crate) use locate::Locator;
+pub use error::Error;
 pub use reader::{FromManifest, Reader, Reading, all_from_str, from_str, from_value};
-pub use source::Source;
 #[cfg(feature = "strata")]
 pub(crate) use write::encode;
 #[cfg(feature = "kube")]
 pub(crate) use write::encode_value;
 pub use write::{WriteError, to_json, to_value, to_yaml};
+
+pub use crate::{
+    diagnostic::{Diagnostic, Location},
+    syntax::Source,
+};

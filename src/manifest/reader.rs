@@ -1,13 +1,13 @@
 //! Reads whole resources, or fails with all that stood in the way.
 
-use super::{Content, Diagnostic, Document, Error, Locator, Problem, Source};
+use super::{Content, Document, Error};
 use crate::{
-    diagnostic::{FieldPath, Rule, Violation},
+    diagnostic::{Diagnostic, FieldPath, Rule, Span, Violation},
     model::{
         convert::convert_lossy,
         resource::{AnyResource, ContractKind, Kind, Sealed},
     },
-    syntax::{Node, Span},
+    syntax::{Locator, Node, Source},
 };
 
 /// What a manifest can be read as: [`AnyResource`], or one kind's type.
@@ -151,10 +151,10 @@ impl Reader {
         let problems = std::mem::take(&mut document.problems);
         let mut locator = Locator::new(&document.tree);
         for mut problem in
-            problems.into_iter().chain(violations.into_iter().map(|violation| locator.problem(violation)))
+            problems.into_iter().chain(violations.into_iter().map(|violation| locator.place(violation)))
         {
-            if self.tolerates_unknown_fields && problem.violation.rule == Rule::UnknownField {
-                problem.violation = problem.violation.into_warning();
+            if self.tolerates_unknown_fields && problem.rule == Rule::UnknownField {
+                problem = problem.into_warning();
             }
             diagnostics.push(document.diagnostic(problem));
         }
@@ -177,8 +177,7 @@ fn finish<T>(value: Option<T>, mut diagnostics: Vec<Diagnostic>) -> Result<Readi
 impl Source<'_> {
     pub(crate) fn only_document(&self) -> Result<Document<'_>, Error> {
         let mut documents = self.documents();
-        let problem =
-            |rule, message, span| Problem::new(Violation::new(rule, FieldPath::default(), message), span);
+        let problem = |rule, message, span| Violation::new(rule, FieldPath::default(), message).at(span);
         let failed = match (documents.next(), documents.next()) {
             (Some(only), None) => return Ok(only),
             (None, _) => {

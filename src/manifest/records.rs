@@ -48,8 +48,7 @@ impl Document<'_> {
     pub(super) fn read_record(&mut self, mut manifest: Manifest) {
         self.decode(manifest.message_mut(), Section::Record);
         let mut of_other_shape = Vec::new();
-        self.problems.retain_mut(|problem| {
-            let violation = &mut problem.violation;
+        self.problems.retain_mut(|violation| {
             if violation.rule != Rule::UnknownField {
                 return true;
             }

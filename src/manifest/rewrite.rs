@@ -2,9 +2,9 @@
 
 use std::{collections::HashMap, sync::Arc};
 
-use super::{Content, Document, Problem, WriteError, write};
+use super::{Content, Document, WriteError, write};
 use crate::{
-    diagnostic::{FieldPath, Rule, Step, text::bounded},
+    diagnostic::{FieldPath, Rule, Step, Violation, text::bounded},
     model::{
         convert::copy,
         resource::{AnyResource, AsResource, Version},
@@ -55,7 +55,7 @@ impl Document<'_> {
     /// Brings the problems up to date with the data, which no longer shows the keys that were written twice.
     fn read_again(&mut self) {
         let mut problems = std::mem::take(&mut self.problems);
-        problems.retain(|problem| problem.violation.rule == Rule::DuplicateKey);
+        problems.retain(|problem| problem.rule == Rule::DuplicateKey);
         *self = Self { id: self.id, source: self.source, ..Self::read(self.tree.clone()) };
         self.problems.splice(0..0, problems);
     }
@@ -63,8 +63,8 @@ impl Document<'_> {
     /// Drops the data that the typed value cannot hold, as a proto encoding must, and returns its paths.
     #[must_use = "the dropped fields are lost unless you report them"]
     pub fn drop_unheld(&mut self) -> Vec<FieldPath> {
-        let is_unheld = |problem: &&Problem| problem.violation.rule != Rule::DuplicateKey;
-        let unread = self.problems.iter().filter(is_unheld).map(|problem| problem.violation.path.clone());
+        let is_unheld = |problem: &&Violation| problem.rule != Rule::DuplicateKey;
+        let unread = self.problems.iter().filter(is_unheld).map(|problem| problem.path.clone());
         let mut unheld: Vec<_> = match &self.content {
             Content::Resource(_) => unread.collect(),
             #[cfg(feature = "strata")]

@@ -1,16 +1,12 @@
 //! A strata deployment manifest as a typed value, in either shape.
 
 use crate::{
-    diagnostic::{
-        Unread,
-        text::{one_of, quoted},
-    },
+    diagnostic::text::{one_of, quoted},
     model::{
         generated::strata::manifest::v1::{DocumentedManifest, WrittenManifest},
-        reflect::{Reflect, Section},
+        reflect::Reflect,
         resource::{DecodeError, EncodeError, encoding},
     },
-    validation::{Subject, Validate},
 };
 
 pub const GROUP: &str = "strata.huybrechts.xyz";
@@ -108,11 +104,5 @@ impl From<DocumentedManifest> for Manifest {
 impl From<WrittenManifest> for Manifest {
     fn from(manifest: WrittenManifest) -> Self {
         Self::Written(Box::new(manifest))
-    }
-}
-
-impl Validate for Manifest {
-    fn subject(&self) -> Subject<'_> {
-        Subject { message: self.message(), section: Section::Record, unread: Unread::none(), problems: &[] }
     }
 }

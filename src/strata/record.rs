@@ -3,8 +3,8 @@ use std::str::FromStr;
 use super::Manifest;
 use crate::{
     diagnostic::{FieldPath, Rule, Violation},
-    manifest::{self, Content, Diagnostic, Document, Locator, Source, WriteError},
-    syntax::Node,
+    manifest::{self, Content, Diagnostic, Document, Source, WriteError},
+    syntax::{Locator, Node},
     validation::{Subject, Validate},
 };
 
@@ -31,7 +31,7 @@ impl Record {
         if document.is_readable() && document.strata().is_none() {
             let message = "the document is not a strata deployment manifest";
             let violation = Violation::new(Rule::UnknownKind, FieldPath::dotted("kind"), message);
-            document.problems = vec![Locator::new(&document.tree).problem(violation)];
+            document.problems = vec![Locator::new(&document.tree).place(violation)];
         }
         let (errors, warnings): (Vec<Diagnostic>, _) =
             document.problems().into_iter().partition(|problem| problem.violation.is_error());

@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use super::{Fault, FaultKind, Node};
+use super::{Node, Parsed, malformed};
+use crate::diagnostic::{Mark, Rule, Span, Violation};
 
 /// Where in a line a cause shows.
 type Finder = fn(&str) -> Option<usize>;
@@ -72,7 +73,7 @@ const CAUSES: [Cause; 8] = [
 ];
 
 /// Gives a syntax fault the help and the place of its likely cause.
-pub fn explain(text: &str, document: Range<usize>, fault: &mut Fault) {
+pub fn explain(text: &str, document: Range<usize>, fault: &mut Violation) {
     let mut next = document.start;
     let lines: Vec<(usize, &str)> = text[document]
         .split_inclusive('\n')
@@ -81,7 +82,7 @@ pub fn explain(text: &str, document: Range<usize>, fault: &mut Fault) {
             (next - line.len(), line)
         })
         .collect();
-    let faulty = lines.partition_point(|(start, _)| *start <= fault.offset).saturating_sub(1);
+    let faulty = lines.partition_point(|(start, _)| *start <= fault.span().start()).saturating_sub(1);
     let near = &lines[faulty.saturating_sub(1)..lines.len().min(faulty + 2)];
     let found_in = |lines: &[(usize, &str)], cause: &Cause| {
         lines.iter().find_map(|(start, line)| Some((start + (cause.find)(line)?, cause.help)))
@@ -90,27 +91,27 @@ pub fn explain(text: &str, document: Range<usize>, fault: &mut Fault) {
         CAUSES.iter().filter(|cause| cause.reaches_far).find_map(|cause| found_in(&lines, cause))
     });
     if let Some((offset, help)) = found {
-        (fault.offset, fault.help) = (offset, Some(help.to_owned()));
+        fault.mark = Mark::Text { span: Span::new(offset, offset), earlier: None };
+        fault.help = Some(help.to_owned());
     }
 }
 
 /// Refuses a manifest so mangled that YAML takes all of it for one string.
-pub fn refuse_prose<'a>(text: &str, documents: Vec<Node<'a>>) -> Result<Vec<Node<'a>>, Fault> {
+pub fn refuse_prose<'a>(text: &str, documents: Vec<Node<'a>>) -> Parsed<Vec<Node<'a>>> {
     let is_mangled = |node: &&Node<'_>| {
         node.as_text().is_some_and(|prose| prose.contains("apiVersion"))
             && !text[node.span.start()..].starts_with(['"', '\''])
     };
     match documents.iter().find(is_mangled) {
-        Some(node) => Err(Fault::syntax(
-            node.span.start(),
-            "the whole document reads as one string, not as keys and values",
-        )
-        .with_help("write each entry as `key: value`, with a space after the colon")),
+        Some(node) => Err(Box::new(
+            malformed(node.span.start(), "the whole document reads as one string, not as keys and values")
+                .with_help("write each entry as `key: value`, with a space after the colon"),
+        )),
         None => Ok(documents),
     }
 }
 
-pub fn encoding(text: &str, offset: usize) -> Fault {
+pub fn encoding(text: &str, offset: usize) -> Box<Violation> {
     let (message, help) = if text[offset..].starts_with('\0') {
         ("a NUL byte is not text", "if this is UTF-16 without a byte order mark, or UTF-32, save it as UTF-8")
     } else {
@@ -119,5 +120,5 @@ pub fn encoding(text: &str, offset: usize) -> Fault {
             "save the file as UTF-8; it may be in Latin-1 or Windows-1252",
         )
     };
-    Fault::new(FaultKind::Encoding, offset, message).with_help(help)
+    Violation::in_text(Rule::Encoding, offset, message).with_help(help).into()
 }

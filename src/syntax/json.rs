@@ -2,15 +2,16 @@
 
 use std::borrow::Cow;
 
-use super::{Data, Entry, Fault, MAX_DEPTH, Node, Number, Span};
+use super::{Data, Entry, MAX_DEPTH, Node, Number, Parsed, malformed, too_deep};
+use crate::diagnostic::{Span, Violation};
 
 /// Reads a text that is exactly one JSON value.
-pub fn parse(text: &str) -> Result<Node<'_>, Fault> {
+pub fn parse(text: &str) -> Parsed<Node<'_>> {
     Reader::<true>::new(text, 0).whole()
 }
 
 /// Reads the value at an offset, and leaves what follows it.
-pub fn parse_at(text: &str, offset: usize) -> Result<Node<'_>, Fault> {
+pub fn parse_at(text: &str, offset: usize) -> Parsed<Node<'_>> {
     Reader::<true>::new(text, offset).value(0)
 }
 
@@ -52,7 +53,7 @@ impl<'a, const BUILD: bool> Reader<'a, BUILD> {
         Self { text, at, items: Vec::new(), entries: Vec::with_capacity(if BUILD { 16 } else { 0 }) }
     }
 
-    fn whole(mut self) -> Result<Node<'a>, Fault> {
+    fn whole(mut self) -> Parsed<Node<'a>> {
         let node = self.value(0)?;
         if self.peek().is_some() { Err(self.expected("the end of the text")) } else { Ok(node) }
     }
@@ -75,19 +76,19 @@ impl<'a, const BUILD: bool> Reader<'a, BUILD> {
     }
 
     #[cold]
-    fn expected(&self, what: &str) -> Fault {
+    fn expected(&self, what: &str) -> Box<Violation> {
         let found = self.text[self.at..].chars().next();
         let found = found
             .map_or("the end of the text".to_owned(), |c| crate::diagnostic::text::quoted(&c.to_string()));
-        Fault::syntax(self.at, format!("not valid JSON: expected {what}, found {found}"))
+        malformed(self.at, format!("not valid JSON: expected {what}, found {found}"))
     }
 
-    fn value(&mut self, depth: usize) -> Result<Node<'a>, Fault> {
+    fn value(&mut self, depth: usize) -> Parsed<Node<'a>> {
         let first = self.peek();
         let start = self.at;
         let data = match first {
             Some(b'"') => Data::Text(self.string()?),
-            Some(b'{' | b'[') if depth == MAX_DEPTH => return Err(Fault::too_deep(start)),
+            Some(b'{' | b'[') if depth == MAX_DEPTH => return Err(too_deep(start)),
             Some(b'{') => self.object(depth + 1)?,
             Some(b'[') => self.array(depth + 1)?,
             _ if self.take_word("true") => Data::boolean(true),
@@ -103,11 +104,7 @@ impl<'a, const BUILD: bool> Reader<'a, BUILD> {
     }
 
     /// Reads from an opening bracket to its `close`, calling `member` between the commas.
-    fn members(
-        &mut self,
-        close: u8,
-        mut member: impl FnMut(&mut Self) -> Result<(), Fault>,
-    ) -> Result<(), Fault> {
+    fn members(&mut self, close: u8, mut member: impl FnMut(&mut Self) -> Parsed<()>) -> Parsed<()> {
         self.at += 1;
         if self.take(close) {
             return Ok(());
@@ -123,7 +120,7 @@ impl<'a, const BUILD: bool> Reader<'a, BUILD> {
         }
     }
 
-    fn array(&mut self, depth: usize) -> Result<Data<'a>, Fault> {
+    fn array(&mut self, depth: usize) -> Parsed<Data<'a>> {
         let first = self.items.len();
         self.members(b']', |reader| {
             let item = reader.value(depth)?;
@@ -135,7 +132,7 @@ impl<'a, const BUILD: bool> Reader<'a, BUILD> {
         Ok(if BUILD { Data::List(self.items.drain(first..).collect()) } else { Data::Null })
     }
 
-    fn object(&mut self, depth: usize) -> Result<Data<'a>, Fault> {
+    fn object(&mut self, depth: usize) -> Parsed<Data<'a>> {
         let first = self.entries.len();
         self.members(b'}', |reader| {
             if reader.peek() != Some(b'"') {
@@ -156,7 +153,7 @@ impl<'a, const BUILD: bool> Reader<'a, BUILD> {
         Ok(if BUILD { Data::Map(self.entries.drain(first..).collect()) } else { Data::Null })
     }
 
-    fn string(&mut self) -> Result<Cow<'a, str>, Fault> {
+    fn string(&mut self) -> Parsed<Cow<'a, str>> {
         self.at += 1;
         let mut unescaped = String::new();
         loop {

@@ -2,28 +2,8 @@ use std::{borrow::Cow, sync::Arc};
 
 use serde_json::Value;
 
-use super::{Fault, MAX_DEPTH, Number};
-
-/// A range of bytes in the input. Inputs are limited to well under 4 GiB.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Span {
-    start: u32,
-    end: u32,
-}
-
-impl Span {
-    pub fn new(start: usize, end: usize) -> Self {
-        Self { start: start as u32, end: end.max(start) as u32 }
-    }
-
-    pub fn start(self) -> usize {
-        self.start as usize
-    }
-
-    pub fn end(self) -> usize {
-        self.end as usize
-    }
-}
+use super::{MAX_DEPTH, Number, Parsed, too_deep};
+use crate::diagnostic::Span;
 
 #[derive(Clone, Debug)]
 pub struct Node<'a> {
@@ -74,6 +54,10 @@ impl<'a> Node<'a> {
         Data::Text(text.into()).into()
     }
 
+    pub fn number(number: impl ToString) -> Self {
+        Data::Number(Number(number.to_string().into())).into()
+    }
+
     pub fn map(entries: impl Into<Arc<[Entry<'a>]>>) -> Self {
         Data::Map(entries.into()).into()
     }
@@ -97,6 +81,15 @@ impl<'a> Node<'a> {
 
     pub fn as_text(&self) -> Option<&str> {
         if let Data::Text(text) = &self.data { Some(text) } else { None }
+    }
+
+    /// A string, or the word that spelled a number or a boolean.
+    pub fn scalar_text(&self) -> Option<&str> {
+        match &self.data {
+            Data::Text(text) | Data::Number(Number(text)) => Some(text),
+            Data::Bool(_, word) => Some(word),
+            _ => None,
+        }
     }
 
     pub fn items(&self) -> &[Node<'a>] {
@@ -143,22 +136,22 @@ impl<'a> Node<'a> {
         Node { data, span: self.span }
     }
 
-    pub fn from_value(value: &'a Value) -> Result<Self, Fault> {
+    pub fn from_value(value: &'a Value) -> Parsed<Self> {
         Self::from_value_at(value, 0)
     }
 
-    fn from_value_at(value: &'a Value, depth: usize) -> Result<Self, Fault> {
+    fn from_value_at(value: &'a Value, depth: usize) -> Parsed<Self> {
         let child = |value| Self::from_value_at(value, depth + 1);
         Ok(Node::from(match value {
             Value::Null => Data::Null,
             Value::Bool(flag) => Data::boolean(*flag),
             Value::Number(number) => Data::Number(Number(number.to_string().into())),
             Value::String(text) => Data::Text(text.into()),
-            _ if depth == MAX_DEPTH => return Err(Fault::too_deep(0)),
-            Value::Array(items) => Data::List(items.iter().map(child).collect::<Result<_, _>>()?),
+            _ if depth == MAX_DEPTH => return Err(too_deep(0)),
+            Value::Array(items) => Data::List(items.iter().map(child).collect::<Parsed<_>>()?),
             Value::Object(entries) => {
                 let entries = entries.iter().map(|(key, value)| Ok(Entry::new(key, child(value)?)));
-                Data::Map(entries.collect::<Result<_, _>>()?)
+                Data::Map(entries.collect::<Parsed<_>>()?)
             }
         }))
     }

@@ -1,119 +1,72 @@
-//! Cuts an input into documents, so that a fault in one hides nothing in the others.
+//! Reads an input piece by piece, so that a fault in one document hides nothing in the others.
 
 use std::ops::Range;
 
-use super::{Fault, FaultKind, Node, causes, json, yaml};
+use super::{Node, Parsed, Source, causes, json, split, yaml};
+use crate::diagnostic::{Rule, Span};
 
 /// A stretch of the input that can be read alone, and what it held.
 pub struct Piece<'a> {
     pub range: Range<usize>,
-    pub documents: Result<Vec<Node<'a>>, Fault>,
+    pub documents: Parsed<Vec<Node<'a>>>,
 }
 
 pub struct Stream<'a> {
-    text: &'a str,
-    at: usize,
-    /// The end of the run of JSON values that `at` is in.
-    json_end: usize,
-    /// Offsets where the bytes were not text, in order.
-    undecodable: &'a [u32],
+    source: &'a Source<'a>,
+    /// What is left after the current chunk.
+    rest: Range<usize>,
+    /// What is left of the current chunk, if that is a run of JSON values.
+    json_run: Range<usize>,
     yaml: yaml::Reader<'a>,
 }
 
 impl<'a> Stream<'a> {
-    pub fn new(text: &'a str, range: Range<usize>, undecodable: &'a [u32]) -> Self {
-        Self {
-            text: &text[..range.end],
-            at: range.start,
-            json_end: 0,
-            undecodable,
-            yaml: yaml::Reader::default(),
-        }
+    pub fn new(source: &'a Source<'a>, range: Range<usize>) -> Self {
+        Self { source, rest: range, json_run: 0..0, yaml: yaml::Reader::default() }
     }
 
-    /// Takes the text up to the next `---` or `...` line, which ends a document whatever comes before it.
-    fn next_chunk(&mut self) -> Range<usize> {
-        let text = self.text;
-        let mut start =
-            self.at + usize::from(text[self.at..].starts_with('\u{feff}')) * '\u{feff}'.len_utf8();
-        let line_starts = memchr::memchr2_iter(b'\n', b'\r', &text.as_bytes()[start..]).map(|at| at + 1);
-        let base = start;
-        let (mut has_directive, mut has_content) = (false, false);
-        for line_start in std::iter::once(0).chain(line_starts).map(|at| base + at) {
-            let line = &text[line_start..];
-            if is_marker(line, "...") {
-                self.at = line_start + 3;
-                return start..line_start;
-            }
-            if !is_marker(line, "---") {
-                if !has_content {
-                    let first = line.trim_start_matches([' ', '\t']).chars().next();
-                    has_directive |= line.starts_with('%');
-                    has_content = !matches!(first, None | Some('#' | '%' | '\n' | '\r'));
-                }
-            } else if has_content {
-                self.at = line_start;
-                return start..line_start;
-            } else {
-                has_content = true;
-                // Without its marker, a chunk can also be JSON or begin with a byte order mark.
-                let rest = line[3..].trim_start_matches([' ', '\t']);
-                if !has_directive && self.first_undecodable(start..line_start).is_none() {
-                    let body = rest
-                        .strip_prefix("\r\n")
-                        .or(rest.strip_prefix('\n'))
-                        .or(rest.starts_with(['{', '[']).then_some(rest));
-                    start = body.map_or(start, |body| text.len() - body.trim_start_matches('\u{feff}').len());
-                }
-            }
-        }
-        self.at = text.len();
-        start..text.len()
-    }
-
+    /// Reads a chunk as YAML, or its first value as JSON.
     fn read_chunk(&mut self, range: Range<usize>) -> Piece<'a> {
-        let text = &self.text[..range.end];
+        let text = &self.source.text()[..range.end];
         let first = json::skip_space(text, range.start);
-        let opens_json = |at: usize| text[at..].starts_with(['{', '[']);
-        let as_json = opens_json(first).then(|| json::parse_at(text, first));
-        let is_json = match &as_json {
-            Some(Ok(node)) => Some(json::skip_space(text, node.span.end()))
-                .is_some_and(|at| at == text.len() || opens_json(at)),
-            _ => false,
+        let Some(as_json) = opens_json(text, first).then(|| json::parse_at(text, first)) else {
+            return self.read_yaml(range);
         };
-        if !is_json {
-            let documents = self.yaml.documents(self.text, range.clone());
-            let looks_like_json =
+        if !as_json.as_ref().is_ok_and(|value| ends_or_goes_on_as_json(text, value.span.end())) {
+            // YAML's flow style begins as JSON does. If neither reads it, the quotes tell which was meant.
+            let as_yaml = self.read_yaml(range.clone());
+            let has_quoted_key =
                 text[first..].trim_start_matches(['{', '[', ' ', '\t', '\r', '\n']).starts_with('"');
-            if documents.is_ok() || as_json.is_none() || !looks_like_json {
-                return Piece {
-                    documents: documents.and_then(|nodes| causes::refuse_prose(text, nodes)),
-                    range,
-                };
+            if as_yaml.documents.is_ok() || !has_quoted_key {
+                return as_yaml;
             }
         }
-        self.json_end = range.end;
-        self.json_piece(first, as_json.unwrap_or_else(|| json::parse_at(text, first)))
+        self.json_run = first..range.end;
+        self.take_json(as_json)
     }
 
-    fn json_piece(&mut self, start: usize, value: Result<Node<'a>, Fault>) -> Piece<'a> {
-        let text = &self.text[..self.json_end];
+    fn read_yaml(&mut self, range: Range<usize>) -> Piece<'a> {
+        let text = self.source.text();
+        let documents = self.yaml.documents(text, range.clone());
+        Piece { range, documents: documents.and_then(|documents| causes::refuse_prose(text, documents)) }
+    }
+
+    /// Moves past the value at the start of the JSON run.
+    fn take_json(&mut self, value: Parsed<Node<'a>>) -> Piece<'a> {
+        let (text, start) = (&self.source.text()[..self.json_run.end], self.json_run.start);
         let end = match &value {
             Ok(node) => node.span.end(),
+            Err(_) if text[start..].starts_with('[') => text.len(),
             // JSON Lines and concatenated objects go on at the next line that opens an object.
-            Err(_) if !text[start..].starts_with('[') => {
-                text[start..].find("\n{").map_or(text.len(), |at| start + at)
-            }
-            Err(_) => text.len(),
+            Err(_) => text[start..].find("\n{").map_or(text.len(), |at| start + at),
         };
-        self.at = json::skip_space(text, end);
-        let within = |fault: Fault| Fault { offset: fault.offset.min(end), ..fault };
-        Piece { range: start..end, documents: value.map(|node| vec![node]).map_err(within) }
-    }
-
-    fn first_undecodable(&self, range: Range<usize>) -> Option<usize> {
-        let first = self.undecodable.partition_point(|&offset| (offset as usize) < range.start);
-        self.undecodable.get(first).map(|&offset| offset as usize).filter(|offset| range.contains(offset))
+        self.json_run.start = json::skip_space(text, end);
+        let documents = match value {
+            Ok(node) => Ok(vec![node]),
+            Err(fault) if fault.span().start() > end => Err(Box::new(fault.at(Span::new(end, end)))),
+            Err(fault) => Err(fault),
+        };
+        Piece { range: start..end, documents }
     }
 }
 
@@ -121,25 +74,32 @@ impl<'a> Iterator for Stream<'a> {
     type Item = Piece<'a>;
 
     fn next(&mut self) -> Option<Piece<'a>> {
-        let mut piece = if self.at < self.json_end {
-            self.json_piece(self.at, json::parse_at(&self.text[..self.json_end], self.at))
-        } else if self.at < self.text.len() {
-            let chunk = self.next_chunk();
-            self.read_chunk(chunk)
+        let text = self.source.text();
+        let mut piece = if !self.json_run.is_empty() {
+            self.take_json(json::parse_at(&text[..self.json_run.end], self.json_run.start))
+        } else if !self.rest.is_empty() {
+            let chunk = split::first_chunk(self.source, self.rest.clone());
+            self.rest.start = chunk.next;
+            self.read_chunk(chunk.range)
         } else {
             return None;
         };
-        if let Some(offset) = self.first_undecodable(piece.range.clone()) {
-            piece.documents = Err(causes::encoding(self.text, offset));
+        if let Some(offset) = self.source.first_non_text(piece.range.clone()) {
+            piece.documents = Err(causes::encoding(text, offset));
         } else if let Err(fault) = &mut piece.documents
-            && fault.kind == FaultKind::Syntax
+            && fault.rule == Rule::Syntax
         {
-            causes::explain(self.text, piece.range.clone(), fault);
+            causes::explain(text, piece.range.clone(), fault);
         }
         Some(piece)
     }
 }
 
-fn is_marker(line: &str, marker: &str) -> bool {
-    line.strip_prefix(marker).is_some_and(|rest| rest.is_empty() || rest.starts_with([' ', '\t', '\r', '\n']))
+fn opens_json(text: &str, offset: usize) -> bool {
+    text[offset..].starts_with(['{', '['])
+}
+
+fn ends_or_goes_on_as_json(text: &str, offset: usize) -> bool {
+    let next = json::skip_space(text, offset);
+    next == text.len() || opens_json(text, next)
 }

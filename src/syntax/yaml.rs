@@ -5,8 +5,11 @@ use std::{borrow::Cow, collections::HashMap, ops::Range};
 use base64::Engine;
 use granit_parser::{ErrorKind, Event, Marker, Options, Parser, ScanError, Tag};
 
-use super::{Data, Entry, Fault, FaultKind, MAX_DEPTH, Node, Span, scalar};
-use crate::diagnostic::text::{printable, quoted};
+use super::{Data, Entry, MAX_DEPTH, Node, Parsed, malformed, scalar, too_deep};
+use crate::diagnostic::{
+    Rule, Span, Violation,
+    text::{printable, quoted},
+};
 
 /// How many nodes the aliases of one input may add.
 const MAX_ALIASED_NODES: usize = 1_000_000;
@@ -49,7 +52,7 @@ enum Key<'a> {
 
 impl<'a> Reader<'a> {
     /// Reads the documents in a range of the text, leaving out the empty ones.
-    pub fn documents(&mut self, text: &'a str, range: Range<usize>) -> Result<Vec<Node<'a>>, Fault> {
+    pub fn documents(&mut self, text: &'a str, range: Range<usize>) -> Parsed<Vec<Node<'a>>> {
         self.anchors.clear();
         self.open.clear();
         self.items.clear();
@@ -70,7 +73,7 @@ impl<'a> Reader<'a> {
                     let extent = Extent { nodes: 1 + value.len() / BYTES_PER_NODE, depth: 0 };
                     let data = resolve(value, style.is_plain(), tag.as_deref());
                     (
-                        Node { data: data.map_err(|why| Fault::syntax(span.start(), why))?, span },
+                        Node { data: data.map_err(|why| malformed(span.start(), why))?, span },
                         extent,
                         anchor_id,
                     )
@@ -102,9 +105,9 @@ impl<'a> Reader<'a> {
         waiting.map(|open| open.key = Some(Key::Merge)).is_some()
     }
 
-    fn begin(&mut self, is_map: bool, start: usize, anchor: usize) -> Result<(), Fault> {
+    fn begin(&mut self, is_map: bool, start: usize, anchor: usize) -> Parsed<()> {
         if self.open.len() == MAX_DEPTH {
-            return Err(Fault::too_deep(start));
+            return Err(too_deep(start));
         }
         let first = if is_map { self.entries.len() } else { self.items.len() };
         self.open.push(Open {
@@ -131,25 +134,22 @@ impl<'a> Reader<'a> {
         (Node { data, span: Span::new(open.start, closing.end()) }, extent, open.anchor)
     }
 
-    fn alias(&mut self, anchor: usize, span: Span) -> Result<(Node<'a>, Extent, usize), Fault> {
+    fn alias(&mut self, anchor: usize, span: Span) -> Parsed<(Node<'a>, Extent, usize)> {
         let Some((node, extent)) = self.anchors.get(&anchor) else {
-            return Err(Fault::syntax(span.start(), "this alias is inside the value that it stands for"));
+            return Err(malformed(span.start(), "this alias is inside the value that it stands for"));
         };
         self.aliased_nodes += extent.nodes;
         if self.aliased_nodes > MAX_ALIASED_NODES {
-            return Err(Fault::new(
-                FaultKind::Limit,
-                span.start(),
-                "aliases add more than a million nodes to this input",
-            ));
+            let message = "aliases add more than a million nodes to this input";
+            return Err(Violation::in_text(Rule::Limit, span.start(), message).into());
         }
         if self.open.len() + extent.depth > MAX_DEPTH {
-            return Err(Fault::too_deep(span.start()));
+            return Err(too_deep(span.start()));
         }
         Ok((Node { data: node.data.clone(), span }, *extent, 0))
     }
 
-    fn add(&mut self, node: Node<'a>, extent: Extent) -> Result<(), Fault> {
+    fn add(&mut self, node: Node<'a>, extent: Extent) -> Parsed<()> {
         let Some(open) = self.open.last_mut() else { return Ok(()) };
         open.extent =
             Extent { nodes: open.extent.nodes + extent.nodes, depth: open.extent.depth.max(extent.depth) };
@@ -162,7 +162,7 @@ impl<'a> Reader<'a> {
                 // The first of several mappings wins, so it goes in last.
                 for source in sources.iter().rev() {
                     if !source.is_map() {
-                        return Err(Fault::syntax(
+                        return Err(malformed(
                             source.span.start(),
                             "`<<` takes a mapping or a list of mappings",
                         ));
@@ -198,7 +198,7 @@ fn merge<'a>(entries: impl Iterator<Item = (Entry<'a>, usize)>, merged: &[Range<
     result
 }
 
-fn key(node: Node<'_>) -> Result<Key<'_>, Fault> {
+fn key(node: Node<'_>) -> Parsed<Key<'_>> {
     let name = match node.data {
         Data::Text(text) => text,
         Data::Bool(flag, _) => flag.to_string().into(),
@@ -207,9 +207,9 @@ fn key(node: Node<'_>) -> Result<Key<'_>, Fault> {
             let float = json.parse::<f64>().ok().filter(|_| json.contains(['.', 'e', 'E']));
             float.map_or_else(|| json.to_string(), |float| float.to_string()).into()
         }
-        Data::Null => return Err(Fault::syntax(node.span.start(), "a key is empty or null")),
+        Data::Null => return Err(malformed(node.span.start(), "a key is empty or null")),
         Data::List(_) | Data::Map(_) => {
-            return Err(Fault::syntax(node.span.start(), "a key is a list or mapping"));
+            return Err(malformed(node.span.start(), "a key is a list or mapping"));
         }
     };
     Ok(Key::Named(name, node.span))
@@ -235,9 +235,9 @@ fn resolve<'a>(text: Cow<'a, str>, is_plain: bool, tag: Option<&Tag>) -> Result<
     }
 }
 
-fn fault(error: &ScanError, offset: usize) -> Fault {
+fn fault(error: &ScanError, offset: usize) -> Box<Violation> {
     match error.kind() {
-        ErrorKind::RecursionLimitExceeded => Fault::too_deep(offset),
-        _ => Fault::syntax(offset, format!("not valid YAML: {}", printable(&error.info()))),
+        ErrorKind::RecursionLimitExceeded => too_deep(offset),
+        _ => malformed(offset, format!("not valid YAML: {}", printable(&error.info()))),
     }
 }

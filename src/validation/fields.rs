@@ -1,11 +1,11 @@
 //! The rules that a field's proto gives it.
 
-use std::{collections::HashMap, fmt::Display};
+use std::collections::HashMap;
 
 use super::{Walk, format};
 use crate::{
     diagnostic::{
-        Rule, Trail, Violation,
+        Mark, Rule, Trail, Violation,
         text::{hidden_cause, one_of, quoted},
     },
     model::{
@@ -53,7 +53,7 @@ impl Walk<'_> {
                     if let Some(format) = field.key_format {
                         let earlier = self.found.len();
                         self.text(key, Some(format), format.grammar().max_length, &trail.key(key));
-                        self.found[earlier..].iter_mut().for_each(|violation| violation.blames_key = true);
+                        self.found[earlier..].iter_mut().for_each(|violation| violation.mark = Mark::Key);
                     }
                     self.value(field, item, section, &trail.key(key));
                 });
@@ -92,7 +92,7 @@ impl Walk<'_> {
                 self.text(text, field.format, field.length_limit(section), trail)
             }
             (Value::Integer(integer), _) if !(field.range().0..=field.range().1).contains(&integer) => {
-                self.report(out_of_range(field, integer, trail));
+                self.report(field.out_of_range(integer, trail));
             }
             (Value::Enum(number), Type::Enum(table)) if table.spelling(number).is_none() => {
                 self.report(unknown_number(table, number, section, trail));
@@ -172,12 +172,6 @@ fn missing(field: &Field, trail: &Trail<'_>) -> Violation {
         _ => format!("add it. {}", field.doc),
     };
     Violation::new(Rule::Required, trail.to_path(), format!("`{}` is required", field.key)).with_help(help)
-}
-
-pub fn out_of_range(field: &Field, number: impl Display, trail: &Trail<'_>) -> Violation {
-    let (min, max) = field.range();
-    Violation::new(Rule::OutOfRange, trail.to_path(), format!("{number} is out of range"))
-        .with_help(format!("use a number from {min} to {max}"))
 }
 
 fn unknown_number(table: &EnumTable, number: i32, section: Section, trail: &Trail<'_>) -> Violation {

@@ -8,8 +8,9 @@ pub(crate) mod update;
 mod validator;
 mod walk;
 
+pub(crate) use invariants::phase_set_by_hand;
 pub(crate) use sum_types::secret_store;
 pub use sum_types::{Artifact, Reconciliation};
 pub use update::validate_update;
 pub use validator::{Subject, Validate, Validator};
-pub(crate) use {fields::out_of_range, walk::Walk};
+pub(crate) use walk::Walk;

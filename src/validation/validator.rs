@@ -54,6 +54,13 @@ impl<T: AsResource + ?Sized> Validate for T {
     }
 }
 
+#[cfg(feature = "strata")]
+impl Validate for crate::model::record::Manifest {
+    fn subject(&self) -> Subject<'_> {
+        Subject { message: self.message(), section: Section::Record, unread: Unread::none(), problems: &[] }
+    }
+}
+
 /// Validation for a controller that supports other runtimes than the platform's.
 ///
 /// ```

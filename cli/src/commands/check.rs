@@ -73,9 +73,9 @@ impl Arguments {
         }
         output::print(|out| match self.format {
             Format::Text => report::text::write(&report, out),
-            Format::Json => report::json::write(&report, out),
-            Format::Github => report::github::write(&report, out),
-            Format::Sarif => report::sarif::write(&report, out),
+            Format::Json => report.write_json(out),
+            Format::Github => report.write_github(out),
+            Format::Sarif => report.write_sarif(out),
         })?;
         if is_empty && !self.allow_empty {
             bail!(

@@ -28,11 +28,7 @@ pub fn load(paths: &Paths) -> Result<(ResourceSet, Exit)> {
     for entry in report.entries.iter().filter(|entry| entry.violation.rule == Rule::DuplicateResource) {
         output::note(
             "warning",
-            format_args!(
-                "{}: {}, and only the first counts",
-                report::position(&entry.place),
-                entry.violation.message
-            ),
+            format_args!("{}: {}, and only the first counts", entry.place, entry.violation.message),
         );
     }
 

@@ -4,13 +4,11 @@ use std::io::{self, Write};
 
 use annotate_snippets::{AnnotationKind, Level, Message, Origin, Renderer, Snippet, Title};
 use blanketops_contract::{
-    Rule,
-    check::{Entry, Place, Report},
+    check::{Entry, Excerpt, Place, Report},
     manifest::Location,
     text::printable,
 };
 
-use super::{excerpt::Excerpt, origin, position, summary_line};
 use crate::output::{self, Out};
 
 pub fn write(report: &Report<'_>, out: &mut Out<'_>) -> io::Result<()> {
@@ -20,7 +18,7 @@ pub fn write(report: &Report<'_>, out: &mut Out<'_>) -> io::Result<()> {
         (0, _) => output::DOUBTFUL,
         _ => output::BAD,
     };
-    writeln!(out, "{}", out.paint(style, summary_line(&report.summary)))
+    writeln!(out, "{}", out.paint(style, report.summary))
 }
 
 pub fn write_entry(entry: &Entry<'_>, out: &mut Out<'_>) -> io::Result<()> {
@@ -30,9 +28,10 @@ pub fn write_entry(entry: &Entry<'_>, out: &mut Out<'_>) -> io::Result<()> {
     let level = if violation.is_error() { Level::ERROR } else { Level::WARNING };
     let title = level.primary_title(&violation.message).id(violation.rule.name());
     let help = violation.help.iter().map(|help| Level::HELP.message(help));
+    let origin = entry.subject.as_ref().and_then(|subject| subject.origin.as_deref());
     let origin =
-        origin(entry).map(|origin| Level::NOTE.message(format!("kustomize made this from {origin}")));
-    let excerpt = Excerpt::of(&entry.place, violation.rule == Rule::InlineCredentials);
+        origin.map(|origin| Level::NOTE.message(format!("kustomize made this from {}", printable(origin))));
+    let excerpt = entry.excerpt();
     let label = Some(violation.path.to_string()).filter(|label| !label.is_empty());
     writeln!(
         out,
@@ -42,7 +41,7 @@ pub fn write_entry(entry: &Entry<'_>, out: &mut Out<'_>) -> io::Result<()> {
 
     if let Some(place) = &entry.related {
         let title = Level::NOTE.secondary_title("the other place");
-        writeln!(out, "{}", render(&renderer, title, place, Excerpt::of(place, false), None, Vec::new()))?;
+        writeln!(out, "{}", render(&renderer, title, place, place.excerpt(), None, Vec::new()))?;
     }
     writeln!(out)
 }
@@ -66,7 +65,7 @@ fn render(
     // The renderer counts the column in the excerpt, which may begin in the middle of the line.
     renderer.render(&[group.elements(footers)]).replacen(
         &format!("{name}:{line}:{column_in_excerpt}"),
-        &position(place),
+        &place.to_string(),
         1,
     )
 }

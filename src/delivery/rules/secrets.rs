@@ -11,48 +11,65 @@ use crate::{
     model::resource::Kind,
 };
 
-/// The first request for a name, and the first whose store is known.
+/// One resource's request for a Secret.
+#[derive(Clone, Copy)]
 struct Claim<'a> {
-    first: (usize, &'a SecretRequest),
-    stored: Option<(usize, &'a SecretRequest, &'a EnvironmentFacts)>,
+    position: usize,
+    request: &'a SecretRequest,
+    /// The Environment whose store fills the Secret, if that is known.
+    store: Option<&'a EnvironmentFacts>,
+}
+
+/// The claims on one name with which every later one must agree.
+struct Precedent<'a> {
+    first: Claim<'a>,
+    first_with_store: Option<Claim<'a>>,
 }
 
 pub fn conflicts(audit: &mut Audit<'_>, composers: &Composers) {
-    let mut claims = HashMap::default();
+    let mut precedents = HashMap::default();
     for (position, consumer) in audit.resources() {
         let environment =
             composers[position].and_then(|composer| audit.set.summaries[composer].environment());
-        let environment = environment.filter(|facts| !facts.names_store || !facts.provider.is_empty());
+        let known_store = environment.filter(|facts| !facts.names_store || !facts.provider.is_empty());
         // Crossplane's Secret is the whole cluster's, and no consumer chooses its name.
         for request in consumer.secrets.iter().filter(|request| request.content != Content::CrossplaneToken) {
-            let new_claim = Claim { first: (position, request), stored: None };
-            let claim = claims.entry((consumer.id.namespace(), &request.name)).or_insert(new_claim);
-            let stored = environment
-                .filter(|_| request.content.is_from_store())
-                .map(|facts| (position, request, facts));
-            claim.stored = claim.stored.or(stored);
-            let (earlier, earlier_request, theirs, ours) = match (claim.first, claim.stored, stored) {
-                ((first, theirs), ..) if theirs.content != request.content => {
-                    (first, theirs, theirs.content.describe(), request.content.describe())
-                }
-                (_, Some((first, earlier_request, theirs)), Some((_, _, ours)))
-                    if !same_store(theirs, ours) =>
-                {
-                    let from = |facts: &EnvironmentFacts| format!("filled from {}", quoted(&facts.store()));
-                    (first, earlier_request, from(theirs), from(ours))
-                }
-                _ => continue,
-            };
-            let message = format!(
-                "the Secret {} is {ours} here, but {theirs} for {}",
-                quoted(&request.name),
-                audit.id(earlier)
-            );
-            let violation = Violation::new(Rule::SecretConflict, request.path(), message)
-                .with_help("give one of them another name");
-            audit.report(position, violation, Some((earlier, earlier_request.path())));
+            let claim =
+                Claim { position, request, store: known_store.filter(|_| request.content.is_from_store()) };
+            let precedent = precedents
+                .entry((consumer.id.namespace(), &request.name))
+                .or_insert(Precedent { first: claim, first_with_store: None });
+            if precedent.first_with_store.is_none() && claim.store.is_some() {
+                precedent.first_with_store = Some(claim);
+            }
+
+            if precedent.first.request.content != request.content {
+                report_conflict(audit, claim, precedent.first, |claim| claim.request.content.describe());
+            } else if let Some(earlier) = precedent.first_with_store
+                && claim.store.zip(earlier.store).is_some_and(|(ours, theirs)| !same_store(ours, theirs))
+            {
+                report_conflict(audit, claim, earlier, |claim| {
+                    format!(
+                        "filled from {}",
+                        quoted(&claim.store.map(EnvironmentFacts::store).unwrap_or_default())
+                    )
+                });
+            }
         }
     }
+}
+
+fn report_conflict(
+    audit: &mut Audit<'_>,
+    claim: Claim<'_>,
+    earlier: Claim<'_>,
+    describe: fn(Claim<'_>) -> String,
+) {
+    let (name, here, there) = (quoted(&claim.request.name), describe(claim), describe(earlier));
+    let message = format!("the Secret {name} is {here} here, but {there} for {}", audit.id(earlier.position));
+    let violation = Violation::new(Rule::SecretConflict, claim.request.path(), message)
+        .with_help("give one of them another name");
+    audit.report(claim.position, violation, Some((earlier.position, earlier.request.path())));
 }
 
 fn same_store(a: &EnvironmentFacts, b: &EnvironmentFacts) -> bool {

@@ -99,3 +99,8 @@ pub(crate) fn write_lines(f: &mut fmt::Formatter<'_>, items: &[impl fmt::Display
         .enumerate()
         .try_for_each(|(index, item)| write!(f, "{}{item}", if index == 0 { "" } else { "\n" }))
 }
+
+/// "1 file" or "2 files".
+pub(crate) fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::Format;
-use crate::diagnostic::text::ParseEnumError;
+use crate::diagnostic::{Rule, Trail, Violation, text::ParseEnumError};
 
 pub struct MessageTable {
     pub name: &'static str,
@@ -74,6 +74,12 @@ impl Field {
             _ => (i64::MIN, i64::MAX),
         };
         (self.min.unwrap_or(min), self.max.unwrap_or(max))
+    }
+
+    pub fn out_of_range(&self, number: impl fmt::Display, trail: &Trail<'_>) -> Violation {
+        let (min, max) = self.range();
+        Violation::new(Rule::OutOfRange, trail.to_path(), format!("{number} is out of range"))
+            .with_help(format!("use a number from {min} to {max}"))
     }
 }
 

@@ -1,8 +1,11 @@
 use super::{
     Forbidden, Invariants,
-    Test::{IsNot, Set, Unset},
+    Test::{self, IsNot, Set, Unset},
 };
-use crate::diagnostic::Rule;
+use crate::{
+    diagnostic::{FieldPath, Rule, Violation},
+    model::resource::{Kind, Parts},
+};
 
 pub static CONTRACT: Invariants = Invariants::forbid(&[Forbidden {
     when: &[Set("secretStore"), Set("contract.secretStore")],
@@ -54,3 +57,14 @@ pub static PHASE_SET_BY_HAND: Forbidden = Forbidden {
     message: "an Environment's phase is never set by hand",
     help: "remove `status`: the phase is derived from the members",
 };
+
+pub fn phase_set_by_hand(resource: Parts<'_>) -> Option<Violation> {
+    let Forbidden { when, rule, at, message, help } = PHASE_SET_BY_HAND;
+    let holds = |test: &Test| match *test {
+        // A phase that this release does not know was written by hand all the same.
+        Set(path) => resource.view().at(path).is_set(),
+        _ => test.holds(resource.view()) && !resource.unread.covers(&FieldPath::dotted(test.path())),
+    };
+    (resource.of_type.kind == Kind::Environment && when.iter().all(holds))
+        .then(|| Violation::new(rule, FieldPath::dotted(at), message).with_help(help))
+}

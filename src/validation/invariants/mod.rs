@@ -13,7 +13,7 @@ mod route;
 mod service_unit;
 mod strata;
 
-pub use environment::PHASE_SET_BY_HAND;
+pub use environment::{PHASE_SET_BY_HAND, phase_set_by_hand};
 
 use super::Walk;
 use crate::{

@@ -1,9 +1,8 @@
 //! An input's bytes as text, and offsets in it as lines and columns.
 
-use std::{borrow::Cow, sync::OnceLock};
+use std::{borrow::Cow, ops::Range, sync::OnceLock};
 
-use super::{Document, Location, documents::Documents};
-use crate::syntax::Span;
+use crate::diagnostic::{Location, Span};
 
 /// Positions are counted from a mark this near, so that one very long line costs no more than short ones.
 const MARK_SPACING: usize = 256;
@@ -12,8 +11,8 @@ const MARK_SPACING: usize = 256;
 #[derive(Debug, Default)]
 pub struct Source<'a> {
     text: Cow<'a, str>,
-    /// Where the input had something that is not text.
-    pub(super) undecodable: Vec<u32>,
+    /// Whether some bytes were not text. A replacement character stands for each run of them.
+    has_bad_bytes: bool,
     is_oversized: bool,
     marks: OnceLock<Vec<(u32, u32)>>,
 }
@@ -27,24 +26,24 @@ impl<'a> Source<'a> {
         if text.len() > Self::MAX_BYTES {
             return Self::oversized();
         }
-        Self::checked(text.strip_prefix('\u{feff}').unwrap_or(text).into(), Vec::new())
+        Self { text: text.strip_prefix('\u{feff}').unwrap_or(text).into(), ..Self::default() }
     }
 
     /// Takes UTF-8, or UTF-16 with a byte order mark. A document with other bytes reads as an `encoding` error.
     pub fn from_bytes(mut bytes: Vec<u8>) -> Self {
-        match bytes[..] {
-            _ if bytes.len() > Self::MAX_BYTES => return Self::oversized(),
-            [0xff, 0xfe, ..] => return Self::from_utf16(&bytes[2..], u16::from_le_bytes),
-            [0xfe, 0xff, ..] => return Self::from_utf16(&bytes[2..], u16::from_be_bytes),
-            [0xef, 0xbb, 0xbf, ..] => drop(bytes.drain(..3)),
-            _ => {}
+        if bytes.len() > Self::MAX_BYTES {
+            return Self::oversized();
         }
-        match String::from_utf8(bytes) {
-            Ok(text) => Self::checked(text.into(), Vec::new()),
-            Err(error) => Self::from_chars(error.as_bytes().utf8_chunks().flat_map(|chunk| {
-                chunk.valid().chars().map(Some).chain((!chunk.invalid().is_empty()).then_some(None))
-            })),
-        }
+        let (text, _, has_bad_bytes) = encoding_rs::UTF_8.decode(&bytes);
+        let text = match text {
+            Cow::Owned(text) => text,
+            // The text is the end of the bytes, so their memory can be kept, and a large input needs no copy.
+            Cow::Borrowed(text) => {
+                bytes.drain(..bytes.len() - text.len());
+                String::from_utf8(bytes).expect("the decoder borrows only UTF-8")
+            }
+        };
+        Self { text: text.into(), has_bad_bytes, ..Self::default() }
     }
 
     /// Stands for an input over [`MAX_BYTES`](Self::MAX_BYTES), which need not be loaded to get its `limit` error.
@@ -56,39 +55,17 @@ impl<'a> Source<'a> {
         self.is_oversized
     }
 
-    fn from_utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Self {
-        let (pairs, odd) = bytes.as_chunks();
-        let chars = char::decode_utf16(pairs.iter().copied().map(unit)).map(Result::ok);
-        Self::from_chars(chars.chain(odd.iter().map(|_| None)))
-    }
-
-    fn from_chars(chars: impl Iterator<Item = Option<char>>) -> Self {
-        let (mut text, mut undecodable) = (String::new(), Vec::new());
-        for c in chars {
-            if c.is_none() {
-                undecodable.push(text.len() as u32);
-            }
-            text.push(c.unwrap_or(char::REPLACEMENT_CHARACTER));
-        }
-        Self::checked(text.into(), undecodable)
-    }
-
-    fn checked(text: Cow<'a, str>, mut undecodable: Vec<u32>) -> Self {
-        let bytes = text.as_bytes();
-        let run_starts = memchr::memchr_iter(0, bytes).filter(|&at| at == 0 || bytes[at - 1] != 0);
-        undecodable.extend(run_starts.map(|at| at as u32));
-        undecodable.sort();
-        Self { text, undecodable, ..Self::default() }
+    /// The first place in a range where the input had a NUL, or bytes that are not text.
+    pub(super) fn first_non_text(&self, range: Range<usize>) -> Option<usize> {
+        let text = &self.text[range.clone()];
+        let found =
+            if self.has_bad_bytes { text.find(['\0', char::REPLACEMENT_CHARACTER]) } else { text.find('\0') };
+        found.map(|offset| range.start + offset)
     }
 
     /// Returns the text, into which a [`Location`]'s `bytes` point.
     pub fn text(&self) -> &str {
         &self.text
-    }
-
-    /// Reads the documents one by one. A List or an array gives its items, and empty documents give nothing.
-    pub fn documents(&self) -> impl Iterator<Item = Document<'_>> {
-        Documents::new(self, 0..self.text.len())
     }
 
     pub(crate) fn location(&self, span: Span) -> Location {

@@ -2,11 +2,8 @@
 
 use std::collections::HashMap;
 
-use super::Problem;
-use crate::{
-    diagnostic::{FieldPath, Step, Violation},
-    syntax::{Entry, Node, Span},
-};
+use super::{Entry, Node};
+use crate::diagnostic::{FieldPath, Mark, Span, Step, Violation};
 
 /// A mapping with more keys gets an index, or a violation in each entry would take quadratic time.
 const FEW: usize = 32;
@@ -21,9 +18,13 @@ impl<'t, 'a> Locator<'t, 'a> {
         Self { tree, indexes: HashMap::new() }
     }
 
-    pub fn problem(&mut self, violation: Violation) -> Problem {
-        let span = self.span(&violation.path, violation.blames_key);
-        Problem::new(violation, span)
+    /// Looks up the text that a violation points at, unless it knows that already.
+    pub fn place(&mut self, violation: Violation) -> Violation {
+        let span = match violation.mark {
+            Mark::Text { .. } => return violation,
+            mark => self.span(&violation.path, mark == Mark::Key),
+        };
+        violation.at(span)
     }
 
     /// A scalar stands for itself, and a key for its collection and for whatever is missing from that.

@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
-use blanketops_contract::{
-    check::Place,
+use super::{Entry, Place};
+use crate::diagnostic::{
+    Rule,
     text::{is_unseen, redact},
 };
 
@@ -13,14 +14,33 @@ const SEARCHED: usize = 2048;
 const SHOWN: usize = 60;
 const MARKED: usize = 120;
 
+/// The part of a line that a report may show.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Excerpt {
+    /// The text. It is empty if there is none to show.
     pub text: String,
+    /// The bytes of `text` to underline.
     pub marked: Range<usize>,
+}
+
+impl Entry<'_> {
+    /// Returns the line of the violation.
+    pub fn excerpt(&self) -> Excerpt {
+        Excerpt::of(&self.place, self.violation.rule == Rule::InlineCredentials)
+    }
+}
+
+impl Place<'_> {
+    /// Returns the line of this place, shortened, with its secrets masked and harmless to a terminal.
+    pub fn excerpt(&self) -> Excerpt {
+        Excerpt::of(self, false)
+    }
 }
 
 impl Excerpt {
     /// If the place `is_secret` but shows no credential that can be recognised, all of it is masked.
-    pub fn of(place: &Place<'_>, is_secret: bool) -> Self {
+    fn of(place: &Place<'_>, is_secret: bool) -> Self {
         let (source, span) = (place.input.text(), &place.location.bytes);
         let before = &source[source.ceil_char_boundary(span.start.saturating_sub(SEARCHED))..span.start];
         let after = &source[span.end..source.floor_char_boundary(span.end + SEARCHED)];

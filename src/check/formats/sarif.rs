@@ -5,26 +5,29 @@ use std::{
     path::Path,
 };
 
-use blanketops_contract::{
-    Rule,
-    check::{Entry, Place, Report},
-};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
-use super::{full_message, json::write_array};
+use super::write_array;
+use crate::{
+    check::{Entry, Place, Report},
+    diagnostic::Rule,
+};
 
 const NOT_IN_A_URI_PATH: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
 
-pub fn write(report: &Report<'_>, out: &mut impl Write) -> io::Result<()> {
-    let rules: Value = Rule::ALL.iter().map(|&rule| descriptor(rule)).collect();
-    let tool =
-        json!({"driver": {"name": "blanketops", "version": env!("CARGO_PKG_VERSION"), "rules": rules}});
-    write!(out, r#"{{"$schema":"https://json.schemastore.org/sarif-2.1.0.json","version":"2.1.0","#)?;
-    write!(out, r#""runs":[{{"tool":{tool},"columnKind":"unicodeCodePoints","results":"#)?;
-    write_array(report.entries.iter().map(result), out)?;
-    writeln!(out, "}}]}}")
+impl Report<'_> {
+    /// Writes what `check --format sarif` prints.
+    pub fn write_sarif(&self, mut out: impl Write) -> io::Result<()> {
+        let rules: Value = Rule::ALL.iter().map(|&rule| descriptor(rule)).collect();
+        let tool =
+            json!({"driver": {"name": "blanketops", "version": env!("CARGO_PKG_VERSION"), "rules": rules}});
+        write!(out, r#"{{"$schema":"https://json.schemastore.org/sarif-2.1.0.json","version":"2.1.0","#)?;
+        write!(out, r#""runs":[{{"tool":{tool},"columnKind":"unicodeCodePoints","results":"#)?;
+        write_array(self.entries.iter().map(|entry| result(entry).to_string()), &mut out)?;
+        writeln!(out, "}}]}}")
+    }
 }
 
 fn descriptor(rule: Rule) -> Value {
@@ -39,7 +42,7 @@ fn descriptor(rule: Rule) -> Value {
 
 fn result(entry: &Entry<'_>) -> Value {
     // In a message, `[text](target)` is a link.
-    let text = full_message(entry).replace("](", "] (");
+    let text = entry.full_message().replace("](", "] (");
     let mut result = json!({
         "ruleId": entry.violation.rule.name(),
         "ruleIndex": Rule::ALL.iter().position(|&rule| rule == entry.violation.rule),

@@ -1,14 +1,16 @@
+mod encodings;
+
 use std::{
     io::{IsTerminal, Write},
     path::PathBuf,
 };
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 use blanketops_contract::{
-    AnyResource, FieldPath, Version,
+    Version,
     manifest::{Document, Source},
-    strata::Manifest,
 };
+use encodings::{Format, Message, ProtoFormat};
 
 use crate::{
     inputs,
@@ -34,20 +36,6 @@ pub struct Arguments {
     /// The message that `--from` reads, such as blanketops.environments.v1.Deployment
     #[arg(long = "type", value_name = "MESSAGE", requires = "from")]
     type_name: Option<String>,
-}
-
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-enum Format {
-    Yaml,
-    Json,
-    ProtoJson,
-    Proto,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum ProtoFormat {
-    ProtoJson,
-    Proto,
 }
 
 /// Nothing is written until the whole input is known to convert.
@@ -114,78 +102,39 @@ impl Arguments {
         type_name: &str,
         conversion: &mut Conversion,
     ) -> Result<()> {
-        let is_strata = type_name.starts_with("strata.");
-        // No bytes are a valid message, so these can only fail for the name.
-        if is_strata {
-            Manifest::from_protobuf(type_name, &[]).map(drop)
-        } else {
-            AnyResource::from_protobuf(type_name, &[]).map(drop)
-        }?;
-
-        let mut read = |bytes: Option<Vec<u8>>| -> Result<Document<'static>> {
-            let Some(bytes) = bytes else {
-                bail!("the input is larger than {} MiB", Source::MAX_BYTES >> 20)
-            };
-            let (document, unknown) = match (format, is_strata) {
-                (ProtoFormat::Proto, true) => Manifest::from_protobuf_lossy(type_name, &bytes)
-                    .map(|(value, unknown)| (Document::from_strata(value), unknown))?,
-                (ProtoFormat::Proto, false) => AnyResource::from_protobuf_lossy(type_name, &bytes)
-                    .map(|(value, unknown)| (Document::from_resource(value), unknown))?,
-                (_, true) => (
-                    Document::from_strata(Manifest::from_proto_json(type_name, str::from_utf8(&bytes)?)?),
-                    Vec::new(),
-                ),
-                (_, false) => (
-                    Document::from_resource(AnyResource::from_proto_json(
-                        type_name,
-                        str::from_utf8(&bytes)?,
-                    )?),
-                    Vec::new(),
-                ),
-            };
-            conversion.dropped.extend(unknown);
-            Ok(document?)
-        };
-        match read(inputs::load_bytes(&self.path)?) {
-            Ok(document) => self.convert(document, true, conversion)?,
+        let message = Message::named(type_name)?;
+        match message.read(format, inputs::load_bytes(&self.path)?) {
+            Ok((document, unknown_fields)) => {
+                conversion.dropped.extend(unknown_fields);
+                self.convert(document, true, conversion)?;
+            }
             Err(error) => conversion.unreadable.push(error.to_string()),
         }
         Ok(())
     }
 
     fn convert(&self, mut document: Document<'_>, is_alone: bool, conversion: &mut Conversion) -> Result<()> {
-        let is_proto = matches!(self.format, Format::Proto | Format::ProtoJson);
-        ensure!(
-            is_alone || !is_proto,
-            "the proto formats take exactly one resource, and the input holds several documents"
-        );
-        let mut dropped: Vec<FieldPath> =
-            if is_proto { document.drop_unheld() } else { document.overwritten() };
-        dropped.extend(self.to.into_iter().flat_map(|version| document.convert_lossy(version)));
-        let owner = document
-            .resource()
-            .map(|resource| format!(" of {} {}", resource.kind(), resource.metadata().name));
-        conversion
-            .dropped
-            .extend(dropped.iter().map(|path| format!("{path}{}", owner.as_deref().unwrap_or_default())));
-
-        let line = |json: String| format!("{}\n", output::escape_unseen(&json)).into_bytes();
-        let written: Result<_> = match (self.format, document.resource(), document.strata()) {
-            (Format::Yaml, ..) if is_alone => document.to_yaml().map(String::into_bytes).map_err(Into::into),
-            (Format::Yaml, ..) => {
-                document.to_yaml().map(|yaml| format!("---\n{yaml}").into_bytes()).map_err(Into::into)
-            }
-            (Format::Json, ..) if is_alone => document.to_json().map(line).map_err(Into::into),
-            (Format::Json, ..) => document.to_json_line().map(line).map_err(Into::into),
-            (Format::ProtoJson, Some(resource), _) => resource.to_proto_json().map(line).map_err(Into::into),
-            (Format::ProtoJson, _, Some(manifest)) => manifest.to_proto_json().map(line).map_err(Into::into),
-            (Format::Proto, Some(resource), _) => Ok(resource.to_protobuf()),
-            (Format::Proto, _, Some(manifest)) => Ok(manifest.to_protobuf()),
-            (_, None, None) => {
-                bail!("the proto formats take exactly one resource, and the document is another tool's")
-            }
+        let mut dropped = if self.format.is_proto() {
+            const NEEDS: &str = "the proto formats take exactly one resource";
+            ensure!(is_alone, "{NEEDS}, and the input holds several documents");
+            ensure!(
+                document.resource().is_some() || document.strata().is_some(),
+                "{NEEDS}, and the document is another tool's"
+            );
+            document.drop_unheld()
+        } else {
+            document.overwritten()
         };
-        match written {
+        if let Some(version) = self.to {
+            dropped.extend(document.convert_lossy(version));
+        }
+        let owner = match document.resource() {
+            Some(resource) => format!(" of {} {}", resource.kind(), resource.metadata().name),
+            None => String::new(),
+        };
+        conversion.dropped.extend(dropped.iter().map(|path| format!("{path}{owner}")));
+
+        match self.format.write(&document, is_alone) {
             Ok(bytes) => conversion.written.extend(bytes),
             Err(error) => conversion.unreadable.push(error.to_string()),
         }

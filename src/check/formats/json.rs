@@ -1,0 +1,66 @@
+//! The report for programs. Its fields are kept from release to release.
+
+use std::io::{self, Write};
+
+use super::write_array;
+use crate::{
+    check::{Entry, Place, Report, Subject, Summary},
+    diagnostic::text::printable,
+    syntax::{self, Node},
+};
+
+impl Report<'_> {
+    /// Writes what `check --format json` prints: the summary, and one diagnostic a line.
+    pub fn write_json(&self, mut out: impl Write) -> io::Result<()> {
+        let Summary { files, valid, invalid, skipped, errors, warnings } = self.summary;
+        write!(
+            out,
+            r#"{{"summary":{{"files":{files},"valid":{valid},"invalid":{invalid},"skipped":{skipped},"#
+        )?;
+        write!(out, r#""errors":{errors},"warnings":{warnings}}},"diagnostics":"#)?;
+        write_array(self.entries.iter().map(|entry| diagnostic(entry).to_json()), &mut out)?;
+        writeln!(out, "}}")
+    }
+}
+
+type Member<'a> = (&'static str, Option<Node<'a>>);
+
+/// An object with the members that have a value, in their order.
+fn object<'a>(members: impl IntoIterator<Item = Member<'a>>) -> Node<'a> {
+    let entries = members.into_iter().filter_map(|(key, value)| Some(syntax::Entry::new(key, value?)));
+    Node::map(entries.collect::<Vec<_>>())
+}
+
+fn diagnostic<'a>(entry: &'a Entry<'_>) -> Node<'a> {
+    let violation = &entry.violation;
+    let what = [
+        ("severity", Some(Node::text(violation.severity.to_string()))),
+        ("rule", Some(Node::text(violation.rule.name()))),
+        ("message", Some(Node::text(&violation.message))),
+        ("help", violation.help.as_ref().map(Node::text)),
+    ];
+    let context = [
+        ("path", (!violation.path.is_empty()).then(|| Node::text(violation.path.to_string()))),
+        ("resource", entry.subject.as_deref().map(resource)),
+        ("related", entry.related.as_ref().map(|place| object(position(place)))),
+        ("origin", entry.origin().map(Node::text)),
+    ];
+    object(what.into_iter().chain(position(&entry.place)).chain(context))
+}
+
+fn position<'a>(place: &'a Place<'_>) -> [Member<'a>; 3] {
+    [
+        ("file", Some(Node::text(place.input.name()))),
+        ("line", Some(Node::number(place.location.line))),
+        ("column", Some(Node::number(place.location.column))),
+    ]
+}
+
+fn resource(subject: &Subject) -> Node<'_> {
+    let shown = |text| Node::text(printable(text));
+    object([
+        ("kind", Some(shown(&subject.kind))),
+        ("namespace", subject.namespace.as_deref().map(shown)),
+        ("name", subject.name.as_deref().map(shown)),
+    ])
+}

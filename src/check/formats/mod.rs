@@ -1,0 +1,40 @@
+//! A report as JSON, as SARIF and as GitHub's annotations.
+
+mod github;
+mod json;
+mod sarif;
+
+use std::io::{self, Write};
+
+use super::Entry;
+use crate::diagnostic::text::printable;
+
+impl Entry<'_> {
+    fn origin(&self) -> Option<String> {
+        Some(printable(self.subject.as_ref()?.origin.as_ref()?).into_owned())
+    }
+
+    /// All that it says, a line each, for the formats that have one text for it.
+    fn full_message(&self) -> String {
+        let violation = &self.violation;
+        let path = if violation.path.is_empty() { String::new() } else { format!("{}: ", violation.path) };
+        let lines = [
+            Some(format!("{path}{}", violation.message)),
+            violation.help.as_ref().map(|help| format!("help: {help}")),
+            self.related.as_ref().map(|related| format!("see also {related}")),
+            self.origin().map(|origin| format!("kustomize made this from {origin}")),
+        ];
+        lines.into_iter().flatten().collect::<Vec<_>>().join("\n")
+    }
+}
+
+/// Writes one item a line, as it goes.
+fn write_array(items: impl Iterator<Item = String>, out: &mut impl Write) -> io::Result<()> {
+    let mut separator = "";
+    write!(out, "[")?;
+    for item in items {
+        write!(out, "{separator}\n{item}")?;
+        separator = ",";
+    }
+    write!(out, "{}]", if separator.is_empty() { "" } else { "\n" })
+}

@@ -1,0 +1,72 @@
+//! Cuts a text at its `---` and `...` lines, which end a document whatever comes before them.
+
+use std::ops::Range;
+
+use super::Source;
+
+const BYTE_ORDER_MARK: char = '\u{feff}';
+
+/// The text of one document, or of several JSON values.
+pub struct Chunk {
+    pub range: Range<usize>,
+    /// Where the search for the next chunk begins.
+    pub next: usize,
+}
+
+/// How far into its chunk the search is.
+#[derive(Clone, Copy, PartialEq)]
+enum Stage {
+    /// There have been only comments and blank lines, so a `---` opens this chunk.
+    Preamble,
+    /// There has been a `%` directive, which the parser must see together with its `---`.
+    Directives,
+    /// The document has begun, so a `---` opens the next chunk.
+    Body,
+}
+
+/// Finds the chunk that begins at the start of a range.
+pub fn first_chunk(source: &Source<'_>, range: Range<usize>) -> Chunk {
+    let text = &source.text()[..range.end];
+    let mut start =
+        text.len() - text[range.start..].strip_prefix(BYTE_ORDER_MARK).unwrap_or(&text[range]).len();
+    let mut stage = Stage::Preamble;
+    for line_start in line_starts(text, start) {
+        let line = &text[line_start..];
+        if is_marker(line, "...") {
+            return Chunk { range: start..line_start, next: line_start + "...".len() };
+        }
+        stage = match (stage, is_marker(line, "---")) {
+            (Stage::Body, true) => return Chunk { range: start..line_start, next: line_start },
+            (Stage::Preamble, true) if source.first_non_text(start..line_start).is_none() => {
+                start = after_marker(line).map_or(start, |body| text.len() - body.len());
+                Stage::Body
+            }
+            (Stage::Body, false) | (_, true) => Stage::Body,
+            _ if line.starts_with('%') => Stage::Directives,
+            _ if is_blank_or_comment(line) => stage,
+            _ => Stage::Body,
+        };
+    }
+    Chunk { range: start..text.len(), next: text.len() }
+}
+
+pub fn line_starts(text: &str, first: usize) -> impl Iterator<Item = usize> {
+    let line_ends = memchr::memchr2_iter(b'\n', b'\r', &text.as_bytes()[first..]);
+    std::iter::once(first).chain(line_ends.map(move |end| first + end + 1))
+}
+
+pub fn is_marker(line: &str, marker: &str) -> bool {
+    line.strip_prefix(marker).is_some_and(|rest| rest.is_empty() || rest.starts_with([' ', '\t', '\r', '\n']))
+}
+
+pub fn is_blank_or_comment(line: &str) -> bool {
+    matches!(line.trim_start_matches([' ', '\t']).chars().next(), None | Some('#' | '\n' | '\r'))
+}
+
+/// What follows a `---`, if that reads the same alone. It can then also be JSON, or begin with a byte order mark.
+fn after_marker(line: &str) -> Option<&str> {
+    let rest = line["---".len()..].trim_start_matches([' ', '\t']);
+    let next_line = rest.strip_prefix("\r\n").or(rest.strip_prefix('\n'));
+    let body = next_line.or(rest.starts_with(['{', '[']).then_some(rest))?;
+    Some(body.trim_start_matches(BYTE_ORDER_MARK))
+}
