@@ -1,17 +1,18 @@
-use tonic::Status;
-
-use super::{
-    request::{self, Given, MANIFEST, bad_request},
-    v1alpha1::{self as api, ResolveRequest, ResolveResponse},
-};
 use crate::{
     delivery::{ResourceSet, SecretsPlan},
     manifest::Reader,
     model::{
         convert::convert_lossy,
         generated::environments::{v1, v1alpha1::Environment},
+        resource::AnyResource,
         time::Timestamp,
     },
+};
+use tonic::Status;
+
+use super::{
+    request::{self, Given, MANIFEST, bad_request},
+    v1alpha1::{self as api, ResolveRequest, ResolveResponse},
 };
 
 pub fn answer(request: ResolveRequest, servers_time: Timestamp) -> Result<ResolveResponse, Status> {
@@ -20,7 +21,7 @@ pub fn answer(request: ResolveRequest, servers_time: Timestamp) -> Result<Resolv
         return Err(bad_request([("now", "it is not in the years 1 to 9999".to_owned())]));
     }
     let mut set = ResourceSet::with_default_namespace(request::default_namespace(&request.namespace)?);
-    let resources: Vec<crate::AnyResource> = match request::given(request.resources)? {
+    let resources: Vec<AnyResource> = match request::given(request.resources)? {
         Given::Typed(resources) => resources,
         Given::Manifest(text) => match Reader::new().tolerate_unknown_fields(true).read_all(&text) {
             Ok(reading) => reading.value,

@@ -7,6 +7,8 @@ mod encodings;
 mod grpc;
 #[cfg(feature = "kube")]
 mod kube;
+mod layers;
+mod literals;
 mod ownership;
 mod phase;
 mod reading;

@@ -39,3 +39,17 @@ pub fn resources(text: &str) -> Vec<AnyResource> {
 pub fn seeded(cases: u32) -> Config {
     Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
 }
+
+/// The path and the code of each file in `src/`, without comments and tests.
+pub fn sources() -> Vec<(String, String)> {
+    let root = testkit::root().join("src");
+    let files = testkit::files_under(&root)
+        .into_iter()
+        .filter(|path| path.ends_with(".rs") && !path.ends_with("tests.rs"));
+    let code = |path: &str| {
+        let text = testkit::read(root.join(path));
+        let lines = text.split("#[cfg(test)]\nmod tests {").next().unwrap().lines();
+        lines.filter(|line| !line.trim_start().starts_with("//")).collect::<Vec<_>>().join("\n")
+    };
+    files.map(|path| (path.clone(), code(&path))).collect()
+}

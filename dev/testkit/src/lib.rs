@@ -13,7 +13,7 @@ use std::{
 
 use blanketops_contract::Rule;
 pub use encodings::Sample;
-pub use populate::{Dice, descriptors, full, full_samples, populate, resource_types};
+pub use populate::{Dice, descriptors, full, full_samples, populate, resource_types, rule};
 pub use scratch::{Ran, Scratch};
 pub use tools::{go, tool};
 
@@ -26,6 +26,14 @@ pub fn root() -> &'static Path {
 pub fn read(path: impl AsRef<Path>) -> String {
     let path = root().join(path);
     fs::read_to_string(&path).unwrap_or_else(|error| panic!("{}: {error}", path.display()))
+}
+
+/// The path from a folder of each file at any depth under it, in order and with forward slashes.
+pub fn files_under(folder: &Path) -> Vec<String> {
+    let entries = walkdir::WalkDir::new(folder).sort_by_file_name().into_iter();
+    let paths =
+        entries.map(|entry| entry.expect("a readable folder").into_path()).filter(|path| path.is_file());
+    paths.filter_map(|path| Some(path.strip_prefix(folder).ok()?.to_str()?.replace('\\', "/"))).collect()
 }
 
 /// The folder of each release in `compat/`, oldest first.

@@ -177,7 +177,7 @@ fn text(field: &FieldDescriptor, place: usize, dice: &mut Dice) -> String {
 }
 
 /// One of the field's rules, if its proto sets it.
-fn rule(field: &FieldDescriptor, name: &str) -> Option<Value> {
+pub fn rule(field: &FieldDescriptor, name: &str) -> Option<Value> {
     let options = field.options();
     let (_, rules) = options.extensions().find(|(extension, _)| extension.name() == "field")?;
     let rules = rules.as_message().filter(|rules| rules.has_field_by_name(name))?;

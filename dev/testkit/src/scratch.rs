@@ -7,7 +7,7 @@ use std::{
 
 use tempfile::TempDir;
 
-use crate::{SHOP, shop};
+use crate::{SHOP, files_under, shop};
 
 /// A temporary folder to run programs in.
 pub struct Scratch(TempDir);
@@ -48,13 +48,8 @@ impl Scratch {
     /// Makes a folder with a copy of all that another holds.
     pub fn copy_of(folder: &Path) -> Self {
         let scratch = Self::empty();
-        for entry in walkdir::WalkDir::new(folder) {
-            let path = entry.expect("a readable folder").into_path();
-            if let Some(name) =
-                path.strip_prefix(folder).ok().and_then(Path::to_str).filter(|_| path.is_file())
-            {
-                scratch.write(name, fs::read(&path).expect("a readable file"));
-            }
+        for path in files_under(folder) {
+            scratch.write(&path, fs::read(folder.join(&path)).expect("a readable file"));
         }
         scratch
     }

@@ -12,6 +12,8 @@ mod metadata;
 mod route;
 mod service_unit;
 mod strata;
+#[cfg(test)]
+mod tests;
 
 pub use environment::{PHASE_SET_BY_HAND, phase_set_by_hand};
 

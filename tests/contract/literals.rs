@@ -1,0 +1,91 @@
+//! The rules name fields, values and messages in strings, which the compiler cannot check.
+
+use std::collections::BTreeSet;
+
+use blanketops_contract::Kind;
+use prost_reflect::{FieldDescriptor, MessageDescriptor};
+use testkit::{descriptors, rule};
+
+use crate::support::sources;
+
+/// Where the rules are. The files left out write or read other tools' schemas.
+const SCANNED: [&str; 4] = ["validation/", "delivery/", "strata/overview.rs", "check/judge.rs"];
+const NOT_SCANNED: [&str; 2] = ["delivery/external_secret.rs", "delivery/remote.rs"];
+
+/// The single words in those files that are not the protos': conditions, Secrets' keys, and values of free strings.
+const OTHER_WORDS: &str = "
+    BuildReady BuildSuccess Error Missing RouteDegraded missing
+    Opaque dockerconfigjson hookurl known_hosts ssh_privatekey ssh_publickey token
+    knative kubernetes kustomization strata true";
+
+fn field_at(message: &MessageDescriptor, path: &str) -> Option<FieldDescriptor> {
+    let (key, rest) = path.split_once('.').map_or((path, None), |(key, rest)| (key, Some(rest)));
+    let is_strata = message.full_name().starts_with("strata.");
+    let field =
+        message.fields().find(|field| key == if is_strata { field.name() } else { field.json_name() })?;
+    match rest {
+        Some(rest) => field_at(field.kind().as_message()?, rest),
+        None => Some(field),
+    }
+}
+
+fn messages() -> impl Iterator<Item = MessageDescriptor> {
+    descriptors().all_messages().filter(|message| !message.full_name().starts_with("google."))
+}
+
+fn spellings() -> BTreeSet<String> {
+    let mut spellings = BTreeSet::new();
+    for value in descriptors().all_enums().flat_map(|values| values.values().collect::<Vec<_>>()) {
+        let options = value.options();
+        spellings
+            .extend(options.extensions().filter_map(|(_, spelling)| spelling.as_str().map(str::to_owned)));
+    }
+    spellings
+}
+
+/// The string literals that are one word, or words joined by dots.
+fn words(code: &str) -> impl Iterator<Item = &str> {
+    let is_word = |text: &&str| {
+        text.starts_with(char::is_alphabetic) && text.chars().all(|c| c.is_alphanumeric() || "._".contains(c))
+    };
+    code.lines().flat_map(|line| line.split('"').skip(1).step_by(2)).filter(is_word)
+}
+
+#[test]
+fn every_word_in_a_rule_is_a_path_a_spelling_or_a_message() {
+    let spellings = spellings();
+    let resolves = |word: &str| {
+        spellings.contains(word)
+            || messages().any(|message| message.name() == word || field_at(&message, word).is_some())
+    };
+    let (mut resolved, mut others) = (0, BTreeSet::new());
+    for (path, code) in sources() {
+        if SCANNED.iter().any(|start| path.starts_with(start)) && !NOT_SCANNED.contains(&&*path) {
+            resolved += words(&code).filter(|word| resolves(word)).count();
+            others.extend(words(&code).filter(|word| !resolves(word)).map(str::to_owned));
+        }
+    }
+    assert!(resolved > 200, "{resolved}");
+    assert_eq!(others, OTHER_WORDS.split_whitespace().map(str::to_owned).collect());
+}
+
+#[test]
+fn every_option_names_something_that_exists() {
+    let text = |field: &FieldDescriptor, name| rule(field, name)?.as_str().map(str::to_owned);
+    let mut count = 0;
+    for message in messages() {
+        for field in message.fields() {
+            if let Some(kind) = text(&field, "references") {
+                assert!(kind.parse::<Kind>().is_ok(), "{}", field.full_name());
+                // A set looks for references only at the top of a contract.
+                assert!(message.name().ends_with("Contract"), "{}", field.full_name());
+                count += 1;
+            }
+            if let Some(place) = text(&field, "replaced_by") {
+                assert!(field_at(&message, &place).is_some(), "{}", field.full_name());
+                count += 1;
+            }
+        }
+    }
+    assert!(count > 40, "{count}");
+}
