@@ -7,7 +7,7 @@ use std::{
 
 use anstyle::{AnsiColor, Style};
 use anyhow::{Context, Result};
-use blanketops_contract::text::{is_unseen, printable};
+use blanketops_contract::text::{escape_unseen, printable};
 
 pub const GOOD: Style = AnsiColor::Green.on_default();
 pub const DOUBTFUL: Style = AnsiColor::Yellow.on_default();
@@ -80,18 +80,6 @@ pub fn print_aside(write: impl FnOnce(&mut Out<'_>) -> io::Result<()>) {
 pub fn note(level: &str, message: impl Display) {
     let style = if level == "error" { BAD } else { DOUBTFUL };
     print_aside(|out| writeln!(out, "{}: {}", out.paint(style, level), printable(&message.to_string())));
-}
-
-/// JSON allows characters in a string that act on a terminal. Their escapes mean the same.
-pub fn escape_unseen(json: &str) -> String {
-    let mut escaped = String::with_capacity(json.len());
-    for c in json.chars() {
-        match c {
-            _ if c != '\n' && is_unseen(c) => escaped += &format!("\\u{:04x}", u32::from(c)),
-            _ => escaped.push(c),
-        }
-    }
-    escaped
 }
 
 fn mask_strings(value: &mut serde_json::Value) {

@@ -16,7 +16,7 @@ struct Target {
     run: fn(&[String]) -> Result<()>,
 }
 
-const TARGETS: [Target; 12] = [
+const TARGETS: [Target; 13] = [
     Target { usage: "help", summary: "List the targets", run: |_| help() },
     Target {
         usage: "verify",
@@ -68,6 +68,11 @@ const TARGETS: [Target; 12] = [
         usage: "release",
         summary: "Add this version's protos and stored copies to compat/",
         run: |_| release::run(),
+    },
+    Target {
+        usage: "record",
+        summary: "Write the answers of this version's transcript",
+        run: |_| release::record(),
     },
 ];
 

@@ -34,3 +34,14 @@ pub fn run() -> Result<()> {
     println!("wrote {} files to compat/{version}: commit them, and never change them", files.len());
     Ok(())
 }
+
+pub fn record() -> Result<()> {
+    let folder = root().join("compat").join(env!("CARGO_PKG_VERSION")).join("transcript");
+    let answers = folder.join("answers.jsonl");
+    ensure!(!answers.exists(), "{} is recorded already, and never changes", answers.display());
+    shell::run("cargo build --locked")?;
+    let binary = shell::target_folder()?.join("debug/blanketops");
+    let lines: String =
+        testkit::transcript::answers(&binary, &folder).iter().map(|answer| format!("{answer}\n")).collect();
+    Ok(std::fs::write(answers, lines)?)
+}

@@ -2,12 +2,17 @@
 
 use std::sync::Arc;
 
-use super::{Checker, Entry, Input, Place, Report, Subject, Summary, input::Checked, judge::Together};
+use super::{
+    Checker, Entry, Input, Place, Report, Summary,
+    input::{Checked, Context},
+    judge::Together,
+    limits::Omitted,
+};
 use crate::{
     delivery::remote::Target,
     diagnostic::{FieldPath, Mark, Rule, Span, Violation},
     manifest::Document,
-    syntax::Locator,
+    syntax::{Locator, Node},
 };
 
 /// One checked document of a report, and all that is wrong with it.
@@ -19,6 +24,7 @@ struct Row<'a> {
     /// The fields of this document that other documents clash with.
     clashing: Vec<(FieldPath, ClashId)>,
     entries: Vec<Entry<'a>>,
+    omitted: Omitted,
 }
 
 /// Ties a violation to the other side of its clash, which is in another document.
@@ -40,10 +46,10 @@ impl Checker {
         let mut rows = rows(inputs);
         let (mut owners, mut targets) = (Vec::new(), Vec::new());
         let is_wanted = |row: &Row<'_>| {
-            row.checked.judged.was_read
+            row.checked.judged.summary.is_some()
                 && RULES.iter().any(|&rule| self.reports_for(&row.checked.judged, rule))
         };
-        revisit(&mut rows, is_wanted, |row, document| {
+        revisit(&mut rows, is_wanted, |row, document, _| {
             if let Some(target) = document.parts().and_then(Target::of_parts) {
                 owners.push(row);
                 targets.push(target);
@@ -58,7 +64,8 @@ impl Checker {
 
     fn assemble<'a>(&self, inputs: &'a [Input<'a>], mut rows: Vec<Row<'a>>) -> Report<'a> {
         let judged: Vec<_> = rows.iter().map(|row| &row.checked.judged).collect();
-        let Together { resources, findings } = self.judge_together(&judged);
+        let Together { resources, findings, omitted } = self.judge_together(&judged);
+        omitted.into_iter().for_each(|(position, omitted)| rows[position].omitted.add(omitted));
         let mut clashes = 0..;
         for finding in findings {
             let clash = finding.related.zip(clashes.next()).map(|(related, clash)| {
@@ -69,13 +76,17 @@ impl Checker {
         }
         self.place(&mut rows, clashes.start);
 
+        rows.chunk_by_mut(|a, b| std::ptr::eq(a.input, b.input)).for_each(note_omissions);
+
         let summary = count(inputs, &rows);
         let mut entries = Vec::with_capacity(summary.errors + summary.warnings);
         for of_input in rows.chunk_by_mut(|a, b| std::ptr::eq(a.input, b.input)) {
             let first = entries.len();
             entries.extend(of_input.iter_mut().flat_map(|row| std::mem::take(&mut row.entries)));
-            entries[first..]
-                .sort_by_cached_key(|entry| (entry.place.location.bytes.start, entry.violation.rule));
+            entries[first..].sort_by_cached_key(|entry| {
+                // The notice of what was left out stays after the last that is listed.
+                (entry.place.location.bytes.start, entry.violation.rule == Rule::Limit, entry.violation.rule)
+            });
         }
         Report { summary, entries, resources }
     }
@@ -85,16 +96,16 @@ impl Checker {
         let mut other_sides: Vec<Option<Place<'a>>> = vec![None; clashes];
         let mut placed = Vec::new();
         let is_wanted = |row: &Row<'_>| !row.unplaced.is_empty() || !row.clashing.is_empty();
-        revisit(rows, is_wanted, |row, document| {
+        revisit(rows, is_wanted, |row, document, written| {
+            let context = self.context(document, written);
             let mut locator = Locator::new(&document.tree);
             for (path, clash) in std::mem::take(&mut row.clashing) {
-                other_sides[clash] = Some(row.place(locator.span(&path, false)));
+                other_sides[clash] = Some(row.place(locator.span(&path, false), &context));
             }
-            let subject = Subject::of(document, &self.default_namespace).map(Arc::new);
             let mut clashes = Vec::new();
             for (violation, clash) in std::mem::take(&mut row.unplaced) {
                 clashes.extend(clash.map(|clash| (row.entries.len(), clash)));
-                row.entries.push(row.entry(locator.place(violation), subject.clone()));
+                row.entries.push(row.entry(locator.place(violation), &context));
             }
             placed.push((row, clashes));
         });
@@ -107,17 +118,21 @@ impl Checker {
 }
 
 impl<'a> Row<'a> {
-    fn place(&self, span: Span) -> Place<'a> {
-        Place { input: self.input, location: self.input.source.location(span) }
+    fn place(&self, span: Span, context: &Context) -> Place<'a> {
+        Place {
+            input: self.input,
+            location: self.input.source.location(span),
+            quotable: Arc::clone(&context.quotable),
+        }
     }
 
-    fn entry(&self, violation: Violation, subject: Option<Arc<Subject>>) -> Entry<'a> {
+    fn entry(&self, violation: Violation, context: &Context) -> Entry<'a> {
         let earlier = if let Mark::Text { earlier, .. } = violation.mark { earlier } else { None };
         Entry {
-            place: self.place(violation.span()),
-            related: earlier.map(|span| self.place(span)),
+            place: self.place(violation.span(), context),
+            related: earlier.map(|span| self.place(span, context)),
+            subject: context.subject.clone(),
             violation,
-            subject,
         }
     }
 }
@@ -127,27 +142,73 @@ fn rows<'a>(inputs: &'a [Input<'a>]) -> Vec<Row<'a>> {
     let mut rows = Vec::with_capacity(inputs.iter().map(|input| input.checked.len()).sum());
     for input in inputs {
         for checked in &input.checked {
-            let mut row =
-                Row { input, checked, unplaced: Vec::new(), clashing: Vec::new(), entries: Vec::new() };
-            let own = checked.judged.violations.iter();
-            row.entries =
-                own.map(|violation| row.entry(violation.clone(), checked.subject.clone())).collect();
+            let omitted = checked.judged.omitted;
+            let mut row = Row {
+                input,
+                checked,
+                unplaced: Vec::new(),
+                clashing: Vec::new(),
+                entries: Vec::new(),
+                omitted,
+            };
+            if let Some(context) = &checked.context {
+                row.entries = checked
+                    .judged
+                    .violations
+                    .iter()
+                    .map(|violation| row.entry(violation.clone(), context))
+                    .collect();
+            }
             rows.push(row);
         }
     }
     rows
 }
 
+/// Says how many findings each document of one input has beyond those that are listed.
+/// The documents for which there was no room at all share one notice.
+fn note_omissions(rows: &mut [Row<'_>]) {
+    let (mut unlisted, mut first_unlisted) = (Omitted::default(), None);
+    for row in rows {
+        row.omitted.cut(&mut row.entries, |entry| &entry.violation);
+        if row.omitted == Omitted::default() {
+            continue;
+        }
+        match row.entries.iter().max_by_key(|entry| entry.place.location.bytes.start).cloned() {
+            Some(last) => {
+                let notice = row.omitted.notice("document", last.violation.span());
+                row.entries.extend(notice.map(|violation| Entry { violation, related: None, ..last }));
+            }
+            None => {
+                unlisted.add(row.omitted);
+                // The notice is an error if any is, so it goes to a document that has one.
+                if first_unlisted.is_none()
+                    || (row.omitted.errors > 0 && unlisted.errors == row.omitted.errors)
+                {
+                    first_unlisted = Some(row);
+                }
+            }
+        }
+    }
+    if let Some(row) = first_unlisted {
+        let context = Context { subject: None, quotable: Arc::default() };
+        let notice = unlisted.notice("input", row.checked.id.piece).map(|notice| row.entry(notice, &context));
+        row.entries.extend(notice);
+    }
+}
+
 /// Reads the document of each wanted row again.
 fn revisit<'r, 'a>(
     rows: &'r mut [Row<'a>],
     is_wanted: impl Fn(&Row<'a>) -> bool,
-    mut visit: impl FnMut(&'r mut Row<'a>, &Document<'a>),
+    mut visit: impl FnMut(&'r mut Row<'a>, &Document<'a>, Option<&Node<'a>>),
 ) {
     for of_input in rows.chunk_by_mut(|a, b| std::ptr::eq(a.input, b.input)) {
         let mut read_again = of_input[0].input.source.revisit();
         for row in of_input.iter_mut().filter(|row| is_wanted(row)) {
-            visit(row, &read_again(row.checked.id));
+            let untyped = read_again(row.checked.id);
+            let written = untyped.tree.as_ref().ok().cloned();
+            visit(row, &untyped.read(), written.as_ref());
         }
     }
 }
@@ -159,7 +220,7 @@ fn count(inputs: &[Input<'_>], rows: &[Row<'_>]) -> Summary {
         let errors = row.entries.iter().filter(|entry| entry.violation.is_error()).count();
         summary.errors += errors;
         summary.warnings += row.entries.len() - errors;
-        match errors {
+        match errors + row.omitted.errors as usize {
             0 if row.checked.judged.was_read => summary.valid += 1,
             0 => summary.skipped += 1,
             _ => summary.invalid += 1,

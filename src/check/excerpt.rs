@@ -2,11 +2,8 @@
 
 use std::ops::Range;
 
-use super::{Entry, Place};
-use crate::diagnostic::{
-    Rule,
-    text::{is_unseen, redact},
-};
+use super::Place;
+use crate::diagnostic::text::{is_unseen, redact};
 
 /// How many bytes to each side are searched for the URL that a credential is part of.
 const SEARCHED: usize = 2048;
@@ -24,38 +21,39 @@ pub struct Excerpt {
     pub marked: Range<usize>,
 }
 
-impl Entry<'_> {
-    /// Returns the line of the violation.
-    pub fn excerpt(&self) -> Excerpt {
-        Excerpt::of(&self.place, self.violation.rule == Rule::InlineCredentials)
-    }
-}
-
 impl Place<'_> {
-    /// Returns the line of this place, shortened, with its secrets masked and harmless to a terminal.
+    /// Returns the line of this place: shortened, without credentials, and harmless to a terminal.
+    ///
+    /// It never shows another tool's document, which may be a Secret.
     pub fn excerpt(&self) -> Excerpt {
-        Excerpt::of(self, false)
+        let (extent, span) = (self.quotable.extent.range(), &self.location.bytes);
+        if extent.is_empty() || span.start < extent.start || span.end > extent.end {
+            return Excerpt::default();
+        }
+        let text = self.input.text();
+        let before =
+            &text[text.ceil_char_boundary(span.start.saturating_sub(SEARCHED)).max(extent.start)..span.start];
+        let after = &text[span.end..text.floor_char_boundary(span.end + SEARCHED).min(extent.end)];
+        let before = before.rsplit(['\n', '\r']).next().unwrap_or_default();
+        let after = after.split(['\n', '\r']).next().unwrap_or_default();
+        let line = span.start - before.len()..span.end + after.len();
+
+        let secrets = &self.quotable.secrets;
+        let is_secret = |at: usize| {
+            secrets
+                .get(secrets.partition_point(|secret| secret.end() <= at))
+                .is_some_and(|secret| secret.start() <= at)
+        };
+        let offsets = text[line.clone()].char_indices().map(|(at, _)| line.start + at);
+        let masked = redact(&text[line.clone()]);
+        let chars = offsets.zip(masked.chars()).map(|(at, c)| if is_secret(at) { '*' } else { harmless(c) });
+        let start = before.chars().count();
+        Excerpt::around(chars.collect(), start, start + text[span.clone()].chars().count())
     }
 }
 
 impl Excerpt {
-    /// If the place `is_secret` but shows no credential that can be recognised, all of it is masked.
-    fn of(place: &Place<'_>, is_secret: bool) -> Self {
-        let (source, span) = (place.input.text(), &place.location.bytes);
-        let before = &source[source.ceil_char_boundary(span.start.saturating_sub(SEARCHED))..span.start];
-        let after = &source[span.end..source.floor_char_boundary(span.end + SEARCHED)];
-        let (before, after) = (
-            before.rsplit(['\n', '\r']).next().unwrap_or(""),
-            after.split(['\n', '\r']).next().unwrap_or(""),
-        );
-
-        let line = redact(&source[span.start - before.len()..span.end + after.len()]);
-        let mut chars: Vec<char> = line.chars().map(harmless).collect();
-        let start = before.chars().count();
-        let end = start + source[span.clone()].chars().count();
-        if is_secret && source[span.clone()].chars().map(harmless).eq(chars[start..end].iter().copied()) {
-            chars[start..].fill('*');
-        }
+    fn around(mut chars: Vec<char>, start: usize, end: usize) -> Self {
         // CI runners take `##[` anywhere in a line for the start of a command.
         for at in 2..chars.len() {
             if chars[at - 2..=at] == ['#', '#', '['] {

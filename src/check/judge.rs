@@ -1,11 +1,15 @@
 //! The one place where a document meets the rules, whichever way it came: as text, typed, or from an API server.
 
-use std::sync::Arc;
+use std::{collections::BTreeMap, sync::Arc};
 
-use super::{Checker, silence::Silence};
+use super::{
+    Checker,
+    limits::{MAX_FINDINGS_BETWEEN, Omitted},
+    silence::Silence,
+};
 use crate::{
     delivery::{Finding, ResourceSet, Summary},
-    diagnostic::{Rule, Violation},
+    diagnostic::{Listing, Rule, Violation},
     manifest::{Content, Document},
     model::{reflect::Section, resource::AsResource},
     validation::{Subject, phase_set_by_hand},
@@ -15,6 +19,7 @@ use crate::{
 #[derive(Debug)]
 pub(crate) struct Judged {
     pub violations: Vec<Violation>,
+    pub omitted: Omitted,
     /// What the rules between resources need of it.
     pub summary: Option<Arc<Summary>>,
     /// The rules that its annotation silences.
@@ -28,20 +33,29 @@ pub(crate) struct Together {
     pub resources: ResourceSet,
     /// Their positions count all the documents, also those that are no resource.
     pub findings: Vec<Finding>,
+    /// By position, what was only counted.
+    pub omitted: BTreeMap<usize, Omitted>,
 }
 
 impl Checker {
     /// Applies the rules for one document, less those that the settings or its annotation silence.
     pub(crate) fn judge(&self, document: &mut Document<'_>) -> Judged {
         let Silence { rules: silenced, mistakes } = Silence::of(document);
+        let is_misread = |problem: &Violation| problem.rule == Rule::WrongType;
+        let was_read =
+            document.is_readable() && !document.is_fragment && !document.problems.iter().any(is_misread);
         let mut violations = self.violations_of(document);
         violations.retain(|violation| !silenced.contains(&violation.rule));
         violations.extend(mistakes.into_iter().filter(|mistake| self.reports(mistake)));
         Judged {
             violations,
-            summary: document.parts().map(|parts| Arc::new(Summary::of(parts, &self.default_namespace))),
+            omitted: Omitted::default(),
+            summary: document
+                .parts()
+                .filter(|_| !document.is_fragment)
+                .map(|parts| Arc::new(Summary::of(parts, &self.default_namespace))),
             silenced: silenced.into(),
-            was_read: document.is_readable(),
+            was_read,
         }
     }
 
@@ -49,17 +63,23 @@ impl Checker {
     pub(super) fn violations_of(&self, document: &mut Document<'_>) -> Vec<Violation> {
         let mut violations = std::mem::take(&mut document.problems);
         let mut validate = |message, section| {
-            let subject = Subject { message, section, unread: &document.unread, problems: &[] };
-            violations.extend(self.validator.judge(&subject));
+            let subject = Subject {
+                message,
+                section,
+                unread: &document.unread,
+                problems: &[],
+                is_fragment: document.is_fragment,
+            };
+            violations.extend(self.validator.judge(&subject, Listing::limited()));
         };
         match &document.content {
             Content::Resource(resource) => validate(resource.parts().message, Section::Envelope),
             #[cfg(feature = "strata")]
-            Content::Record(manifest, _) => validate(manifest.message(), Section::Record),
+            Content::Record(manifest) => validate(manifest.message(), Section::Record),
             _ => {}
         }
         // A typed value may be a controller's own, and only a manifest is written by hand.
-        if document.tree.is_map() {
+        if document.tree.is_map() && !document.is_fragment {
             violations.extend(document.parts().and_then(phase_set_by_hand));
         }
         violations.retain(|violation| self.reports(violation));
@@ -76,15 +96,26 @@ impl Checker {
                 document_at.push(index);
             }
         }
-        let mut findings = resources.check(self.completeness);
+        let (mut omitted, mut room) = (BTreeMap::<_, Omitted>::new(), MAX_FINDINGS_BETWEEN);
+        let mut findings = resources.check_keeping(self.completeness, &mut |position, violation| {
+            let index = document_at[position];
+            if !self.reports_for(documents[index], violation.rule) {
+                return false;
+            }
+            if room == 0 {
+                omitted.entry(index).or_default().count(violation);
+                return false;
+            }
+            room -= 1;
+            true
+        });
         for finding in &mut findings {
             finding.position = document_at[finding.position];
             if let Some(related) = &mut finding.related {
                 related.position = document_at[related.position];
             }
         }
-        findings.retain(|finding| self.reports_for(documents[finding.position], finding.violation.rule));
-        Together { resources, findings }
+        Together { resources, findings, omitted }
     }
 
     pub(super) fn reports(&self, violation: &Violation) -> bool {

@@ -2,7 +2,7 @@
 
 use std::{fmt, sync::Arc};
 
-use super::{Input, Subject};
+use super::{Input, Subject, quotable::Quotable};
 use crate::{
     delivery::ResourceSet,
     diagnostic::{
@@ -63,6 +63,7 @@ pub struct Place<'a> {
     pub input: &'a Input<'a>,
     /// The stretch.
     pub location: Location,
+    pub(super) quotable: Arc<Quotable>,
 }
 
 /// Writes the line that ends a report: `2 files: 8 valid, 1 invalid, 0 skipped; 1 error, 0 warnings`.

@@ -1,7 +1,7 @@
 //! The annotation that silences rules for one resource.
 
 use crate::{
-    diagnostic::{Rule, Scope, Trail, Violation},
+    diagnostic::{Listing, Rule, Scope, Trail, Violation, text::quoted},
     manifest::Document,
 };
 
@@ -22,24 +22,24 @@ impl Silence {
             document.resource().and_then(|resource| resource.metadata().annotations.get(IGNORE_ANNOTATION));
         let names: std::collections::BTreeSet<_> =
             list.iter().flat_map(|list| list.split(',')).map(str::trim).collect();
+        let mut mistakes = Listing::limited();
         for name in names.into_iter().filter(|name| !name.is_empty()) {
-            let (message, help) = match name.parse::<Rule>() {
-                Ok(rule) if rule.scope() != Scope::Reading => {
-                    silence.rules.push(rule);
-                    continue;
-                }
-                Ok(rule) => {
-                    (format!("no annotation silences `{rule}`"), "it is a reading error: mend it".to_owned())
-                }
-                Err(_) => {
-                    (format!("{} is not a rule", crate::diagnostic::text::quoted(name)), Rule::suggest(name))
-                }
-            };
-            let path = Trail::Root.field("metadata").field("annotations").key(IGNORE_ANNOTATION).to_path();
-            silence
-                .mistakes
-                .push(Violation::new(Rule::UnsupportedValue, path, message).with_help(help).into_warning());
+            match Rule::named(name) {
+                Some(rule) if rule.scope() != Scope::Reading => silence.rules.push(rule),
+                rule => _ = mistakes.add(Rule::UnsupportedValue, || mistake(name, rule)),
+            }
         }
-        silence
+        Self { mistakes: mistakes.found, ..silence }
     }
+}
+
+fn mistake(name: &str, rule: Option<Rule>) -> Violation {
+    let (message, help) = match rule {
+        Some(rule) => {
+            (format!("no annotation silences `{rule}`"), "it is a reading error: mend it".to_owned())
+        }
+        None => (format!("{} is not a rule", quoted(name)), Rule::suggest(name)),
+    };
+    let path = Trail::Root.field("metadata").field("annotations").key(IGNORE_ANNOTATION).to_path();
+    Violation::new(Rule::UnsupportedValue, path, message).with_help(help).into_warning()
 }

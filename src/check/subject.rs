@@ -31,6 +31,10 @@ impl Subject {
             origin: metadata.and_then(origin).as_deref().map(owned),
         })
     }
+
+    pub(super) fn named(self, name: Option<&str>) -> Self {
+        Self { name: name.map(|name| bounded(name).into_owned()), ..self }
+    }
 }
 
 fn origin(metadata: &Node<'_>) -> Option<String> {

@@ -1,6 +1,6 @@
 //! The two rules that need git. This module says what to fetch and judges it, and its caller does the I/O.
 
-use std::io;
+use std::{collections::HashSet, io};
 
 use super::summary::{Sound, contract_path};
 use crate::{
@@ -46,7 +46,7 @@ pub enum FetchError {
 }
 
 /// A Deployment's `manifestsRepo` or a Package's `stateRepository`.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Target {
     field: &'static str,
     url: String,
@@ -55,11 +55,43 @@ pub struct Target {
     layout: Layout,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 enum Layout {
     Kustomization,
     Chart,
     Plain,
+}
+
+impl Layout {
+    /// Which of a folder's files would be applied, and as what.
+    fn files_to_apply(self, files: &[String]) -> (Vec<&String>, Self) {
+        let those = |is_wanted: &dyn Fn(&str) -> bool| {
+            files.iter().filter(|file| is_wanted(file)).collect::<Vec<_>>()
+        };
+        let is_yaml = |file: &str| file.ends_with(".yaml") || file.ends_with(".yml");
+        let own = those(&|file| KUSTOMIZATION_FILES.contains(&file));
+        match self {
+            Self::Chart => (those(&|file| file == "Chart.yaml"), self),
+            Self::Plain => (those(&is_yaml), self),
+            Self::Kustomization if !own.is_empty() => (own, self),
+            // Flux then takes every YAML file, but of a folder with a kustomization only that.
+            Self::Kustomization => {
+                let nested = files.iter().filter_map(|file| file.rsplit_once('/'));
+                let kustomized: HashSet<_> = nested
+                    .filter(|(_, name)| KUSTOMIZATION_FILES.contains(name))
+                    .map(|(folder, _)| folder)
+                    .collect();
+                let is_applied = |file: &str| match file
+                    .match_indices('/')
+                    .find(|(at, _)| kustomized.contains(&file[..*at]))
+                {
+                    Some((at, _)) => KUSTOMIZATION_FILES.contains(&&file[at + 1..]),
+                    None => is_yaml(file),
+                };
+                (those(&is_applied), Self::Plain)
+            }
+        }
+    }
 }
 
 impl Target {
@@ -143,24 +175,17 @@ impl Target {
             }
             (Entry::Folder(files), _) => files,
         };
-        let (wanted, lack): (fn(&str) -> bool, _) = match self.layout {
-            Layout::Kustomization => (|file| KUSTOMIZATION_FILES.contains(&file), "kustomization.yaml"),
-            Layout::Chart => (|file| file == "Chart.yaml", "Chart.yaml"),
-            Layout::Plain => (|file| file.ends_with(".yaml") || file.ends_with(".yml"), "YAML file"),
-        };
-        if !files.iter().any(|file| wanted(file)) {
+        let (wanted, layout) = self.layout.files_to_apply(&files);
+        if wanted.is_empty() {
+            let lack = if layout == Layout::Chart { "Chart.yaml" } else { "YAML file" };
             return Err(format!("the folder {} has no {lack}", quoted(&self.path)));
         }
         let mut count = 0;
-        for file in files
-            .iter()
-            .filter(|file| wanted(file))
-            .map(|file| format!("{path}/{file}").trim_start_matches('/').to_owned())
-        {
+        for file in wanted.iter().map(|file| format!("{path}/{file}").trim_start_matches('/').to_owned()) {
             let Entry::File(bytes) = open(commit, &file)? else {
                 return Err(format!("{} is not a file", quoted(&file)));
             };
-            count += parse(&file, bytes, self.layout)?;
+            count += parse(&file, bytes, layout)?;
         }
         some_objects(&self.path, count)
     }

@@ -107,8 +107,47 @@ impl Content {
     }
 }
 
+/// The fields that decide which Secrets a kind asks for.
+fn deciding_fields(kind: Kind) -> &'static [&'static str] {
+    match kind {
+        Kind::Build => &["source.cloneSecret", "serviceAccount.secret"],
+        Kind::Deployment => &["manifestsRepo.cloneSecret"],
+        Kind::Package => &["repository.credentialsSecret", "stateRepository.cloneSecret"],
+        Kind::GitHubEvent => &["webhook.secretRef.name", "webhook.secretRef.key", "webhookSecretRef"],
+        Kind::GitRepository => &["provider"],
+        Kind::Environment => &[
+            "contract.secretStore.provider",
+            "contract.secretStore.storeName",
+            "secretStore.provider",
+            "secretStore.storeName",
+        ],
+        _ => &[],
+    }
+}
+
+/// The deciding fields whose values are invalid or missing, as a bit for each.
+#[derive(Clone, Copy, Debug)]
+pub struct Gaps(u8);
+
+impl Gaps {
+    pub fn of(kind: Kind, contract: Sound<'_>) -> Self {
+        let fields = deciding_fields(kind).iter().enumerate();
+        Self(
+            fields
+                .filter(|(_, field)| contract.is_unusable(field))
+                .fold(0, |bits, (index, _)| bits | 1 << index),
+        )
+    }
+
+    pub fn paths(self, kind: Kind) -> impl Iterator<Item = FieldPath> {
+        let fields = deciding_fields(kind).iter().enumerate();
+        fields.filter(move |(index, _)| self.0 & 1 << index != 0).map(|(_, field)| contract_path(field))
+    }
+}
+
 pub fn of(kind: Kind, name: &str, contract: Sound<'_>) -> Box<[SecretRequest]> {
     let named = |field, content| {
+        debug_assert!(deciding_fields(kind).contains(&field));
         let name = Some(contract.text(field)).filter(|name| !name.is_empty())?;
         Some(SecretRequest { name: name.into(), content, field: Some(field) })
     };

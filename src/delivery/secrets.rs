@@ -5,6 +5,7 @@ use super::{
     secret_request::{self as paths, Content},
     summary::EnvironmentFacts,
 };
+use crate::diagnostic::FieldPath;
 
 /// The platform's remote paths, and whether it wants each in place whatever the Environment composes.
 const REMOTE_PATHS: [(&str, bool); 7] = [
@@ -31,6 +32,8 @@ pub struct SecretsPlan {
     pub external_secrets: Vec<ExternalSecret>,
     /// The Secrets that the controller makes without the store.
     pub derived_secrets: Vec<DerivedSecret>,
+    /// The fields whose invalid values leave something out of this plan.
+    pub gaps: Vec<(ResourceId, FieldPath)>,
 }
 
 /// One key of the secret backend.
@@ -102,6 +105,7 @@ impl Composition<'_> {
             keys: REMOTE_PATHS.map(key).into(),
             external_secrets: Vec::new(),
             derived_secrets: Vec::new(),
+            gaps: self.secret_gaps(),
         };
         for member in self.members().iter().filter_map(|member| member.summary) {
             for request in &member.secrets {
@@ -123,5 +127,18 @@ impl Composition<'_> {
             }
         }
         plan
+    }
+
+    fn secret_gaps(&self) -> Vec<(ResourceId, FieldPath)> {
+        let environment = &*self.environment;
+        let malformed = environment.references.iter().filter(|reference| !reference.is_well_formed);
+        let mut gaps: Vec<_> =
+            malformed.map(|reference| (environment.id.clone(), reference.path())).collect();
+        for summary in
+            std::iter::once(environment).chain(self.members().iter().filter_map(|member| member.summary))
+        {
+            gaps.extend(summary.secret_gaps.paths(summary.id.kind).map(|path| (summary.id.clone(), path)));
+        }
+        gaps
     }
 }

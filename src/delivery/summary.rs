@@ -5,7 +5,7 @@ use compact_str::{CompactString, format_compact};
 use super::{
     ResourceId,
     health::{self, Observed},
-    secret_request::{self, SecretRequest},
+    secret_request::{self, Gaps, SecretRequest},
 };
 use crate::{
     diagnostic::{FieldPath, Unread, text::bounded},
@@ -25,6 +25,7 @@ pub struct Summary {
     pub(super) owners: Box<[Owner]>,
     pub(super) references: Box<[Reference]>,
     pub(super) secrets: Box<[SecretRequest]>,
+    pub(super) secret_gaps: Gaps,
     pub(super) observed: Observed,
     pub(super) facts: Facts,
 }
@@ -107,6 +108,17 @@ impl<'a> Sound<'a> {
         if self.is_unread(path) || !has_its_format(value) { "" } else { value.text() }
     }
 
+    /// Whether the value is invalid, could not be read, or is required and missing.
+    pub fn is_unusable(self, path: &'static str) -> bool {
+        let value = self.view.at(path);
+        let is_faulty = if value.is_set() {
+            value.text().is_empty() || !has_its_format(value)
+        } else {
+            value.field.is_some_and(|field| field.required)
+        };
+        is_faulty || self.is_unread(path)
+    }
+
     /// Whether anything at, above or below the path could not be read.
     pub fn is_unread(self, path: &'static str) -> bool {
         !self.unread.is_empty() && self.unread.touches(&contract_path(self.base).join(path))
@@ -137,9 +149,15 @@ impl Summary {
             owners: owners.collect(),
             references: references(contract.view, namespace),
             secrets: secret_request::of(kind, &metadata.name, contract),
+            secret_gaps: Gaps::of(kind, contract),
             observed: health::observe(kind, parts.view().child("status")),
             facts: facts(parts, contract),
         }
+    }
+
+    /// How many other resources it names.
+    pub fn links(&self) -> usize {
+        self.references.len() + self.owners.len()
     }
 
     pub(super) fn environment(&self) -> Option<&EnvironmentFacts> {

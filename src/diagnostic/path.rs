@@ -10,7 +10,7 @@ use crate::diagnostic::text::{bounded, printable};
 #[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct FieldPath(pub(crate) Vec<Step>);
 
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Step {
     Field(Cow<'static, str>),
     Index(usize),
@@ -91,6 +91,21 @@ impl Trail<'_> {
         Trail::Key(self, key)
     }
 
+    /// The outermost list or map that the trail enters, or else all of it.
+    pub fn outermost_collection(&self) -> &Self {
+        let (mut outermost, mut here) = (self, self);
+        loop {
+            here = match here {
+                Self::Root => return outermost,
+                Self::Field(parent, _) | Self::Written(parent, _) => parent,
+                Self::Index(parent, _) | Self::Key(parent, _) => {
+                    outermost = parent;
+                    parent
+                }
+            };
+        }
+    }
+
     pub fn to_path(self) -> FieldPath {
         let (parent, step) = match self {
             Self::Root => return FieldPath::default(),
@@ -107,7 +122,7 @@ impl Trail<'_> {
 
 /// The values of a manifest that could not be read. Each has had its violation, and sets off no other.
 #[derive(Clone, Debug, Default)]
-pub struct Unread(BTreeSet<FieldPath>);
+pub struct Unread(BTreeSet<Vec<Step>>);
 
 impl Unread {
     pub fn none() -> &'static Self {
@@ -116,7 +131,7 @@ impl Unread {
     }
 
     pub fn insert(&mut self, path: FieldPath) {
-        self.0.insert(path);
+        self.0.insert(path.0);
     }
 
     pub fn is_empty(&self) -> bool {
@@ -125,12 +140,12 @@ impl Unread {
 
     /// Whether the path, or one above or below it, could not be read.
     pub fn touches(&self, path: &FieldPath) -> bool {
-        self.covers(path) || self.0.range(path..).next().is_some_and(|next| next.0.starts_with(&path.0))
+        self.covers(path)
+            || self.0.range(path.0.clone()..).next().is_some_and(|next| next.starts_with(&path.0))
     }
 
     /// Whether the path, or one above it, could not be read.
     pub fn covers(&self, path: &FieldPath) -> bool {
-        !self.is_empty()
-            && (0..=path.0.len()).any(|length| self.0.contains(&FieldPath(path.0[..length].to_vec())))
+        !self.is_empty() && (0..=path.0.len()).any(|length| self.0.contains(&path.0[..length]))
     }
 }

@@ -40,6 +40,8 @@ pub struct Violation {
     /// How to mend it.
     pub help: Option<String>,
     pub(crate) mark: Mark,
+    /// How many more of its rule the document has, which were counted and not listed.
+    pub(crate) more_like_it: u32,
 }
 
 /// What a report points at.
@@ -63,7 +65,15 @@ impl PartialEq for Violation {
 
 impl Violation {
     pub(crate) fn new(rule: Rule, path: FieldPath, message: impl Into<String>) -> Self {
-        Self { rule, severity: rule.severity(), path, message: message.into(), help: None, mark: Mark::Value }
+        Self {
+            rule,
+            severity: rule.severity(),
+            path,
+            message: message.into(),
+            help: None,
+            mark: Mark::Value,
+            more_like_it: 0,
+        }
     }
 
     pub(crate) fn with_help(self, help: impl Into<String>) -> Self {

@@ -22,12 +22,12 @@ pub fn answer(request: ValidateRequest, validator: Validator) -> Result<Validate
     let completeness = if request.complete { Completeness::Complete } else { Completeness::Partial };
     let namespace = request::default_namespace(&request.namespace)?;
     let checker = Checker::new().validator(validator).completeness(completeness).default_namespace(namespace);
-    let mut violations = match request::given(request.resources)? {
-        Given::Manifest(text) => of_manifest(&text, &checker)?,
+    let (mut violations, unlisted) = match request::given(request.resources)? {
+        Given::Manifest(text) => (of_manifest(&text, &checker)?, 0),
         Given::Typed(resources) => of_typed(resources, &checker),
     };
     let valid = violations.iter().all(|violation| violation.severity() != api::Severity::Error);
-    let omitted = small(violations.len().saturating_sub(MAX_VIOLATIONS));
+    let omitted = small(violations.len().saturating_sub(MAX_VIOLATIONS) + unlisted);
     violations.truncate(MAX_VIOLATIONS);
     Ok(ValidateResponse { valid, violations, omitted })
 }
@@ -51,7 +51,7 @@ fn of_manifest(text: &str, checker: &Checker) -> Result<Vec<api::Violation>, Sta
     Ok(report.entries.into_iter().map(placed).collect())
 }
 
-fn of_typed(resources: Vec<AnyResource>, checker: &Checker) -> Vec<api::Violation> {
+fn of_typed(resources: Vec<AnyResource>, checker: &Checker) -> (Vec<api::Violation>, usize) {
     let judged: Vec<_> =
         resources.into_iter().map(|resource| checker.judge(&mut Document::typed(resource))).collect();
     let together = checker.judge_together(&judged.iter().collect::<Vec<_>>());
@@ -59,6 +59,7 @@ fn of_typed(resources: Vec<AnyResource>, checker: &Checker) -> Vec<api::Violatio
     for finding in together.findings {
         by_resource[finding.position].push(finding.violation);
     }
+    let unlisted = by_resource.iter().flatten().map(|violation| violation.more_like_it as usize).sum();
     let mut violations = Vec::new();
     for (index, found) in by_resource.into_iter().enumerate() {
         violations.extend(found.into_iter().map(|violation| api::Violation {
@@ -67,7 +68,7 @@ fn of_typed(resources: Vec<AnyResource>, checker: &Checker) -> Vec<api::Violatio
             ..unplaced(violation)
         }));
     }
-    violations
+    (violations, unlisted)
 }
 
 fn unplaced(violation: Violation) -> api::Violation {

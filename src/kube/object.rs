@@ -7,7 +7,7 @@ use serde_json::{Map, Value};
 use super::{carry, patch};
 use crate::{
     delivery::AsEnvironment,
-    diagnostic::{FieldPath, Rule, Trail, Unread, Violation, Violations},
+    diagnostic::{FieldPath, Listing, Rule, Trail, Unread, Violation, Violations},
     manifest::{self, Content, Document, WriteError},
     model::{
         generated::common,
@@ -110,7 +110,7 @@ impl<K: ContractKind> Object<K> {
             if !document.is_readable() {
                 document.unread.insert(FieldPath::default());
             }
-            document.decode(&mut resource, Section::Envelope);
+            document.decode(&mut resource, Section::Envelope, Listing::unlimited());
             let problems = document.problems.into_iter().map(|problem| match problem {
                 unknown if unknown.rule == Rule::UnknownField => unknown.into_warning(),
                 other => other,

@@ -2,8 +2,8 @@
 
 use crate::{
     diagnostic::{
-        Rule, Trail, Violation,
-        text::{closest, hidden_cause, is_respelling, one_of, quoted},
+        FieldPath, Rule, Step, Trail, Violation,
+        text::{SOPS_HELP, closest, hidden_cause, is_respelling, one_of, quoted},
     },
     model::{
         reflect::{Json, MessageTable, Shape, Type},
@@ -12,35 +12,70 @@ use crate::{
     syntax::{Data, Node, reads_as_text},
 };
 
-pub fn unknown_key(key: &str, table: &MessageTable, root: &MessageTable) -> String {
-    let keys = || table.fields.iter().map(|field| field.key);
-    let likely = closest(key, keys());
-    let mut places = Vec::new();
-    find_places(key, root, &Trail::Root, &mut places);
-    places.sort_by_key(|place| (!place.starts_with("spec"), place.matches('.').count()));
+/// A key is taken for misplaced only if its right place is at most this many levels up and down.
+const NEAR: usize = 3;
 
+pub fn unknown_key(key: &str, table: &MessageTable, root: &MessageTable, trail: &Trail<'_>) -> String {
     if let Some(field) = table.widest.field(key) {
         let instead = field
             .replaced_by
             .map_or("use `v1alpha1`, or remove it".to_owned(), |place| format!("use `{place}`"));
         return format!("this API version lacks it: {instead}");
     }
-    match (hidden_cause(key), likely, places.first()) {
-        (Some(cause), ..) => cause.to_owned(),
-        (_, Some(likely), place) if place.is_none() || is_respelling(key, likely) => {
-            format!("did you mean `{likely}`?")
+    if let Some(cause) = added_by_a_tool(key, table, trail).or(hidden_cause(key)) {
+        return cause.to_owned();
+    }
+    let keys = || table.fields.iter().map(|field| field.key);
+    match (closest(key, keys()), nearest_place(key, root, &trail.to_path())) {
+        (Some(likely), Some(place)) if !is_respelling(key, likely) => {
+            format!("did you mean `{likely}`? Or it belongs at `{place}`")
         }
-        (_, Some(likely), Some(place)) => format!("did you mean `{likely}`? Or it belongs at `{place}`"),
-        (_, None, Some(place)) => format!("it belongs at `{place}`: check its indentation"),
-        _ => format!("the fields here are {}", one_of(keys())),
+        (Some(likely), _) => format!("did you mean `{likely}`?"),
+        (None, Some(place)) => format!("it belongs at `{place}`: check its indentation"),
+        (None, None) => format!("the fields here are {}", one_of(keys())),
     }
 }
 
-fn find_places(key: &str, table: &MessageTable, trail: &Trail<'_>, places: &mut Vec<String>) {
+/// kustomize takes whatever is called Deployment for that of apps/v1.
+fn added_by_a_tool(key: &str, table: &MessageTable, trail: &Trail<'_>) -> Option<&'static str> {
+    Some(match (table.name, key) {
+        (_, "sops") if matches!(trail, Trail::Root) => SOPS_HELP,
+        ("DeploymentSpec", "template") => {
+            "kustomize's `commonAnnotations` and `commonLabels` add this to anything called Deployment: \
+             use `labels` without `includeSelectors` or `includeTemplates`, and a patch for annotations"
+        }
+        ("DeploymentSpec", "selector") => {
+            "kustomize's `commonLabels` may add this to anything called Deployment: use `labels` without `includeSelectors`"
+        }
+        ("DeploymentSpec", "replicas") => {
+            "kustomize's `replicas` adds this to anything called Deployment: set the ServiceUnit's `size` instead"
+        }
+        _ => return None,
+    })
+}
+
+fn nearest_place(key: &str, root: &MessageTable, written_in: &FieldPath) -> Option<FieldPath> {
+    let mut places = Vec::new();
+    find_places(key, root, &Trail::Root, &mut places);
+    let distance = |place: &FieldPath| {
+        let is_same = |(a, b): &(&Step, &Step)| a == b || matches!((a, b), (Step::Index(_), Step::Index(_)));
+        let parent = &place.0[..place.0.len() - 1];
+        let shared = parent.iter().zip(&written_in.0).take_while(is_same).count();
+        (parent.len() - shared) + (written_in.0.len() - shared)
+    };
+    // People write no status, so a key from elsewhere was not meant for one.
+    let is_in_status = |path: &FieldPath| path.0.first() == Some(&Step::Field("status".into()));
+    places.retain(|place| {
+        distance(place) <= NEAR && (!is_in_status(place) || is_in_status(written_in) || place.0.len() == 1)
+    });
+    places.into_iter().min_by_key(distance)
+}
+
+fn find_places(key: &str, table: &MessageTable, trail: &Trail<'_>, places: &mut Vec<FieldPath>) {
     for field in table.fields {
         let here = trail.field(field.key);
         if field.key == key {
-            places.push(here.to_path().to_string());
+            places.push(here.to_path());
         } else if let Some(inner) = field.message() {
             find_places(key, inner, &if field.shape == Shape::List { here.index(0) } else { here }, places);
         }

@@ -3,8 +3,8 @@
 use super::advice;
 use crate::{
     diagnostic::{
-        Rule, Trail, Unread, Violation,
-        text::{choose_from, quoted},
+        FieldPath, Listing, Rule, Trail, Unread, Violation,
+        text::{choose_from, hidden_cause, quoted},
     },
     model::{
         reflect::{Edit, EnumTable, Field, Json, MessageTable, Reflect, Section, Shape, Slot, Type},
@@ -15,8 +15,12 @@ use crate::{
 
 pub struct Decoder<'d> {
     pub root: &'static MessageTable,
-    pub problems: &'d mut Vec<Violation>,
+    pub problems: &'d mut Listing,
     pub unread: &'d mut Unread,
+    /// What is no mistake, but has no place in the typed value.
+    pub unheld: &'d mut Vec<FieldPath>,
+    /// Whether a value in the current collection was refused without being listed.
+    pub has_overflowed: bool,
 }
 
 /// A node, read as the type of its field.
@@ -55,6 +59,9 @@ impl Decoder<'_> {
                 && let Some(slot) = target.slot_mut(field.number)
             {
                 self.field(&entry.value, field, slot, section.enter(field), &trail.field(field.key));
+            }
+            if self.has_overflowed && std::ptr::eq(trail.outermost_collection(), trail) {
+                self.has_overflowed = false;
             }
         }
     }
@@ -103,6 +110,7 @@ impl Decoder<'_> {
         }
         match scalar(node, field.element) {
             Ok(scalar) => store(scalar, slot),
+            Err(Misfit::Spelling(_)) if field.open => self.unheld.push(trail.to_path()),
             Err(misfit) => {
                 if matches!(misfit, Misfit::Spelling(_)) {
                     store(Scalar::Enum(EnumTable::UNKNOWN), slot);
@@ -121,23 +129,35 @@ impl Decoder<'_> {
         section: Section,
         trail: &Trail<'_>,
     ) {
-        let written = node.scalar_text().unwrap_or_default();
-        let violation = match misfit {
-            Misfit::Type(shape) => advice::wrong_type(node, shape, field.element, trail),
-            Misfit::Range => field.out_of_range(quoted(written), trail),
-            Misfit::Spelling(table) => {
-                let rule =
-                    if section == Section::Status { Rule::UnknownStatus } else { Rule::UnsupportedValue };
-                let message = format!("{} is not a known value of `{}`", quoted(written), field.key);
-                Violation::new(rule, trail.to_path(), message)
-                    .with_help(choose_from(written, table.spellings()))
-            }
-            Misfit::Time(error) => {
-                Violation::new(Rule::InvalidFormat, trail.to_path(), error.problem()).with_help(error.advice)
-            }
+        let rule = match misfit {
+            Misfit::Type(_) => Rule::WrongType,
+            Misfit::Range => Rule::OutOfRange,
+            Misfit::Spelling(_) if section == Section::Status => Rule::UnknownStatus,
+            Misfit::Spelling(_) => Rule::UnsupportedValue,
+            Misfit::Time(_) => Rule::InvalidFormat,
         };
-        self.unread.insert(violation.path.clone());
-        self.problems.push(violation.at(node.span));
+        let written = node.scalar_text().unwrap_or_default();
+        let is_listed = self.problems.add(rule, || {
+            let violation = match misfit {
+                Misfit::Type(shape) => advice::wrong_type(node, shape, field.element, trail),
+                Misfit::Range => field.out_of_range(quoted(written), trail),
+                Misfit::Spelling(table) => {
+                    let message = format!("{} is not a known value of `{}`", quoted(written), field.key);
+                    Violation::new(rule, trail.to_path(), message)
+                        .with_help(choose_from(written, table.spellings()))
+                }
+                Misfit::Time(error) => {
+                    let help = hidden_cause(written).map_or(error.advice.clone(), str::to_owned);
+                    Violation::new(rule, trail.to_path(), error.problem()).with_help(help)
+                }
+            };
+            violation.at(node.span)
+        });
+        if is_listed {
+            self.unread.insert(trail.to_path());
+        } else if !std::mem::replace(&mut self.has_overflowed, true) {
+            self.unread.insert(trail.outermost_collection().to_path());
+        }
     }
 
     fn unknown_key(&mut self, entry: &Entry<'_>, table: &MessageTable, section: Section, trail: &Trail<'_>) {
@@ -145,13 +165,13 @@ impl Decoder<'_> {
             return;
         }
         let rule = if section == Section::Status { Rule::UnknownStatus } else { Rule::UnknownField };
-        let violation = Violation::new(
-            rule,
-            trail.written(&entry.key).to_path(),
-            format!("{} is not a field here", quoted(&entry.key)),
-        );
-        let violation = violation.with_help(advice::unknown_key(&entry.key, table, self.root));
-        self.problems.push(violation.at(entry.key_span));
+        self.problems.add(rule, || {
+            let message = format!("{} is not a field here", quoted(&entry.key));
+            let help = advice::unknown_key(&entry.key, table, self.root, trail);
+            Violation::new(rule, trail.written(&entry.key).to_path(), message)
+                .with_help(help)
+                .at(entry.key_span)
+        });
     }
 }
 

@@ -1,40 +1,46 @@
 //! One document: its data, the typed value read from it, and what could not be read.
 
 use super::{
-    DocumentId,
+    Origin,
     decode::Decoder,
     duplicates,
     identify::{self, Identity},
 };
 use crate::{
-    diagnostic::{Diagnostic, FieldPath, Rule, Trail, Unread, Violation},
+    diagnostic::{Diagnostic, FieldPath, Listing, Rule, Trail, Unread, Violation},
     model::{
         reflect::{Reflect, Section},
         resource::{AnyResource, AsResource, Kind, Parts, Version},
     },
-    syntax::{Data, Locator, Node, Parsed, Source},
+    syntax::{Data, Locator, Node, Parsed},
 };
 
-/// One document of a [`Source`], or one item of a List.
+/// The most values in one resource. An API server takes no more than 3 MB.
+const MAX_VALUES: usize = 4_000_000;
+
+/// One document of a [`Source`](super::Source), or one item of a List.
 ///
 /// It keeps its data beside the typed resource, so writing it loses nothing that the types cannot hold.
 #[derive(Clone, Debug)]
 pub struct Document<'a> {
-    pub(crate) id: DocumentId,
-    pub(crate) source: Option<&'a Source<'a>>,
+    pub(crate) origin: Option<Origin<'a>>,
     pub(crate) tree: Node<'a>,
     pub(crate) content: Content,
     pub(crate) problems: Vec<Violation>,
     pub(crate) unread: Unread,
+    /// What is no mistake, but has no place in the typed value.
+    pub(crate) unheld: Vec<FieldPath>,
+    /// Whether it is a kustomize patch, which need not be whole.
+    pub(crate) is_fragment: bool,
 }
 
 #[derive(Clone, Debug)]
 pub enum Content {
     Resource(AnyResource),
-    /// A strata manifest, and the paths of the keys that only its other shape has.
     #[cfg(feature = "strata")]
-    Record(crate::model::record::Manifest, Vec<FieldPath>),
-    /// Meant for this contract, but wrongly named. It may have a stand-in, to which others can refer.
+    Record(crate::model::record::Manifest),
+    /// Meant for this contract, but wrongly named or not read as kubectl would read it.
+    /// It may have a stand-in, to which others can refer.
     Misnamed(Option<AnyResource>),
     /// Another tool's.
     Other,
@@ -43,32 +49,51 @@ pub enum Content {
 
 impl<'a> Document<'a> {
     pub(crate) fn from_tree(tree: Parsed<Node<'a>>) -> Self {
-        tree.map_or_else(|problem| Self::unreadable(*problem), Self::read)
+        tree.map_or_else(|problem| Self::unreadable(*problem), |tree| Self::read(tree, Listing::limited()))
     }
 
-    pub(super) fn read(tree: Node<'a>) -> Self {
+    pub(crate) fn read(tree: Node<'a>, listing: Listing) -> Self {
         let mut document = Self::holding(tree, Content::Other);
         match identify::identify(&document.tree) {
-            Identity::Resource(of_type) => {
-                let mut resource = (of_type.new)();
-                document.decode(resource.message_mut(), Section::Envelope);
-                document.content = Content::Resource(resource);
-            }
-            #[cfg(feature = "strata")]
-            Identity::Record(manifest) => document.read_record(manifest),
-            Identity::Misnamed(kind, violations) => {
-                let mut locator = Locator::new(&document.tree);
-                document.problems.extend(violations.into_iter().map(|violation| locator.place(violation)));
-                document.content = Content::Misnamed(kind.map(|kind| document.stand_in(kind)));
-            }
             Identity::Other if identify::names_our_group(&document.tree) => {
                 if let Some(problem) = duplicates::first_at_top(&document.tree) {
                     return Self::unreadable(problem);
                 }
             }
             Identity::Other => {}
+            _ if document.tree.span.range().len() > MAX_VALUES
+                && document.tree.count_values() > MAX_VALUES =>
+            {
+                let message = "the resource has more than 4 million values";
+                return Self::unreadable(Violation::in_text(
+                    Rule::Limit,
+                    document.tree.span.start(),
+                    message,
+                ));
+            }
+            Identity::Resource(of_type) => {
+                let mut resource = (of_type.new)();
+                document.decode(resource.message_mut(), Section::Envelope, listing);
+                document.content = Content::Resource(resource);
+            }
+            #[cfg(feature = "strata")]
+            Identity::Record(manifest) => document.read_record(manifest, listing),
+            Identity::Misnamed(kind, violations) => {
+                let mut locator = Locator::new(&document.tree);
+                document.problems.extend(violations.into_iter().map(|violation| locator.place(violation)));
+                document.content = Content::Misnamed(kind.map(|kind| document.stand_in(kind)));
+            }
         }
         document
+    }
+
+    /// Forgets what was read, as kubectl would not read the same. A resource still counts as existing.
+    pub(crate) fn discard(&mut self) {
+        self.problems.clear();
+        self.content = match self.parts().map(|parts| parts.of_type.kind) {
+            Some(kind) => Content::Misnamed(Some(self.stand_in(kind))),
+            None => Content::Unreadable,
+        };
     }
 
     pub(crate) fn unreadable(problem: Violation) -> Self {
@@ -83,20 +108,27 @@ impl<'a> Document<'a> {
 
     pub(crate) fn holding(tree: Node<'a>, content: Content) -> Self {
         Self {
-            id: DocumentId::default(),
-            source: None,
+            origin: None,
             tree,
             content,
             problems: Vec::new(),
             unread: Unread::default(),
+            unheld: Vec::new(),
+            is_fragment: false,
         }
     }
 
-    pub(crate) fn decode(&mut self, target: &mut dyn Reflect, section: Section) {
-        duplicates::remove(&mut self.tree, Some(target.table()), &mut self.problems);
-        let mut decoder =
-            Decoder { root: target.table(), problems: &mut self.problems, unread: &mut self.unread };
+    pub(crate) fn decode(&mut self, target: &mut dyn Reflect, section: Section, mut listing: Listing) {
+        duplicates::remove(&mut self.tree, Some(target.table()), &mut listing);
+        let mut decoder = Decoder {
+            root: target.table(),
+            problems: &mut listing,
+            unread: &mut self.unread,
+            unheld: &mut self.unheld,
+            has_overflowed: false,
+        };
         decoder.message(&self.tree, target, section, &Trail::Root);
+        self.problems.append(&mut listing.found);
     }
 
     fn stand_in(&mut self, kind: Kind) -> AnyResource {
@@ -118,7 +150,7 @@ impl<'a> Document<'a> {
         !matches!(self.content, Content::Unreadable | Content::Misnamed(_))
     }
 
-    /// Returns what could not be read into the typed value.
+    /// Returns what could not be read into the typed value. After 1,000 problems, one of each rule counts the rest.
     pub fn problems(&self) -> Vec<Diagnostic> {
         self.problems.iter().map(|problem| self.diagnostic(problem.clone())).collect()
     }
@@ -129,8 +161,14 @@ impl<'a> Document<'a> {
         repeats.map(|problem| problem.path.clone()).collect()
     }
 
-    pub(crate) fn diagnostic(&self, violation: Violation) -> Diagnostic {
-        Diagnostic { location: self.source.map(|source| source.location(violation.span())), violation }
+    pub(crate) fn diagnostic(&self, mut violation: Violation) -> Diagnostic {
+        if violation.more_like_it > 0 {
+            violation.message += &format!(", and the document has {} more like this", violation.more_like_it);
+        }
+        Diagnostic {
+            location: self.origin.as_ref().map(|origin| origin.source.location(violation.span())),
+            violation,
+        }
     }
 
     /// The resource or its stand-in.

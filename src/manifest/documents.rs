@@ -1,30 +1,61 @@
 //! Turns a source into documents, opening Lists and arrays on the way.
 
-use std::ops::Range;
+use std::{ops::Range, sync::Arc};
 
-use super::{Document, identify};
+use super::{
+    Document,
+    lists::{List, Opening},
+};
 use crate::{
     diagnostic::{Rule, Span, Violation},
-    syntax::{Data, Entry, Node, Parsed, Source, Stream},
+    syntax::{Data, Node, Parsed, Reading, Source, Stream, Tags},
 };
 
 /// Enough to read a document again, which costs less memory than keeping it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct DocumentId {
-    piece: Span,
+    pub piece: Span,
     ordinal: u32,
 }
 
+/// Where in which text a document was.
+#[derive(Clone, Debug)]
+pub struct Origin<'a> {
+    pub source: &'a Source<'a>,
+    pub id: DocumentId,
+    /// Whether the piece is this document alone, and in YAML.
+    pub is_whole_yaml: bool,
+    pub tags: Option<Arc<Tags>>,
+}
+
+/// A document that has not been given its type yet.
+pub struct Untyped<'a> {
+    pub origin: Origin<'a>,
+    pub tree: Parsed<Node<'a>>,
+    /// Why kubectl would not read it so. Only the first document of a piece or list has the reason.
+    pub objection: Option<Violation>,
+}
+
+impl<'a> Untyped<'a> {
+    pub fn read(self) -> Document<'a> {
+        Document { origin: Some(self.origin), ..Document::from_tree(self.tree) }
+    }
+}
+
 pub struct Documents<'a> {
-    source: &'a Source<'a>,
     stream: Stream<'a>,
-    /// What is left of the current piece, last first.
+    reading: Reading,
+    opening: Opening,
+    /// The documents that are left of the current piece, last first.
     pending: Vec<Parsed<Node<'a>>>,
-    next_id: DocumentId,
+    /// The lists that the next document is in, the innermost last.
+    lists: Vec<List<'a>>,
+    next_origin: Origin<'a>,
+    objection: Option<Violation>,
 }
 
 impl<'a> Documents<'a> {
-    pub fn new(source: &'a Source<'a>, range: Range<usize>) -> Self {
+    pub fn new(source: &'a Source<'a>, range: Range<usize>, reading: Reading, opening: Opening) -> Self {
         let mut pending = Vec::new();
         if source.is_oversized() {
             let message = format!("the input is larger than {} MiB", Source::MAX_BYTES >> 20);
@@ -32,97 +63,96 @@ impl<'a> Documents<'a> {
                 .with_help("split it into several files")
                 .into()));
         }
-        let stream = Stream::new(source, range);
-        Self { source, stream, pending, next_id: DocumentId::default() }
-    }
-
-    fn next_tree(&mut self) -> Option<(DocumentId, Parsed<Node<'a>>)> {
-        loop {
-            match self.pending.pop() {
-                None => {
-                    let piece = self.stream.next()?;
-                    self.next_id =
-                        DocumentId { piece: Span::new(piece.range.start, piece.range.end), ordinal: 0 };
-                    match piece.documents {
-                        Ok(trees) => self.pending.extend(trees.into_iter().rev().map(Ok)),
-                        Err(fault) => self.pending.push(Err(fault)),
-                    }
-                }
-                Some(Ok(tree)) if holds_resources(&tree) => {
-                    self.pending
-                        .extend(tree.items().iter().rev().filter(|item| !item.is_null()).cloned().map(Ok));
-                }
-                Some(Ok(ref tree)) if let Some(items) = identify::list_items(tree) => match items {
-                    Ok(items) => {
-                        self.pending.extend(items.iter().rev().map(|item| Ok(with_list_type(item, tree))))
-                    }
-                    Err(problem) => self.pending.push(Err(problem)),
-                },
-                Some(tree) => {
-                    let id = self.next_id;
-                    self.next_id.ordinal += 1;
-                    return Some((id, tree));
-                }
-            }
+        Self {
+            stream: Stream::new(source, range, reading),
+            reading,
+            opening,
+            pending,
+            lists: Vec::new(),
+            next_origin: Origin { source, id: DocumentId::default(), is_whole_yaml: false, tags: None },
+            objection: None,
         }
     }
 
-    fn read(&self, id: DocumentId, tree: Parsed<Node<'a>>) -> Document<'a> {
-        Document { id, source: Some(self.source), ..Document::from_tree(tree) }
+    /// The next item of the innermost list, or else the next document of the text.
+    fn next_tree(&mut self) -> Option<Parsed<Node<'a>>> {
+        while let Some(list) = self.lists.last_mut() {
+            match list.next() {
+                Some(item) => return Some(Ok(item)),
+                None => drop(self.lists.pop()),
+            }
+        }
+        while self.pending.is_empty() {
+            // A piece without a document can stop kubectl all the same.
+            if let Some(objection) = self.objection.take() {
+                return Some(Err(objection.into()));
+            }
+            let piece = self.stream.next()?;
+            self.objection = piece.objection.filter(|_| piece.documents.is_ok());
+            match piece.documents {
+                Ok(trees) => self.pending.extend(trees.into_iter().rev().map(Ok)),
+                Err(fault) => self.pending.push(Err(fault)),
+            }
+            self.next_origin.id =
+                DocumentId { piece: Span::new(piece.range.start, piece.range.end), ordinal: 0 };
+            self.next_origin.is_whole_yaml = piece.is_yaml && self.pending.len() == 1;
+            self.next_origin.tags = (!piece.tags.is_empty()).then(|| Arc::new(piece.tags));
+        }
+        self.pending.pop()
     }
 }
 
 impl<'a> Iterator for Documents<'a> {
-    type Item = Document<'a>;
+    type Item = Untyped<'a>;
 
-    fn next(&mut self) -> Option<Document<'a>> {
-        let (id, tree) = self.next_tree()?;
-        Some(self.read(id, tree))
+    fn next(&mut self) -> Option<Untyped<'a>> {
+        let tree = loop {
+            let tree = match self.next_tree()? {
+                Ok(tree) => tree,
+                fault => break fault,
+            };
+            match List::open(&tree, self.opening) {
+                None => break Ok(tree),
+                Some(Err(problem)) => break Err(problem),
+                Some(Ok(list)) => {
+                    if self.reading == Reading::AsKubectl && self.objection.is_none() {
+                        self.objection = list.objection(&tree);
+                    }
+                    self.next_origin.is_whole_yaml = false;
+                    self.lists.push(list);
+                }
+            }
+        };
+        let origin = self.next_origin.clone();
+        self.next_origin.id.ordinal += 1;
+        Some(Untyped { origin, tree, objection: self.objection.take() })
     }
 }
 
 impl Source<'_> {
     /// Reads the documents one by one. A List or an array gives its items, and empty documents give nothing.
     pub fn documents(&self) -> impl Iterator<Item = Document<'_>> {
-        Documents::new(self, 0..self.text().len())
+        Documents::new(self, 0..self.text().len(), Reading::Lenient, Opening::Lists).map(Untyped::read)
     }
 
-    /// Returns a function that reads documents again. Asked in order, it parses each piece once.
-    pub(crate) fn revisit<'a>(&'a self) -> impl FnMut(DocumentId) -> Document<'a> {
-        let mut documents = Documents::new(self, 0..0);
+    /// Every document that kubectl would apply, wherever it is.
+    pub(crate) fn applied(&self, reading: Reading) -> Documents<'_> {
+        Documents::new(self, 0..self.text().len(), reading, Opening::Carriers)
+    }
+
+    /// Returns a function that reads [applied](Self::applied) documents again. Asked in order, it parses each piece once.
+    pub(crate) fn revisit<'a>(&'a self) -> impl FnMut(DocumentId) -> Untyped<'a> {
+        let piece = |span: Span| Documents::new(self, span.range(), Reading::Lenient, Opening::Carriers);
+        let (mut documents, mut current) = (piece(Span::default()), Span::default());
         move |wanted| {
-            if documents.next_id.piece != wanted.piece || documents.next_id.ordinal > wanted.ordinal {
-                documents = Documents::new(self, wanted.piece.range());
+            if current != wanted.piece || documents.next_origin.id.ordinal > wanted.ordinal {
+                (documents, current) = (piece(wanted.piece), wanted.piece);
             }
-            let found =
-                std::iter::from_fn(|| documents.next_tree()).find(|(id, _)| id.ordinal == wanted.ordinal);
-            documents.next_id.piece = wanted.piece;
-            documents.read(wanted, found.map_or(Ok(Data::Null.into()), |(_, tree)| tree))
+            documents.find(|found| found.origin.id.ordinal == wanted.ordinal).unwrap_or_else(|| Untyped {
+                origin: documents.next_origin.clone(),
+                tree: Ok(Data::Null.into()),
+                objection: None,
+            })
         }
     }
-}
-
-fn holds_resources(tree: &Node<'_>) -> bool {
-    tree.items()
-        .iter()
-        .any(|item| item.get("kind").or(item.get("apiVersion")).is_some() || holds_resources(item))
-}
-
-/// The API server leaves `apiVersion` and `kind` out of a typed list's items, and kubectl fills them in.
-fn with_list_type<'a>(item: &Node<'a>, list: &Node<'a>) -> Node<'a> {
-    let mut item = item.clone();
-    let item_kind =
-        list.text_at("kind").and_then(|kind| kind.strip_suffix("List")).filter(|kind| !kind.is_empty());
-    if let (Some(kind), Some(api_version), None, None) =
-        (item_kind, list.get("apiVersion"), item.get("kind"), item.get("apiVersion"))
-    {
-        let kind = Node {
-            span: list.get("kind").map_or(list.span, |node| node.span),
-            ..Node::text(kind.to_owned())
-        };
-        item.edit_entries(|entries| {
-            entries.splice(0..0, [Entry::new("apiVersion", api_version.clone()), Entry::new("kind", kind)]);
-        });
-    }
-    item
 }

@@ -6,7 +6,7 @@ use std::{
 };
 
 use crate::{
-    diagnostic::{Mark, Rule, Trail, Violation, text::quoted},
+    diagnostic::{Listing, Mark, Rule, Trail, Violation, text::quoted},
     model::reflect::{MessageTable, Shape},
     syntax::{Data, Entry, Node},
 };
@@ -14,7 +14,7 @@ use crate::{
 /// Up to this many keys are compared pair by pair, which beats hashing them.
 const FEW: usize = 16;
 
-pub fn remove(tree: &mut Node<'_>, table: Option<&MessageTable>, problems: &mut Vec<Violation>) {
+pub fn remove(tree: &mut Node<'_>, table: Option<&MessageTable>, problems: &mut Listing) {
     if has_any(tree) {
         remove_below(tree, table, Shape::Single, &Trail::Root, problems);
     }
@@ -60,7 +60,7 @@ fn remove_below(
     table: Option<&MessageTable>,
     shape: Shape,
     trail: &Trail<'_>,
-    problems: &mut Vec<Violation>,
+    problems: &mut Listing,
 ) {
     if let Data::List(items) = &mut node.data {
         for (index, item) in Arc::make_mut(items).iter_mut().enumerate() {
@@ -70,11 +70,11 @@ fn remove_below(
     node.edit_entries(|entries| {
         let step = |key| if shape == Shape::Map { trail.key(key) } else { trail.written(key) };
         let repeats = repeats(entries);
-        problems.extend(
-            repeats
-                .iter()
-                .map(|&(first, again)| problem(&entries[first], &entries[again], &step(&entries[again].key))),
-        );
+        for &(first, again) in &repeats {
+            problems.add(Rule::DuplicateKey, || {
+                problem(&entries[first], &entries[again], &step(&entries[again].key))
+            });
+        }
         let overwritten: HashSet<usize> = repeats.into_iter().map(|(first, _)| first).collect();
         let mut indexes = 0..;
         entries.retain(|_| indexes.next().is_some_and(|index| !overwritten.contains(&index)));

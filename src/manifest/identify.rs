@@ -1,13 +1,12 @@
 //! Decides from `apiVersion` and `kind` what a document is, or was meant to be.
 
-use super::duplicates;
 use crate::{
     diagnostic::{
         FieldPath, Rule, Violation,
         text::{choose_from, closest, quoted},
     },
     model::resource::{Kind, ResourceType, Version},
-    syntax::{Locator, Node, Parsed},
+    syntax::Node,
 };
 
 pub enum Identity {
@@ -87,22 +86,4 @@ pub fn wrong(tree: &Node<'_>, key: &'static str, help: String) -> Violation {
     let misspelled = closest(key, keys).filter(|written| *written != key);
     let help = misspelled.map_or(help, |written| format!("write {} as `{key}`", quoted(written)));
     Violation::new(rule, FieldPath::dotted(key), message).with_help(help)
-}
-
-/// The items, if the document is a List, or why they cannot be read.
-pub fn list_items<'t, 'a>(tree: &'t Node<'a>) -> Option<Parsed<&'t [Node<'a>]>> {
-    let item_kind = tree.text_at("kind")?.strip_suffix("List")?;
-    let is_for_us = item_kind.is_empty() || (Kind::named(item_kind).is_some() && names_our_group(tree));
-    let items = tree.get("items").filter(|items| items.is_list() || items.is_null());
-    let refuse = |rule, message| {
-        let violation = Violation::new(rule, FieldPath::dotted("items"), message);
-        Err(Box::new(Locator::new(tree).place(violation)))
-    };
-    Some(match items {
-        None if !is_for_us => return None,
-        _ if let Some(problem) = duplicates::first_at_top(tree) => Err(Box::new(problem)),
-        Some(items) => Ok(items.items()),
-        None if tree.get("items").is_some() => refuse(Rule::WrongType, "a List's `items` must be a list"),
-        None => refuse(Rule::Required, "a List needs `items`"),
-    })
 }

@@ -24,6 +24,7 @@ mod documents;
 mod duplicates;
 mod error;
 mod identify;
+mod lists;
 mod reader;
 #[cfg(feature = "strata")]
 mod records;
@@ -32,7 +33,7 @@ mod write;
 
 pub(crate) use document::Content;
 pub use document::Document;
-pub(crate) use documents::DocumentId;
+pub(crate) use documents::{DocumentId, Origin, Untyped};
 pub use error::Error;
 pub use reader::{FromManifest, Reader, Reading, all_from_str, from_str, from_value};
 #[cfg(feature = "strata")]

@@ -1,13 +1,13 @@
 //! Reads whole resources, or fails with all that stood in the way.
 
-use super::{Content, Document, Error};
+use super::{Content, Document, Error, Untyped};
 use crate::{
     diagnostic::{Diagnostic, FieldPath, Rule, Span, Violation},
     model::{
         convert::convert_lossy,
         resource::{AnyResource, ContractKind, Kind, Sealed},
     },
-    syntax::{Locator, Node, Source},
+    syntax::{self, Locator, Node, Source},
 };
 
 /// What a manifest can be read as: [`AnyResource`], or one kind's type.
@@ -112,7 +112,8 @@ impl Reader {
         let is_wanted = |resource: &AnyResource| T::ONLY.is_none_or(|kind| kind == resource.kind());
         let (source, mut resources, mut diagnostics) = (Source::new(text), Vec::new(), Vec::new());
         for mut document in source
-            .documents()
+            .applied(syntax::Reading::Lenient)
+            .map(Untyped::read)
             .filter(|document| document.resource().is_some_and(is_wanted) || !document.is_readable())
         {
             resources.extend(self.take::<T>(&mut document, &mut diagnostics));
@@ -190,6 +191,8 @@ impl Source<'_> {
                 second.tree.span,
             )),
         };
-        Err(Error(Document { source: Some(self), ..failed }.problems()))
+        let placed =
+            |violation: Violation| Diagnostic { location: Some(self.location(violation.span())), violation };
+        Err(Error(failed.problems.into_iter().map(placed).collect()))
     }
 }

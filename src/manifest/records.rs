@@ -5,7 +5,7 @@ use super::{
     identify::{Identity, wrong},
 };
 use crate::{
-    diagnostic::{FieldPath, Rule, Step},
+    diagnostic::{FieldPath, Listing, Rule, Step},
     model::{
         record::{GROUP, Manifest},
         reflect::{MessageTable, Section},
@@ -36,18 +36,17 @@ impl Document<'_> {
     /// Makes the document for a strata manifest.
     pub fn from_strata(manifest: Manifest) -> Result<Self, WriteError> {
         let tree = encode(manifest.message(), Some((Manifest::API_VERSION, Manifest::KIND)))?.to_static();
-        Ok(Self::holding(tree, Content::Record(manifest, Vec::new())))
+        Ok(Self::holding(tree, Content::Record(manifest)))
     }
 
     /// Returns the strata manifest, if the document is one.
     pub fn strata(&self) -> Option<&Manifest> {
-        if let Content::Record(manifest, _) = &self.content { Some(manifest) } else { None }
+        if let Content::Record(manifest) = &self.content { Some(manifest) } else { None }
     }
 
     /// An unknown key is kept, so it is only a warning, and none at all if the other shape has it.
-    pub(super) fn read_record(&mut self, mut manifest: Manifest) {
-        self.decode(manifest.message_mut(), Section::Record);
-        let mut of_other_shape = Vec::new();
+    pub(super) fn read_record(&mut self, mut manifest: Manifest, listing: Listing) {
+        self.decode(manifest.message_mut(), Section::Record, listing);
         self.problems.retain_mut(|violation| {
             if violation.rule != Rule::UnknownField {
                 return true;
@@ -55,10 +54,10 @@ impl Document<'_> {
             *violation = violation.clone().into_warning();
             let is_known =
                 Manifest::shapes().iter().any(|shape| has(shape.message().table(), &violation.path));
-            of_other_shape.extend(is_known.then(|| violation.path.clone()));
+            self.unheld.extend(is_known.then(|| violation.path.clone()));
             !is_known
         });
-        self.content = Content::Record(manifest, of_other_shape);
+        self.content = Content::Record(manifest);
     }
 }
 

@@ -4,12 +4,12 @@ use std::{collections::HashMap, sync::Arc};
 
 use super::{Content, Document, WriteError, write};
 use crate::{
-    diagnostic::{FieldPath, Rule, Step, Violation, text::bounded},
+    diagnostic::{FieldPath, Listing, MAX_LISTED, Rule, Step, text::bounded},
     model::{
         convert::copy,
         resource::{AnyResource, AsResource, Version},
     },
-    syntax::{Data, Entry, Node},
+    syntax::{Data, Entry, Node, Tags},
 };
 
 impl Document<'_> {
@@ -29,6 +29,12 @@ impl Document<'_> {
         let mut changes = copy(resource.parts().message, converted.message_mut());
         *resource = converted;
 
+        // These paths name the fields where they were, so they go before anything moves.
+        for path in &changes.dropped {
+            take(&mut self.tree, &path.0);
+        }
+        // A field that is unset in the typed value may hold something that could not be read.
+        changes.vacant.retain(|path| take(&mut self.tree, &path.0).is_some_and(|unread| !unread.is_vacant()));
         for (from, to) in &changes.moved {
             if let Some(value) = take(&mut self.tree, &from.0) {
                 let overwritten = take(&mut self.tree, &to.0).filter(|unread| !unread.is_vacant());
@@ -38,50 +44,53 @@ impl Document<'_> {
                 }
             }
         }
-        for path in &changes.dropped {
-            if !changes.moved.iter().any(|(_, to)| to == path) {
-                take(&mut self.tree, &path.0);
-            }
-        }
-        // A field that is unset in the typed value may hold something that could not be read.
-        changes.vacant.retain(|path| take(&mut self.tree, &path.0).is_some_and(|unread| !unread.is_vacant()));
         put(&mut self.tree, &FieldPath::dotted("apiVersion").0, Node::text(of_type.api_version));
         if !self.problems.is_empty() {
-            self.read_again();
+            self.read_again(Listing::limited());
         }
         [changes.dropped, changes.vacant].concat()
     }
 
     /// Brings the problems up to date with the data, which no longer shows the keys that were written twice.
-    fn read_again(&mut self) {
+    fn read_again(&mut self, listing: Listing) {
         let mut problems = std::mem::take(&mut self.problems);
         problems.retain(|problem| problem.rule == Rule::DuplicateKey);
-        *self = Self { id: self.id, source: self.source, ..Self::read(self.tree.clone()) };
+        *self = Self { origin: self.origin.take(), ..Self::read(self.tree.clone(), listing) };
         self.problems.splice(0..0, problems);
     }
 
     /// Drops the data that the typed value cannot hold, as a proto encoding must, and returns its paths.
     #[must_use = "the dropped fields are lost unless you report them"]
     pub fn drop_unheld(&mut self) -> Vec<FieldPath> {
-        let is_unheld = |problem: &&Violation| problem.rule != Rule::DuplicateKey;
-        let unread = self.problems.iter().filter(is_unheld).map(|problem| problem.path.clone());
-        let mut unheld: Vec<_> = match &self.content {
-            Content::Resource(_) => unread.collect(),
-            #[cfg(feature = "strata")]
-            Content::Record(_, of_other_shape) => unread.chain(of_other_shape.iter().cloned()).collect(),
-            _ => return Vec::new(),
-        };
+        if matches!(self.content, Content::Other) || !self.is_readable() {
+            return Vec::new();
+        }
+        if self.problems.iter().any(|problem| problem.more_like_it > 0) || self.unheld.len() >= MAX_LISTED {
+            self.read_again(Listing::unlimited());
+        }
+        let unread = self.problems.iter().filter(|problem| problem.rule != Rule::DuplicateKey);
+        let mut unheld: Vec<_> = unread.map(|problem| &problem.path).chain(&self.unheld).cloned().collect();
         unheld.sort();
         let overwritten = self.overwritten();
         prune(&mut self.tree, &unheld.iter().map(|path| &path.0[..]).collect::<Vec<_>>());
         self.problems.clear();
-        self.read_again();
+        self.read_again(Listing::limited());
         [overwritten, unheld].concat()
     }
 
     /// Writes the data as YAML, without a leading `---`. Comments and anchors are not data.
+    ///
+    /// Another tool's document stays as it was written, as that tool may read more into it than kubectl would.
     pub fn to_yaml(&self) -> Result<String, WriteError> {
-        self.data()?.to_yaml().map_err(WriteError)
+        let (Content::Other, Some(origin)) = (&self.content, &self.origin) else {
+            return self.data()?.to_yaml().map_err(WriteError);
+        };
+        let written = &origin.source.text()[origin.id.piece.range()];
+        let has_marker = written.lines().any(|line| line.starts_with("---"));
+        if origin.is_whole_yaml && !has_marker && !written.replace("\r\n", "").contains(['\r', '\u{feff}']) {
+            return Ok(written.lines().flat_map(|line| [line, "\n"]).collect());
+        }
+        self.tree.to_tagged_yaml(origin.tags.as_deref().unwrap_or(&Tags::default())).map_err(WriteError)
     }
 
     /// Writes the data as indented JSON, with its key order and the text of its numbers.

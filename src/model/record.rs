@@ -81,7 +81,7 @@ impl Manifest {
     /// Reads proto JSON of the named type.
     pub fn from_proto_json(type_name: &str, text: &str) -> Result<Self, DecodeError> {
         let mut manifest = Self::named(type_name)?;
-        encoding::read_proto_json(text, |text| {
+        encoding::read_proto_json(manifest.message().table(), text, |text| {
             either!(&mut manifest, message => *message = serde_json::from_str(text)?);
             Ok(manifest)
         })

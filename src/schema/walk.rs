@@ -114,7 +114,7 @@ impl Walk<'_> {
             Type::Int32 => json!({"type": "integer", "minimum": field.range().0, "maximum": field.range().1}),
             Type::Int64 if let Some(min) = field.min => json!({"type": "integer", "minimum": min}),
             Type::Int64 => json!({"type": "integer"}),
-            Type::Enum(_) if section == Section::Status => json!({"type": "string"}),
+            Type::Enum(_) if section == Section::Status || field.open => json!({"type": "string"}),
             Type::Enum(table) => {
                 json!({"type": "string", "enum": table.spellings().chain((!must_be_set).then_some("")).collect::<Value>()})
             }

@@ -147,7 +147,15 @@ pub struct Provider<'a> {
 impl Record {
     /// Returns the view that serves both shapes.
     pub fn overview(&self) -> Overview<'_> {
-        self.manifest().overview()
+        let mut overview = self.manifest().overview();
+        // The typed value has no place for a level that the enum does not list.
+        let results = self.data.get("spec").and_then(|spec| spec.get("policy_results"));
+        for (policy, result) in
+            overview.policies.iter_mut().zip(results.map_or(&[][..], |results| results.items()))
+        {
+            policy.level = result.text_at("enforcement");
+        }
+        overview
     }
 }
 

@@ -14,7 +14,7 @@ use crate::{
 #[derive(Clone, Debug)]
 pub struct Record {
     manifest: Manifest,
-    data: Node<'static>,
+    pub(super) data: Node<'static>,
     warnings: Vec<Violation>,
 }
 
@@ -36,7 +36,7 @@ impl Record {
         let (errors, warnings): (Vec<Diagnostic>, _) =
             document.problems().into_iter().partition(|problem| problem.violation.is_error());
         match document.content {
-            Content::Record(manifest, _) if errors.is_empty() => {
+            Content::Record(manifest) if errors.is_empty() => {
                 let warnings = warnings.into_iter().map(|warning| warning.violation).collect();
                 Ok(Self { manifest, data: document.tree.to_static(), warnings })
             }

@@ -1,8 +1,10 @@
 //! Names the everyday causes of a text that does not parse, which a parser's message rarely does.
 
-use std::ops::Range;
+use std::{cell::LazyCell, ops::Range};
 
-use super::{Node, Parsed, malformed};
+use granit_parser::{Scanner, StrInput, Token, TokenType};
+
+use super::{Node, Parsed, malformed, yaml};
 use crate::diagnostic::{Mark, Rule, Span, Violation};
 
 /// Where in a line a cause shows.
@@ -10,7 +12,7 @@ type Finder = fn(&str) -> Option<usize>;
 
 struct Cause {
     find: Finder,
-    /// Whether it explains a fault on any line of the document, or only one next to it.
+    /// Whether it explains a fault on any later line of the document, or only one next to it.
     reaches_far: bool,
     help: &'static str,
 }
@@ -52,7 +54,10 @@ const CAUSES: [Cause; 8] = [
         help: "this line is indented with a tab: YAML takes only spaces",
     },
     Cause {
-        find: |line| line.find(['“', '”', '‘', '’']),
+        // An apostrophe within a word is only text.
+        find: |line| {
+            line.find(['“', '”', '‘', '’']).filter(|&at| !line[..at].ends_with(char::is_alphanumeric))
+        },
         reaches_far: false,
         help: "these are curly quotes: type straight ones",
     },
@@ -74,26 +79,54 @@ const CAUSES: [Cause; 8] = [
 
 /// Gives a syntax fault the help and the place of its likely cause.
 pub fn explain(text: &str, document: Range<usize>, fault: &mut Violation) {
-    let mut next = document.start;
-    let lines: Vec<(usize, &str)> = text[document]
-        .split_inclusive('\n')
-        .map(|line| {
-            next += line.len();
-            (next - line.len(), line)
-        })
-        .collect();
-    let faulty = lines.partition_point(|(start, _)| *start <= fault.span().start()).saturating_sub(1);
-    let near = &lines[faulty.saturating_sub(1)..lines.len().min(faulty + 2)];
-    let found_in = |lines: &[(usize, &str)], cause: &Cause| {
-        lines.iter().find_map(|(start, line)| Some((start + (cause.find)(line)?, cause.help)))
+    let line_start = |offset: usize| {
+        text[document.start..offset].rfind('\n').map_or(document.start, |at| document.start + at + 1)
     };
-    let found = (CAUSES.iter().find_map(|cause| found_in(near, cause))).or_else(|| {
-        CAUSES.iter().filter(|cause| cause.reaches_far).find_map(|cause| found_in(&lines, cause))
-    });
-    if let Some((offset, help)) = found {
+    let line_end =
+        |offset: usize| text[offset..document.end].find('\n').map_or(document.end, |at| offset + at + 1);
+    let offset = fault.span().start().clamp(document.start, document.end);
+    let faulty = line_start(offset)..line_end(offset);
+    let near = line_start(faulty.start.saturating_sub(1).max(document.start))..line_end(faulty.end);
+
+    let strings = LazyCell::new(|| strings_in(text, document.start..near.end));
+    let is_in_string = |at: usize| {
+        let next = strings.partition_point(|string: &Range<usize>| string.end <= at);
+        strings.get(next).is_some_and(|string| string.start <= at)
+    };
+    let search = |lines: Range<usize>, cause: &Cause| {
+        let mut start = lines.start;
+        text[lines].split_inclusive('\n').find_map(|line| {
+            start += line.len();
+            let code = if line.trim_start().starts_with('#') || line == "\n" { None } else { Some(line) };
+            let at = start - line.len() + (cause.find)(code?)?;
+            (!is_in_string(at)).then_some((at, cause.help))
+        })
+    };
+    // What comes after a fault did not cause it.
+    let far = || {
+        CAUSES
+            .iter()
+            .filter(|cause| cause.reaches_far)
+            .find_map(|cause| search(document.start..near.start, cause))
+    };
+    if let Some((offset, help)) = CAUSES.iter().find_map(|cause| search(near.clone(), cause)).or_else(far) {
         fault.mark = Mark::Text { span: Span::new(offset, offset), earlier: None };
         fault.help = Some(help.to_owned());
     }
+}
+
+/// The quoted and block scalars up to the first fault. Whatever they hold is only text.
+fn strings_in(text: &str, range: Range<usize>) -> Vec<Range<usize>> {
+    let tokens = Scanner::with_options(StrInput::new(&text[range.clone()]), yaml::options());
+    let string = |token: Token<'_>| match token.into_parts() {
+        (span, TokenType::Scalar { style, .. }) if !style.is_plain() => span.byte_range(),
+        _ => None,
+    };
+    tokens
+        .map_while(Result::ok)
+        .filter_map(string)
+        .map(|span| range.start + span.start..range.start + span.end)
+        .collect()
 }
 
 /// Refuses a manifest so mangled that YAML takes all of it for one string.

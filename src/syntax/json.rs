@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::{Data, Entry, MAX_DEPTH, Node, Number, Parsed, malformed, too_deep};
+use super::{Budget, Data, Entry, MAX_DEPTH, Node, Number, Parsed, malformed, too_deep};
 use crate::diagnostic::{Span, Violation};
 
 /// Reads a text that is exactly one JSON value.
@@ -46,11 +46,18 @@ struct Reader<'a, const BUILD: bool> {
     at: usize,
     items: Vec<Node<'a>>,
     entries: Vec<Entry<'a>>,
+    budget: Budget,
 }
 
 impl<'a, const BUILD: bool> Reader<'a, BUILD> {
     fn new(text: &'a str, at: usize) -> Self {
-        Self { text, at, items: Vec::new(), entries: Vec::with_capacity(if BUILD { 16 } else { 0 }) }
+        Self {
+            text,
+            at,
+            items: Vec::new(),
+            entries: Vec::with_capacity(if BUILD { 16 } else { 0 }),
+            budget: Budget::default(),
+        }
     }
 
     fn whole(mut self) -> Parsed<Node<'a>> {
@@ -77,9 +84,12 @@ impl<'a, const BUILD: bool> Reader<'a, BUILD> {
 
     #[cold]
     fn expected(&self, what: &str) -> Box<Violation> {
-        let found = self.text[self.at..].chars().next();
-        let found = found
-            .map_or("the end of the text".to_owned(), |c| crate::diagnostic::text::quoted(&c.to_string()));
+        // A letter or digit may be part of another tool's secret.
+        let found = match self.text[self.at..].chars().next() {
+            None => "the end of the text".to_owned(),
+            Some(c) if c.is_alphanumeric() => "other text".to_owned(),
+            Some(c) => crate::diagnostic::text::quoted(&c.to_string()),
+        };
         malformed(self.at, format!("not valid JSON: expected {what}, found {found}"))
     }
 
@@ -125,6 +135,7 @@ impl<'a, const BUILD: bool> Reader<'a, BUILD> {
         self.members(b']', |reader| {
             let item = reader.value(depth)?;
             if BUILD {
+                reader.budget.spend(1, reader.at)?;
                 reader.items.push(item);
             }
             Ok(())
@@ -146,6 +157,7 @@ impl<'a, const BUILD: bool> Reader<'a, BUILD> {
             }
             let value = reader.value(depth)?;
             if BUILD {
+                reader.budget.spend_key(reader.entries.len() - first, start)?;
                 reader.entries.push(Entry { key, key_span, value });
             }
             Ok(())

@@ -2,12 +2,15 @@
 //!
 //! Nothing here knows about the contract.
 
+mod budget;
 mod causes;
+mod dialect;
 #[cfg(feature = "strata")]
 mod equality;
 pub mod json;
 mod json_writer;
 mod locate;
+mod meaning;
 mod node;
 mod scalar;
 mod source;
@@ -20,9 +23,12 @@ pub use locate::Locator;
 pub use node::{Data, Entry, Node};
 pub use scalar::{Integer, Number, reads_as_text};
 pub use source::Source;
-pub use stream::Stream;
+pub use stream::{Reading, Stream};
+
+pub use yaml_writer::Tags;
 
 use crate::diagnostic::{Rule, Violation};
+use budget::Budget;
 
 /// How deep lists and mappings may nest.
 pub const MAX_DEPTH: usize = 128;

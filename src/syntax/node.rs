@@ -109,6 +109,11 @@ impl<'a> Node<'a> {
         self.get(key)?.as_text().filter(|text| !text.is_empty())
     }
 
+    pub fn count_values(&self) -> usize {
+        let children = self.items().iter().chain(self.entries().iter().map(|entry| &entry.value));
+        1 + children.map(Self::count_values).sum::<usize>()
+    }
+
     /// Changes the entries, if this is a mapping.
     pub fn edit_entries<T>(&mut self, edit: impl FnOnce(&mut Vec<Entry<'a>>) -> T) -> Option<T> {
         let Data::Map(shared) = &mut self.data else { return None };

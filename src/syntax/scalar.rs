@@ -30,6 +30,10 @@ impl Number<'_> {
         }
     }
 
+    pub fn is_written_as_integer(&self) -> bool {
+        parse_integer(&self.0).is_some()
+    }
+
     /// The number in JSON's syntax: as written, where that is JSON already.
     pub fn json(&self) -> Cow<'_, str> {
         if super::json::number_length(self.0.as_bytes()) == Some(self.0.len()) {

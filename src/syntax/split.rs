@@ -37,8 +37,9 @@ pub fn first_chunk(source: &Source<'_>, range: Range<usize>) -> Chunk {
         }
         stage = match (stage, is_marker(line, "---")) {
             (Stage::Body, true) => return Chunk { range: start..line_start, next: line_start },
-            (Stage::Preamble, true) if source.first_non_text(start..line_start).is_none() => {
-                start = after_marker(line).map_or(start, |body| text.len() - body.len());
+            (Stage::Preamble, true) => {
+                let body = after_marker(line).map(|body| text.len() - body.len());
+                start = body.filter(|&body| source.first_non_text(start..body).is_none()).unwrap_or(start);
                 Stage::Body
             }
             (Stage::Body, false) | (_, true) => Stage::Body,
@@ -66,6 +67,8 @@ pub fn is_blank_or_comment(line: &str) -> bool {
 /// What follows a `---`, if that reads the same alone. It can then also be JSON, or begin with a byte order mark.
 fn after_marker(line: &str) -> Option<&str> {
     let rest = line["---".len()..].trim_start_matches([' ', '\t']);
+    // A comment on this line belongs to no document.
+    let rest = if rest.starts_with('#') { &rest[rest.find(['\n', '\r'])?..] } else { rest };
     let next_line = rest.strip_prefix("\r\n").or(rest.strip_prefix('\n'));
     let body = next_line.or(rest.starts_with(['{', '[']).then_some(rest))?;
     Some(body.trim_start_matches(BYTE_ORDER_MARK))

@@ -2,37 +2,90 @@
 
 use std::ops::Range;
 
-use super::{Node, Parsed, Source, causes, json, split, yaml};
-use crate::diagnostic::{Rule, Span};
+use super::{Node, Parsed, Source, Tags, causes, dialect, json, split, yaml};
+use crate::diagnostic::{Rule, Span, Violation};
+
+/// kubectl looks this far into an input for the `{` that makes it JSON.
+const JSON_LOOKAHEAD: usize = 4096;
+
+/// Whose reading of a text counts.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Reading {
+    /// Whatever is YAML 1.2 or JSON is read.
+    Lenient,
+    /// A piece also says what kubectl would read otherwise.
+    AsKubectl,
+}
 
 /// A stretch of the input that can be read alone, and what it held.
 pub struct Piece<'a> {
     pub range: Range<usize>,
     pub documents: Parsed<Vec<Node<'a>>>,
+    /// Why kubectl would not read the same documents.
+    pub objection: Option<Violation>,
+    pub is_yaml: bool,
+    pub tags: Tags,
 }
 
 pub struct Stream<'a> {
     source: &'a Source<'a>,
+    reading: Reading,
     /// What is left after the current chunk.
     rest: Range<usize>,
     /// What is left of the current chunk, if that is a run of JSON values.
     json_run: Range<usize>,
+    /// Whether kubectl reads the current chunk as JSON, which it does only at the start of an input.
+    is_json_to_kubectl: bool,
+    markers: dialect::Markers,
     yaml: yaml::Reader<'a>,
 }
 
 impl<'a> Stream<'a> {
-    pub fn new(source: &'a Source<'a>, range: Range<usize>) -> Self {
-        Self { source, rest: range, json_run: 0..0, yaml: yaml::Reader::default() }
+    pub fn new(source: &'a Source<'a>, range: Range<usize>, reading: Reading) -> Self {
+        Self {
+            source,
+            reading,
+            rest: range,
+            json_run: 0..0,
+            is_json_to_kubectl: false,
+            markers: dialect::Markers::default(),
+            yaml: yaml::Reader::default(),
+        }
+    }
+
+    fn next_chunk(&mut self) -> Piece<'a> {
+        let (text, start) = (self.source.text(), self.rest.start);
+        let chunk = split::first_chunk(self.source, self.rest.clone());
+        self.rest.start = chunk.next;
+        self.is_json_to_kubectl = start == 0 && {
+            let first = json::skip_space(text, 0);
+            first < JSON_LOOKAHEAD && text[first..].starts_with('{')
+        };
+        let preamble = start..chunk.range.start;
+        let mut piece = self.read_chunk(chunk.range);
+        if self.reading == Reading::AsKubectl {
+            if self.is_json_to_kubectl && !piece.is_yaml {
+                self.markers.restart_at(piece.range.end);
+            }
+            let between = self
+                .markers
+                .check(text, start..chunk.next)
+                .or_else(|| dialect::in_yaml(text, preamble, false));
+            piece.objection = between.or(piece.objection);
+        }
+        piece
     }
 
     /// Reads a chunk as YAML, or its first value as JSON.
     fn read_chunk(&mut self, range: Range<usize>) -> Piece<'a> {
         let text = &self.source.text()[..range.end];
         let first = json::skip_space(text, range.start);
-        let Some(as_json) = opens_json(text, first).then(|| json::parse_at(text, first)) else {
+        if !opens_json(text, first) {
             return self.read_yaml(range);
-        };
-        if !as_json.as_ref().is_ok_and(|value| ends_or_goes_on_as_json(text, value.span.end())) {
+        }
+        let as_json =
+            json::parse_at(text, first).ok().filter(|value| ends_or_goes_on_as_json(text, value.span.end()));
+        if as_json.is_none() {
             // YAML's flow style begins as JSON does. If neither reads it, the quotes tell which was meant.
             let as_yaml = self.read_yaml(range.clone());
             let has_quoted_key =
@@ -42,13 +95,49 @@ impl<'a> Stream<'a> {
             }
         }
         self.json_run = first..range.end;
-        self.take_json(as_json)
+        let mut piece = self.take_json(as_json.map_or_else(|| json::parse_at(text, first), Ok));
+        if self.is_yaml_to_kubectl(&piece) {
+            let end = if self.json_run.is_empty() { range.end } else { piece.range.end };
+            piece.objection = dialect::in_json(text, range.start..end).or(piece.objection);
+        }
+        piece
     }
 
     fn read_yaml(&mut self, range: Range<usize>) -> Piece<'a> {
         let text = self.source.text();
         let documents = self.yaml.documents(text, range.clone());
-        Piece { range, documents: documents.and_then(|documents| causes::refuse_prose(text, documents)) }
+        let documents = documents.and_then(|documents| causes::refuse_prose(text, documents));
+        let yaml::Notes { tags, objection, has_intricate_flow } = self.yaml.take_notes();
+        let objection = match self.reading {
+            Reading::AsKubectl if documents.is_ok() => {
+                dialect::in_yaml(text, range.clone(), has_intricate_flow).or(objection)
+            }
+            _ => None,
+        };
+        Piece { range, documents, objection, is_yaml: true, tags }
+    }
+
+    fn next_json(&mut self) -> Piece<'a> {
+        let text = self.source.text();
+        let mut piece = self.take_json(json::parse_at(&text[..self.json_run.end], self.json_run.start));
+        let object = |offset, message| Violation::in_text(Rule::Syntax, offset, message);
+        if self.is_yaml_to_kubectl(&piece) {
+            let message = "kubectl silently leaves out a second JSON value in an input that begins as YAML";
+            piece.objection =
+                Some(object(piece.range.start, message).with_help("put a `---` line before it"));
+        } else if self.is_json_to_kubectl && self.json_run.is_empty() && self.json_run.end < text.len() {
+            let message = "kubectl refuses YAML after two JSON values";
+            let help = "put a `---` line between all the documents, or between none";
+            piece.objection = (self.reading == Reading::AsKubectl)
+                .then(|| object(self.json_run.end, message).with_help(help));
+        }
+        piece
+    }
+
+    /// Whether a JSON value is held to kubectl's YAML. An array is not, as kubectl takes none at all.
+    fn is_yaml_to_kubectl(&self, piece: &Piece<'_>) -> bool {
+        let is_object = piece.documents.as_ref().is_ok_and(|values| values.iter().all(Node::is_map));
+        self.reading == Reading::AsKubectl && !self.is_json_to_kubectl && is_object
     }
 
     /// Moves past the value at the start of the JSON run.
@@ -66,7 +155,9 @@ impl<'a> Stream<'a> {
             Err(fault) if fault.span().start() > end => Err(Box::new(fault.at(Span::new(end, end)))),
             Err(fault) => Err(fault),
         };
-        Piece { range: start..end, documents }
+        let mut values = documents.iter().flatten().filter(|_| self.reading == Reading::AsKubectl);
+        let objection = values.find_map(dialect::huge_number);
+        Piece { range: start..end, documents, objection, is_yaml: false, tags: Tags::default() }
     }
 }
 
@@ -76,14 +167,17 @@ impl<'a> Iterator for Stream<'a> {
     fn next(&mut self) -> Option<Piece<'a>> {
         let text = self.source.text();
         let mut piece = if !self.json_run.is_empty() {
-            self.take_json(json::parse_at(&text[..self.json_run.end], self.json_run.start))
+            self.next_json()
         } else if !self.rest.is_empty() {
-            let chunk = split::first_chunk(self.source, self.rest.clone());
-            self.rest.start = chunk.next;
-            self.read_chunk(chunk.range)
+            self.next_chunk()
         } else {
             return None;
         };
+        if piece.range.end == text.len() && (piece.is_yaml || self.is_yaml_to_kubectl(&piece)) {
+            piece.objection = piece
+                .objection
+                .or_else(|| dialect::last_line(text).filter(|_| self.reading == Reading::AsKubectl));
+        }
         if let Some(offset) = self.source.first_non_text(piece.range.clone()) {
             piece.documents = Err(causes::encoding(text, offset));
         } else if let Err(fault) = &mut piece.documents

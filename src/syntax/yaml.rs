@@ -2,28 +2,51 @@
 
 use std::{borrow::Cow, collections::HashMap, ops::Range};
 
-use base64::Engine;
-use granit_parser::{ErrorKind, Event, Marker, Options, Parser, ScanError, Tag};
+use granit_parser::{ErrorKind, Event, Marker, Options, Parser, ScanError, StructureStyle, Tag};
 
-use super::{Data, Entry, MAX_DEPTH, Node, Parsed, malformed, scalar, too_deep};
-use crate::diagnostic::{
-    Rule, Span, Violation,
-    text::{printable, quoted},
-};
+use super::{Budget, Data, Entry, MAX_DEPTH, Node, Parsed, Tags, malformed, meaning, too_deep};
+use crate::diagnostic::{Rule, Span, Violation, text::printable};
 
 /// How many nodes the aliases of one input may add.
 const MAX_ALIASED_NODES: usize = 1_000_000;
 /// A long scalar counts as several nodes, or a few aliases of one could still fill memory.
 const BYTES_PER_NODE: usize = 256;
 
+/// What an anchor costs in the tables of the parser and the reader, counted in values.
+const VALUES_PER_ANCHOR: usize = 4;
+const KEPT_CAPACITY: usize = 1024;
+
+pub fn options() -> Options {
+    // Another crate in the build may turn on the parser's `comments` feature, and its limit on them.
+    let mut options = Options::default();
+    options.set_emit_comments(false);
+    options
+}
+
 /// Reads the documents of one input, piece by piece.
 #[derive(Default)]
 pub struct Reader<'a> {
+    /// How many nodes the aliases have added, in the whole input and in this piece.
     aliased_nodes: usize,
+    aliased_here: usize,
+    /// How many nodes the piece has written out.
+    written_here: usize,
+    budget: Budget,
+    notes: Notes,
     anchors: HashMap<usize, (Node<'a>, Extent)>,
     open: Vec<Open<'a>>,
     items: Vec<Node<'a>>,
     entries: Vec<Entry<'a>>,
+}
+
+/// What the reader met in a piece that the tree does not show.
+#[derive(Default)]
+pub struct Notes {
+    pub tags: Tags,
+    /// The first value that kubectl would refuse or read otherwise.
+    pub objection: Option<Violation>,
+    /// Whether a collection in flow style holds a `:` or a `?`, which the dialects treat differently.
+    pub has_intricate_flow: bool,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -35,6 +58,8 @@ struct Extent {
 /// A list or mapping whose end has not come yet.
 struct Open<'a> {
     is_map: bool,
+    is_flow: bool,
+    tag: Option<String>,
     start: usize,
     anchor: usize,
     /// Where its members begin in the reader's `items` or `entries`.
@@ -53,42 +78,58 @@ enum Key<'a> {
 impl<'a> Reader<'a> {
     /// Reads the documents in a range of the text, leaving out the empty ones.
     pub fn documents(&mut self, text: &'a str, range: Range<usize>) -> Parsed<Vec<Node<'a>>> {
-        self.anchors.clear();
+        let documents = self.build(text, range);
+        // A large document's working space would otherwise be held while it is checked.
+        self.anchors = HashMap::new();
         self.open.clear();
         self.items.clear();
+        self.items.shrink_to(KEPT_CAPACITY);
         self.entries.clear();
+        self.entries.shrink_to(KEPT_CAPACITY);
+        (self.aliased_here, self.written_here, self.budget) = (0, 0, Budget::default());
+        documents
+    }
+
+    pub fn take_notes(&mut self) -> Notes {
+        std::mem::take(&mut self.notes)
+    }
+
+    fn build(&mut self, text: &'a str, range: Range<usize>) -> Parsed<Vec<Node<'a>>> {
         let offset = |marker: &Marker| range.start + marker.byte_offset().unwrap_or_default();
         let mut documents = Vec::with_capacity(1);
-        // Another crate in the build may turn on the parser's `comments` feature, and its limit on them.
-        let mut options = Options::default();
-        options.set_emit_comments(false);
-        for event in Parser::new_from_str_with_options(&text[range.clone()], options) {
+        for event in Parser::new_from_str_with_options(&text[range.clone()], options()) {
             let (event, marks) = event.map_err(|error| fault(&error, offset(error.marker())))?;
             let span = Span::new(offset(&marks.start), offset(&marks.end));
             let (node, extent, anchor) = match event {
                 Event::Scalar { value, style, anchor_id, tag, .. } => {
-                    if value == "<<" && style.is_plain() && self.take_merge_key() {
+                    if value == "<<"
+                        && meaning::merges(style.is_plain(), tag.as_deref())
+                        && self.take_merge_key()
+                    {
                         continue;
                     }
                     let extent = Extent { nodes: 1 + value.len() / BYTES_PER_NODE, depth: 0 };
-                    let data = resolve(value, style.is_plain(), tag.as_deref());
-                    (
-                        Node { data: data.map_err(|why| malformed(span.start(), why))?, span },
-                        extent,
-                        anchor_id,
-                    )
+                    (self.scalar(value, style.is_plain(), tag.as_deref(), span)?, extent, anchor_id)
                 }
-                Event::MappingStart { anchor_id, .. } | Event::SequenceStart { anchor_id, .. } => {
-                    self.begin(matches!(event, Event::MappingStart { .. }), span.start(), anchor_id)?;
+                Event::MappingStart { anchor_id, style, ref tag, .. }
+                | Event::SequenceStart { anchor_id, style, ref tag, .. } => {
+                    let is_map = matches!(event, Event::MappingStart { .. });
+                    self.begin(is_map, style, tag.as_deref(), span.start(), anchor_id)?;
                     continue;
                 }
                 Event::MappingEnd { .. } | Event::SequenceEnd { .. } if let Some(open) = self.open.pop() => {
+                    if open.is_flow && !self.open.last().is_some_and(|outer| outer.is_flow) {
+                        self.notes.has_intricate_flow |=
+                            text[open.start..span.end().max(open.start)].contains([':', '?']);
+                    }
                     self.end(open, span)
                 }
                 Event::Alias { anchor_id, .. } => self.alias(anchor_id, span)?,
                 _ => continue,
             };
+            self.written_here += 1;
             if anchor != 0 {
+                self.budget.spend(VALUES_PER_ANCHOR, span.start())?;
                 self.anchors.insert(anchor, (node.clone(), extent));
             }
             if !self.open.is_empty() {
@@ -100,21 +141,52 @@ impl<'a> Reader<'a> {
         Ok(documents)
     }
 
+    fn scalar(
+        &mut self,
+        text: Cow<'a, str>,
+        is_plain: bool,
+        tag: Option<&Tag>,
+        span: Span,
+    ) -> Parsed<Node<'a>> {
+        let data = meaning::of_scalar(text, is_plain, tag).map_err(|why| malformed(span.start(), why))?;
+        if let Some(tag) = tag {
+            self.notes.tags.insert(span, meaning::foreign_tag(tag));
+            self.object(span, meaning::objection_to_tagged(&data, tag));
+        }
+        Ok(Node { data, span })
+    }
+
+    fn object(&mut self, span: Span, objection: Option<meaning::Objection>) {
+        if let Some((rule, message, help)) = objection {
+            self.notes
+                .objection
+                .get_or_insert_with(|| Violation::in_text(rule, span.start(), message).with_help(help));
+        }
+    }
+
     fn take_merge_key(&mut self) -> bool {
         let waiting = self.open.last_mut().filter(|open| open.is_map && open.key.is_none());
         waiting.map(|open| open.key = Some(Key::Merge)).is_some()
     }
 
-    fn begin(&mut self, is_map: bool, start: usize, anchor: usize) -> Parsed<()> {
+    fn begin(
+        &mut self,
+        is_map: bool,
+        style: StructureStyle,
+        tag: Option<&Tag>,
+        start: usize,
+        anchor: usize,
+    ) -> Parsed<()> {
         if self.open.len() == MAX_DEPTH {
             return Err(too_deep(start));
         }
-        let first = if is_map { self.entries.len() } else { self.items.len() };
         self.open.push(Open {
             is_map,
+            is_flow: style == StructureStyle::Flow,
+            tag: tag.and_then(meaning::foreign_tag),
             start,
             anchor,
-            first,
+            first: if is_map { self.entries.len() } else { self.items.len() },
             extent: Extent::default(),
             key: None,
             merged: Vec::new(),
@@ -131,11 +203,13 @@ impl<'a> Reader<'a> {
             Data::Map(merge(self.entries.drain(open.first..).zip(open.first..), &open.merged).into())
         };
         let extent = Extent { nodes: open.extent.nodes + 1, depth: open.extent.depth + 1 };
-        (Node { data, span: Span::new(open.start, closing.end()) }, extent, open.anchor)
+        let span = Span::new(open.start, closing.end());
+        self.notes.tags.insert(span, open.tag);
+        (Node { data, span }, extent, open.anchor)
     }
 
     fn alias(&mut self, anchor: usize, span: Span) -> Parsed<(Node<'a>, Extent, usize)> {
-        let Some((node, extent)) = self.anchors.get(&anchor) else {
+        let Some((node, extent)) = self.anchors.get(&anchor).cloned() else {
             return Err(malformed(span.start(), "this alias is inside the value that it stands for"));
         };
         self.aliased_nodes += extent.nodes;
@@ -146,7 +220,13 @@ impl<'a> Reader<'a> {
         if self.open.len() + extent.depth > MAX_DEPTH {
             return Err(too_deep(span.start()));
         }
-        Ok((Node { data: node.data.clone(), span }, *extent, 0))
+        self.aliased_here += extent.nodes;
+        self.object(span, meaning::objection_to_aliasing(self.aliased_here, self.written_here));
+        if node.is_list() && self.open.last().is_some_and(|open| matches!(open.key, Some(Key::Merge))) {
+            self.object(span, Some(meaning::MERGE_OF_AN_ALIASED_LIST));
+        }
+        self.notes.tags.insert(span, self.notes.tags.get(node.span).map(str::to_owned));
+        Ok((Node { data: node.data, span }, extent, 0))
     }
 
     fn add(&mut self, node: Node<'a>, extent: Extent) -> Parsed<()> {
@@ -154,9 +234,22 @@ impl<'a> Reader<'a> {
         open.extent =
             Extent { nodes: open.extent.nodes + extent.nodes, depth: open.extent.depth.max(extent.depth) };
         match open.key.take() {
-            None if !open.is_map => self.items.push(node),
-            None => open.key = Some(key(node)?),
-            Some(Key::Named(key, key_span)) => self.entries.push(Entry { key, key_span, value: node }),
+            None if !open.is_map => {
+                self.budget.spend(1, node.span.start())?;
+                self.items.push(node);
+            }
+            None => {
+                let (span, objection) = (node.span, meaning::objection_to_key(&node.data));
+                open.key = Some(Key::Named(
+                    meaning::of_key(node.data).map_err(|why| malformed(span.start(), why))?,
+                    span,
+                ));
+                self.object(span, objection);
+            }
+            Some(Key::Named(key, key_span)) => {
+                self.budget.spend_key(self.entries.len() - open.first, key_span.start())?;
+                self.entries.push(Entry { key, key_span, value: node });
+            }
             Some(Key::Merge) => {
                 let sources = if node.is_list() { node.items() } else { std::slice::from_ref(&node) };
                 // The first of several mappings wins, so it goes in last.
@@ -168,6 +261,7 @@ impl<'a> Reader<'a> {
                         ));
                     }
                     let first = self.entries.len();
+                    self.budget.spend(source.entries().len(), source.span.start())?;
                     self.entries.extend_from_slice(source.entries());
                     open.merged.push(first..self.entries.len());
                 }
@@ -196,43 +290,6 @@ fn merge<'a>(entries: impl Iterator<Item = (Entry<'a>, usize)>, merged: &[Range<
         }
     }
     result
-}
-
-fn key(node: Node<'_>) -> Parsed<Key<'_>> {
-    let name = match node.data {
-        Data::Text(text) => text,
-        Data::Bool(flag, _) => flag.to_string().into(),
-        Data::Number(number) => {
-            let json = number.json();
-            let float = json.parse::<f64>().ok().filter(|_| json.contains(['.', 'e', 'E']));
-            float.map_or_else(|| json.to_string(), |float| float.to_string()).into()
-        }
-        Data::Null => return Err(malformed(node.span.start(), "a key is empty or null")),
-        Data::List(_) | Data::Map(_) => {
-            return Err(malformed(node.span.start(), "a key is a list or mapping"));
-        }
-    };
-    Ok(Key::Named(name, node.span))
-}
-
-fn resolve<'a>(text: Cow<'a, str>, is_plain: bool, tag: Option<&Tag>) -> Result<Data<'a>, String> {
-    let plain =
-        |text| scalar::resolve(text).ok_or("JSON has no infinity or NaN: quote this value if it is text");
-    let Some(tag) = tag else { return Ok(if is_plain { plain(text)? } else { Data::Text(text) }) };
-    match tag.suffix_in_namespace("tag:yaml.org,2002:").as_deref() {
-        Some(name @ ("int" | "float" | "bool" | "null")) => match (name, plain(text.clone())?) {
-            ("int" | "float", data @ Data::Number(_))
-            | ("bool", data @ Data::Bool(..))
-            | ("null", data @ Data::Null) => Ok(data),
-            _ => Err(format!("{} is no `!!{name}`", quoted(&text))),
-        },
-        Some("binary") => {
-            let bytes = base64::prelude::BASE64_STANDARD.decode(text.replace(['\n', '\r'], "")).ok();
-            let decoded = bytes.and_then(|bytes| String::from_utf8(bytes).ok());
-            Ok(Data::Text(decoded.ok_or("this `!!binary` value is not base64 of UTF-8 text")?.into()))
-        }
-        _ => Ok(Data::Text(text)),
-    }
 }
 
 fn fault(error: &ScanError, offset: usize) -> Box<Violation> {

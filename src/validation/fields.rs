@@ -6,7 +6,7 @@ use super::{Walk, format};
 use crate::{
     diagnostic::{
         Mark, Rule, Trail, Violation,
-        text::{hidden_cause, one_of, quoted},
+        text::{hidden_cause, one_of, placeholder_in, quoted},
     },
     model::{
         reflect::{EnumTable, Field, Format, Json, Section, Shape, Type, Value, View},
@@ -24,8 +24,9 @@ impl Walk<'_> {
         trail: &Trail<'_>,
     ) {
         match value {
-            Value::Unset if field.required => return self.report(missing(field, trail)),
+            Value::Unset if field.required && !self.is_fragment => return self.report(missing(field, trail)),
             Value::Unset => return,
+            Value::List(_) if !self.unread.is_empty() && self.unread.covers(&trail.to_path()) => return,
             Value::List(list) => {
                 if let Some(max) = section.max_items().filter(|&max| list.count() > max) {
                     let message = format!("the list has {} entries, and may have {max}", list.count());
@@ -51,9 +52,11 @@ impl Walk<'_> {
                 map.each(&mut |key, item| {
                     bytes += key.len() + if let Value::Text(text) = item { text.len() } else { 0 };
                     if let Some(format) = field.key_format {
-                        let earlier = self.found.len();
+                        let earlier = self.listing.found.len();
                         self.text(key, Some(format), format.grammar().max_length, &trail.key(key));
-                        self.found[earlier..].iter_mut().for_each(|violation| violation.mark = Mark::Key);
+                        self.listing.found[earlier..]
+                            .iter_mut()
+                            .for_each(|violation| violation.mark = Mark::Key);
                     }
                     self.value(field, item, section, &trail.key(key));
                 });
@@ -119,10 +122,10 @@ impl Walk<'_> {
                 trail.to_path(),
                 "the URL holds a password or a token",
             );
-            self.report(
-                violation
-                    .with_help("take it out, revoke it, and name a Secret from the secret store instead"),
-            );
+            self.report(violation.with_help(match placeholder_in(text) {
+                Some(_) => "once it is rendered, this placeholder is a password in the cluster: name a Secret from the secret store instead",
+                None => "take it out, revoke it, and name a Secret from the secret store instead",
+            }));
         } else if let Some(max) = max_length.filter(|&max| text.len() > max && text.chars().count() > max) {
             let message = format!("the text has {} characters, and may have {max}", text.chars().count());
             self.report(Violation::new(Rule::OutOfRange, trail.to_path(), message));

@@ -16,6 +16,7 @@ pub fn fits(format: Format, text: &str) -> bool {
         && !grammar.forbidden.as_ref().is_some_and(|forbidden| forbidden.matches(text))
         && match format {
             Format::RepoPath => stays_inside(text),
+            Format::Image => has_short_path(text),
             Format::IsoTime => is_in_the_calendar(text),
             _ => true,
         }
@@ -48,6 +49,14 @@ fn stays_inside(path: &str) -> bool {
         _ => Some(depth + 1),
     };
     path.split('/').try_fold(0, step).is_some()
+}
+
+/// The grammar bounds what follows the first `/`. Where no host comes before that, the bound is on the whole name.
+fn has_short_path(image: &str) -> bool {
+    const MAX_PATH: usize = 255;
+    let Some((first, _)) = image.split_once('/').filter(|_| image.len() > MAX_PATH) else { return true };
+    let is_host = first == "localhost" || first.contains(|c: char| matches!(c, '.' | ':' | 'A'..='Z'));
+    is_host || image.find([':', '@']).unwrap_or(image.len()) <= MAX_PATH
 }
 
 /// Whether the digits of an ISO 8601 date and time, extended or basic, name a moment that exists.
@@ -141,6 +150,33 @@ mod tests {
                 "a".repeat(256)
             ),
         );
+    }
+
+    #[test]
+    fn only_an_images_path_is_bounded() {
+        let (longest, too_long) = (format!("{}/b", "a".repeat(253)), format!("{}/b", "a".repeat(254)));
+        check(
+            Format::Image,
+            &format!("{longest}:t|registry.example.com/{longest}|localhost/{longest}|h:5/{longest}"),
+            &format!("{too_long}|registry.example.com/{too_long}|h:5/{too_long}:t"),
+        );
+    }
+
+    #[test]
+    fn a_user_may_be_an_address_or_an_organisation_of_azure_devops() {
+        let (organisation, token) = ("example-engineering-platform", "t".repeat(52));
+        let good = format!(
+            "https://{organisation}@dev.azure.com/{organisation}/p/_git/r|ssh://me@example.com@h:2022/a\
+             |https://{organisation}@example.com@h/a|https://{organisation}%40example.com@h/a|me@example.com@h:a"
+        );
+        check(Format::GitUrl, &good, "ssh://a@b@c@h/a");
+        for text in [
+            format!("https://{token}@dev.azure.com/a"),
+            format!("https://{organisation}@dev.azure.com.example.com/a"),
+            "https://me@example.com:pw@h/a".to_owned(),
+        ] {
+            assert!(Format::GitUrl.holds_credentials(&text), "{text}");
+        }
     }
 
     #[test]

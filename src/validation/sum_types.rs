@@ -1,7 +1,7 @@
 //! The invariants that a controller branches on, as enums.
 
 use crate::{
-    diagnostic::{FieldPath, Rule, Trail, Unread, Violations},
+    diagnostic::{FieldPath, Listing, Rule, Trail, Unread, Violations},
     model::{
         generated::{
             common::v1::{NamespacedRef, SecretProvider},
@@ -63,10 +63,17 @@ pub(crate) fn secret_store(contract: View<'_>) -> View<'_> {
 
 /// The violations of a sum type's rule, and those of the field that selects its case.
 fn why_not(contract: &dyn Reflect, rule: Rule, selector: &'static str) -> Violations {
-    let mut walk = Walk { validator: &Validator::new(), unread: Unread::none(), found: Vec::new() };
+    let mut walk = Walk {
+        validator: &Validator::new(),
+        unread: Unread::none(),
+        is_fragment: false,
+        listing: Listing::unlimited(),
+    };
     walk.message(contract, Section::Contract, &Trail::Root.field("spec").field("contract"));
-    walk.found.retain(|violation| violation.rule == rule || violation.path == FieldPath::dotted(selector));
-    Violations::of(walk.found)
+    walk.listing
+        .found
+        .retain(|violation| violation.rule == rule || violation.path == FieldPath::dotted(selector));
+    Violations::of(walk.listing.found)
 }
 
 macro_rules! typed_views {

@@ -1,6 +1,6 @@
 use super::{Walk, invariants};
 use crate::{
-    diagnostic::{Trail, Unread, Violation, Violations},
+    diagnostic::{Listing, Trail, Unread, Violation, Violations},
     model::{
         reflect::{MessageTable, Reflect, Section},
         resource::AsResource,
@@ -40,6 +40,8 @@ pub struct Subject<'a> {
     pub(crate) section: Section,
     pub(crate) unread: &'a Unread,
     pub(crate) problems: &'a [Violation],
+    /// Whether it is a patch, which need not be whole.
+    pub(crate) is_fragment: bool,
 }
 
 impl<T: AsResource + ?Sized> Validate for T {
@@ -50,6 +52,7 @@ impl<T: AsResource + ?Sized> Validate for T {
             section: Section::Envelope,
             unread: parts.unread,
             problems: parts.problems,
+            is_fragment: false,
         }
     }
 }
@@ -57,7 +60,13 @@ impl<T: AsResource + ?Sized> Validate for T {
 #[cfg(feature = "strata")]
 impl Validate for crate::model::record::Manifest {
     fn subject(&self) -> Subject<'_> {
-        Subject { message: self.message(), section: Section::Record, unread: Unread::none(), problems: &[] }
+        Subject {
+            message: self.message(),
+            section: Section::Record,
+            unread: Unread::none(),
+            problems: &[],
+            is_fragment: false,
+        }
     }
 }
 
@@ -97,13 +106,15 @@ impl Validator {
 
     /// Returns every error and warning.
     pub fn violations(&self, value: &(impl Validate + ?Sized)) -> Vec<Violation> {
-        self.judge(&value.subject())
+        self.judge(&value.subject(), Listing::unlimited())
     }
 
-    pub(crate) fn judge(&self, subject: &Subject<'_>) -> Vec<Violation> {
-        let mut walk = Walk { validator: self, unread: subject.unread, found: subject.problems.to_vec() };
+    pub(crate) fn judge(&self, subject: &Subject<'_>, mut listing: Listing) -> Vec<Violation> {
+        listing.found.extend_from_slice(subject.problems);
+        let mut walk =
+            Walk { validator: self, unread: subject.unread, is_fragment: subject.is_fragment, listing };
         walk.message(subject.message, subject.section, &Trail::Root);
-        walk.found
+        walk.listing.found
     }
 
     /// What the message's `runtime` may be, if it has one that must be supported.

@@ -3,7 +3,7 @@
 use super::{Validator, invariants};
 use crate::{
     diagnostic::{
-        Rule, Trail, Unread, Violation,
+        Listing, Rule, Trail, Unread, Violation,
         text::{choose_from, quoted},
     },
     model::reflect::{Reflect, Section, View},
@@ -12,14 +12,15 @@ use crate::{
 pub struct Walk<'a> {
     pub validator: &'a Validator,
     pub unread: &'a Unread,
-    pub found: Vec<Violation>,
+    pub is_fragment: bool,
+    pub listing: Listing,
 }
 
 impl Walk<'_> {
     #[cold]
     pub fn report(&mut self, violation: Violation) {
         if !self.unread.covers(&violation.path) {
-            self.found.push(violation);
+            self.listing.push(violation);
         }
     }
 
@@ -30,7 +31,8 @@ impl Walk<'_> {
         }
         let invariants = invariants::of(table);
         for state in invariants.forbidden {
-            if state.when.iter().all(|test| test.holds(view)) {
+            let rests_on_absence = || state.when.iter().any(|test| !view.at(test.path()).is_set());
+            if state.when.iter().all(|test| test.holds(view)) && !(self.is_fragment && rests_on_absence()) {
                 let is_unread =
                     |test: &invariants::Test| self.unread.covers(&trail.to_path().join(test.path()));
                 if !state.when.iter().any(is_unread) {

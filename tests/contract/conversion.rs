@@ -3,6 +3,7 @@ use blanketops_contract::{
     environments::v1,
     manifest::{self, Source},
 };
+use proptest::{collection::vec, prelude::*, sample::select};
 use prost_reflect::{FieldDescriptor, Kind};
 use testkit::shop;
 
@@ -103,4 +104,69 @@ fn what_could_not_be_read_moves_with_its_field() {
     assert!(document.convert_lossy(Version::V1).is_empty());
     assert_eq!(document.drop_unheld(), ["spec.contract.policy.allowedTriggers[0].type"]);
     assert!(document.resource().unwrap().to_proto_json().is_ok());
+}
+
+#[test]
+fn another_tools_document_is_written_whole() {
+    let yaml =
+        |text| Source::new(text).documents().map(|document| document.to_yaml().unwrap()).collect::<String>();
+    for text in [
+        "# A workflow.\non: {push: 0123}\nname: !Sub '${A}'\n",
+        "apiVersion: a.b/v1\nkind: AllowList\nmetadata: {name: a}\nitems: [{kind: x}]\n",
+        "kind: ConfigMap\nitems: [{apiVersion: networks.blanketops.dev/v1, kind: Route}]\n",
+    ] {
+        assert_eq!(yaml(text), text);
+    }
+    assert_eq!(
+        yaml("kind: List\nitems:\n- {a: !Ref b, c: !If [1.10, !!set {d}]}"),
+        "a: !Ref b\nc: !If\n- 1.10\n- !!set\n  d: null\n"
+    );
+}
+
+#[test]
+fn a_whole_number_may_have_a_fraction_or_an_exponent_in_proto_json() {
+    let read = |size: &str, generation: &str| {
+        let text = format!(
+            r#"{{"metadata": {{"generation": {generation}}}, "spec": {{"contract": {{"size": {size}, "appType": "1e2"}}}}}}"#
+        );
+        let unit: v1::ServiceUnit =
+            AnyResource::from_proto_json("blanketops.environments.v1.ServiceUnit", &text).ok()?.to().ok()?;
+        assert_eq!(unit.contract().app_type, "1e2");
+        unit.contract().size.zip(unit.metadata().generation)
+    };
+    assert_eq!(read("3.0", "1e2"), Some((3, 100)));
+    assert_eq!(read("\"30e-1\"", "9007199254740993.0"), Some((3, 9_007_199_254_740_993)));
+    assert_eq!([read("3.5", "1"), read("1e10", "1"), read("1", "1e400")], [None; 3]);
+}
+
+/// Each rule, and the last key of its path, which stays the same when a field moves.
+fn problems(text: &str) -> Vec<String> {
+    let found = crate::support::found(text).into_iter();
+    let problem = |line: String| {
+        let (rule, path) = line.split_once(' ').unwrap_or((&line, ""));
+        format!("{rule} {}", path.rsplit('.').next().unwrap_or_default())
+    };
+    found.map(problem).collect()
+}
+
+proptest! {
+    #![proptest_config(crate::support::seeded(400))]
+
+    #[test]
+    fn the_output_has_no_problem_that_the_input_lacked(
+        type_name in select(testkit::resource_types()),
+        version in select(Version::ALL),
+        rolls in vec(any::<u32>(), 40),
+    ) {
+        let bytes = testkit::populate(&type_name, &mut testkit::Dice::new(rolls, vec!["no".into(), "a\n b".into(), "é?".into()]));
+        let input = manifest::to_json(&AnyResource::from_protobuf(&type_name, &bytes).unwrap()).unwrap();
+        let source = Source::new(&input);
+        let mut document = source.documents().next().unwrap();
+        drop(document.convert_lossy(version));
+        let before = problems(&input);
+        for output in [document.to_yaml().unwrap(), document.to_json().unwrap()] {
+            let new: Vec<_> = problems(&output).into_iter().filter(|problem| !before.contains(problem)).collect();
+            prop_assert!(new.is_empty(), "{new:?} in\n{output}");
+        }
+    }
 }

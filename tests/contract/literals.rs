@@ -16,7 +16,8 @@ const NOT_SCANNED: [&str; 2] = ["delivery/external_secret.rs", "delivery/remote.
 const OTHER_WORDS: &str = "
     BuildReady BuildSuccess Error Missing RouteDegraded missing
     Opaque dockerconfigjson hookurl known_hosts ssh_privatekey ssh_publickey token
-    knative kubernetes kustomization strata true";
+    Event foregroundDeletion orphan v1
+    localhost knative kubernetes kustomization strata true";
 
 fn field_at(message: &MessageDescriptor, path: &str) -> Option<FieldDescriptor> {
     let (key, rest) = path.split_once('.').map_or((path, None), |(key, rest)| (key, Some(rest)));

@@ -2,6 +2,8 @@
 
 mod compat;
 mod conversion;
+mod cost;
+mod dialect;
 mod encodings;
 #[cfg(feature = "grpc")]
 mod grpc;
@@ -10,9 +12,11 @@ mod kube;
 mod layers;
 mod literals;
 mod ownership;
+mod patches;
 mod phase;
 mod reading;
 mod rules;
+mod secrecy;
 mod secrets;
 mod sets;
 mod strata;

@@ -15,12 +15,12 @@ fn bad_unit() -> String {
     shop("serviceunit", &[("size: 2", "size: 0")])
 }
 
-fn as_json(yaml: &str) -> String {
+pub fn as_json(yaml: &str) -> String {
     Source::new(yaml).documents().next().unwrap().to_json_line().unwrap()
 }
 
 /// The line, column and words of each error.
-fn errors(bytes: impl Into<Vec<u8>>) -> Vec<(usize, usize, String)> {
+pub fn errors(bytes: impl Into<Vec<u8>>) -> Vec<(usize, usize, String)> {
     let checker = Checker::new().ignore([Rule::MissingReference]);
     let inputs = [checker.read("input", Source::from_bytes(bytes.into()), Role::Named)];
     let entries = checker.report(&inputs).entries.into_iter();
@@ -39,13 +39,14 @@ fn no_wrapping_hides_a_resource() {
     );
     for text in [
         format!("---\n# nothing\n---\n{route}--- # note\n{unit}...\n"),
-        format!("%YAML 1.1\n---\n{route}...\n{unit}"),
+        format!("{route}...\n# the end\n---\n{unit}"),
         format!("{route}---\n\u{feff}{unit}"),
-        format!("{route}--- {unit_json}"),
+        format!("{route}---\n{unit_json}"),
+        format!("{{apiVersion: v1, kind: ConfigMap, items: [{unit_json}]}}"),
         format!("{route_json}{unit_json}"),
         format!("{route_json}\n{unit_json}\n"),
         format!("[{route_json}, [{unit_json}]]"),
-        format!("apiVersion: v1\nkind: List\nitems:\n- {route_json}\n- {{kind: List, items: [{unit_json}]}}"),
+        format!("apiVersion: v1\nkind: List\nitems:\n- {route_json}\n- {unit_json}"),
         format!(
             r#"{{"apiVersion":"environments.blanketops.dev/v1","kind":"ServiceUnitList","items":[{bare_item}]}}"#
         ),

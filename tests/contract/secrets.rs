@@ -1,4 +1,8 @@
-use blanketops_contract::delivery::{ResourceSet, SecretsPlan};
+use blanketops_contract::{
+    check::{Checker, Role},
+    delivery::{ResourceSet, SecretsPlan},
+    manifest::Source,
+};
 use testkit::shop;
 
 use crate::support::{app, resources};
@@ -38,4 +42,26 @@ fn the_short_webhook_form_has_the_key_secret() {
     let plan = plan(&[("githubevent", shop("githubevent", &[(long_form, "webhookSecretRef: hook")]))]);
     let hook = plan.external_secrets.iter().find(|secret| secret.name == "hook").unwrap();
     assert_eq!(hook.manifest["spec"]["data"][0]["secretKey"], "secret");
+}
+
+#[test]
+fn an_invalid_value_is_named_as_a_gap_in_the_plan() {
+    let gaps = |kind, old, new| {
+        let (checker, text) =
+            (Checker::new(), crate::support::app(&[(kind, testkit::shop(kind, &[(old, new)]))]));
+        let inputs = [checker.read("input", Source::new(&text), Role::Named)];
+        let plan = checker.report(&inputs).resources.environments().next().unwrap().secrets();
+        plan.gaps.iter().map(|(resource, path)| format!("{} {path}", resource.kind())).collect::<Vec<_>>()
+    };
+    assert_eq!(gaps("build", "shop-git", "Shop_Git"), ["Build spec.contract.source.cloneSecret"]);
+    assert_eq!(
+        gaps("githubevent", "key: hmac", "key: ''"),
+        ["GitHubEvent spec.contract.webhook.secretRef.key"]
+    );
+    assert_eq!(
+        gaps("environment", "aws", "amazon"),
+        ["Environment spec.contract.contract.secretStore.provider"]
+    );
+    assert_eq!(gaps("environment", "shop-build", "Build"), ["Environment spec.contract.build.name"]);
+    assert!(gaps("build", "15m", "soon").is_empty());
 }

@@ -1,7 +1,11 @@
 use std::time::Duration;
 
 use anyhow::{Result, bail};
-use blanketops_contract::{Rule, check::Checker, delivery::Completeness};
+use blanketops_contract::{
+    Rule,
+    check::{Checker, Report},
+    delivery::Completeness,
+};
 
 use crate::{
     inputs::Paths,
@@ -66,7 +70,7 @@ impl Arguments {
         let report = std::mem::ManuallyDrop::new(report);
 
         let summary = report.summary;
-        let is_empty = summary.valid + summary.invalid == 0;
+        let is_empty = summary.valid + summary.invalid == 0 && !has_silenced_resource(&report);
         let failed = inputs.report_failures();
         if is_empty && failed == Exit::Unable {
             return Ok(failed);
@@ -84,4 +88,9 @@ impl Arguments {
         }
         Ok(failed.max(Exit::errors_if(summary.errors > 0 || (self.deny_warnings && summary.warnings > 0))))
     }
+}
+
+/// A resource that `--ignore` left unread counts as skipped, but the check has not been in vain.
+fn has_silenced_resource(report: &Report<'_>) -> bool {
+    report.resources.id(0).is_some()
 }

@@ -67,6 +67,13 @@ impl Arguments {
             }
         }?;
 
+        for Planned { environment, plan, .. } in &plans {
+            for (resource, path) in &plan.gaps {
+                let gap =
+                    format!("the plan of {environment} is incomplete, as {path} of {resource} is not valid");
+                output::note("warning", format_args!("{gap}: `blanketops check` says why"));
+            }
+        }
         let missing: BTreeSet<_> =
             plans.iter().flat_map(|planned| planned.missing.iter().flatten()).collect();
         missing.iter().for_each(|name| output::note("error", format_args!("the backend lacks {name}")));

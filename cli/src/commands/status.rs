@@ -21,6 +21,7 @@ use crate::{
 
 /// A controller's message can be a whole build log.
 const MAX_DETAIL: usize = 160;
+const MAX_SEARCHED: usize = 4096;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -105,7 +106,10 @@ fn why(member: &Member<'_>) -> Option<String> {
         Some(detail) => detail,
         None => "it reports no status",
     };
-    Some(output::shortened(&printable(detail), MAX_DETAIL))
+    // Only the start is masked, as many Environments may share the member. It ends with a word, so no URL is cut.
+    let start = &detail[..detail.floor_char_boundary(MAX_SEARCHED)];
+    let start = if start == detail { start } else { start.trim_end_matches(|c: char| !c.is_whitespace()) };
+    Some(output::shortened(&printable(if start.is_empty() { "…" } else { start }), MAX_DETAIL))
 }
 
 /// The conditions have no times, which only a controller that saw them change can know.

@@ -31,7 +31,7 @@ pub fn write_entry(entry: &Entry<'_>, out: &mut Out<'_>) -> io::Result<()> {
     let origin = entry.subject.as_ref().and_then(|subject| subject.origin.as_deref());
     let origin =
         origin.map(|origin| Level::NOTE.message(format!("kustomize made this from {}", printable(origin))));
-    let excerpt = entry.excerpt();
+    let excerpt = entry.place.excerpt();
     let label = Some(violation.path.to_string()).filter(|label| !label.is_empty());
     writeln!(
         out,

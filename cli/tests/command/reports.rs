@@ -98,8 +98,7 @@ fn no_format_shows_a_credential() {
 #[test]
 fn text_from_a_manifest_stays_text() {
     let hostile = r###""\e[2J\x9b\u202e\n::notice::a ##[error]b\"]; click""###;
-    let text =
-        testkit::whole_shop().replace("shop-build", hostile).replace("shop-main", hostile) + "# \u{9b}\n";
+    let text = testkit::whole_shop().replace("shop-build", hostile).replace("shop-main", hostile);
     let commands = [
         "check",
         "check --format json",
@@ -109,7 +108,7 @@ fn text_from_a_manifest_stays_text() {
         "secrets",
     ];
     for command in commands.into_iter().chain(["status --format mermaid"]) {
-        let ran = pipe(text.replace("# \u{9b}\n", ""), &format!("{command} -"));
+        let ran = pipe(&text, &format!("{command} -"));
         let all = ran.out + &ran.err;
         assert!(
             all.contains("notice") && !all.contains(['\u{1b}', '\u{9b}', '\u{202e}']) && !all.contains("##["),
@@ -118,9 +117,15 @@ fn text_from_a_manifest_stays_text() {
         assert!(!all.lines().any(|line| line.trim_start().starts_with("::notice")), "{command}");
         assert!(!command.ends_with("mermaid") || !all.contains("]; click"), "{all}");
     }
-    for command in ["convert -", "convert - --format json", "status - --format json", "check -"] {
-        assert!(!pipe(&text, command).out.contains(['\u{1b}', '\u{9b}']), "{command}");
+    for command in ["convert -", "convert - --format json", "status - --format json"] {
+        let out = pipe(&text, command).ending(0).out;
+        assert!(
+            out.contains("notice") && !out.contains(['\u{1b}', '\u{9b}', '\u{202e}']),
+            "{command}: {out}"
+        );
     }
+    let unparsed = pipe(text + "# \u{9b}\n", "check -").ending(1).out;
+    assert!(unparsed.contains("error[syntax]") && !unparsed.contains('\u{9b}'), "{unparsed}");
 }
 
 #[test]

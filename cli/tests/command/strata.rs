@@ -53,3 +53,34 @@ fn verify_follows_no_link_out_of_the_root() {
         assert!(out.contains("leaves the workspace root") && !out.contains("verified"), "{out}");
     }
 }
+
+#[test]
+fn a_record_still_verifies_after_convert() {
+    let (text, hash) = (
+        "{\n  \"a\": 1.10,\n  \"b\": 1e-07\n}",
+        "sha256:71939db52f98b02e4b6f6fd91de44234c226427a55b036d6e28b4706d8801d1f",
+    );
+    let mut record: serde_json::Value =
+        testkit::read("tests/fixtures/strata/written-build.json").parse().unwrap();
+    record["spec"]["artifacts"]["platform"] = serde_json::json!({"hash": hash, "content": "CONTENT"});
+    let record = record.to_string().replace("\"CONTENT\"", text);
+    for format in ["yaml", "json"] {
+        let converted = crate::pipe(&record, &format!("convert - --format {format}")).ending(0).out;
+        assert!(crate::pipe(converted, "strata verify -").ending(0).out.starts_with("verified"), "{format}");
+    }
+}
+
+#[test]
+fn an_unknown_enforcement_is_kept_and_is_no_error() {
+    let record = testkit::read("tests/fixtures/strata/written-build.json").replace("\"warn\"", "\"advise\"");
+    crate::pipe(&record, "check - --deny-warnings").ending(0);
+    for command in ["strata show -", "convert -"] {
+        assert!(crate::pipe(&record, command).ending(0).out.contains("advise"), "{command}");
+    }
+    assert!(
+        crate::pipe(&record, "convert - --format proto")
+            .ending(1)
+            .err
+            .contains("policy_results[1].enforcement")
+    );
+}

@@ -4,6 +4,7 @@
 
 mod api;
 mod options;
+mod patterns;
 
 use std::path::Path;
 

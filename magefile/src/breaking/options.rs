@@ -5,7 +5,10 @@ use std::path::Path;
 use anyhow::Result;
 use prost_reflect::{DescriptorPool, DynamicMessage, FileDescriptor, ReflectMessage, Value};
 
-use super::Break;
+use super::{
+    Break,
+    patterns::{Reach, includes},
+};
 use crate::shell;
 
 /// Whether a rule may go from one value to another that differs. An unset rule has none.
@@ -16,18 +19,24 @@ const REMOVAL: Allows = |_, new| new.is_none();
 const LOWERING: Allows = |old, new| new.is_none() || (old.is_some() && number(new) < number(old));
 const RAISING: Allows = |old, new| new.is_none() || (old.is_some() && number(new) > number(old));
 
-/// No program can tell that one regular expression takes more than another, so any change of one is a break.
 fn allows(rule: &str) -> Allows {
     match rule {
         "columns" => |_, _| true,
-        "required" | "unique" | "format" | "key_format" | "forbidden" | "credentials" => REMOVAL,
+        "required" | "unique" | "format" | "key_format" => REMOVAL,
+        "pattern" => |old, new| covers(new, old, Reach::Whole),
+        "forbidden" | "credentials" => |old, new| new.is_none() || covers(old, new, Reach::Anywhere),
         "min" => LOWERING,
         "max" => RAISING,
         // Without one of its own, a string in a contract falls back to a limit.
         "max_length" => |old, new| old.is_some() && number(new) > number(old),
-        "any_namespace" | "replaced_by" => |old, _| old.is_none(),
+        "any_namespace" | "open" | "replaced_by" => |old, _| old.is_none(),
         _ => NEVER,
     }
+}
+
+fn covers(outer: Option<&Value>, inner: Option<&Value>, reach: Reach) -> bool {
+    let regexes = outer.and_then(Value::as_str).zip(inner.and_then(Value::as_str));
+    regexes.is_some_and(|(outer, inner)| includes(outer, inner, reach))
 }
 
 fn number(value: Option<&Value>) -> Option<i64> {

@@ -11,7 +11,9 @@ impl Report<'_> {
     /// Writes what `check --format github` prints: a workflow command for each entry, and the summary.
     pub fn write_github(&self, mut out: impl Write) -> io::Result<()> {
         for entry in &self.entries {
-            let file = escape(&printable(entry.place.input.name())).replace(':', "%3A").replace(',', "%2C");
+            let file = escape(&printable(entry.place.input.path_in_repository()))
+                .replace(':', "%3A")
+                .replace(',', "%2C");
             let Location { line, column, end_column, .. } = entry.place.location;
             let (level, rule) = (entry.violation.severity, entry.violation.rule);
             let message = escape(&entry.full_message());

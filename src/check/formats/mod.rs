@@ -7,7 +7,7 @@ mod sarif;
 use std::io::{self, Write};
 
 use super::Entry;
-use crate::diagnostic::text::printable;
+use crate::diagnostic::text::{escape_unseen, printable};
 
 impl Entry<'_> {
     fn origin(&self) -> Option<String> {
@@ -33,7 +33,7 @@ fn write_array(items: impl Iterator<Item = String>, out: &mut impl Write) -> io:
     let mut separator = "";
     write!(out, "[")?;
     for item in items {
-        write!(out, "{separator}\n{item}")?;
+        write!(out, "{separator}\n{}", escape_unseen(&item))?;
         separator = ",";
     }
     write!(out, "{}]", if separator.is_empty() { "" } else { "\n" })

@@ -14,35 +14,62 @@ use crate::{
     diagnostic::Rule,
 };
 
+/// GitHub refuses a run with more.
+const MAX_RESULTS: usize = 25_000;
+
 const NOT_IN_A_URI_PATH: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
 
 impl Report<'_> {
-    /// Writes what `check --format sarif` prints.
+    /// Writes what `check --format sarif` prints. Of more than 25,000 entries it keeps the errors first.
     pub fn write_sarif(&self, mut out: impl Write) -> io::Result<()> {
         let rules: Value = Rule::ALL.iter().map(|&rule| descriptor(rule)).collect();
         let tool =
             json!({"driver": {"name": "blanketops", "version": env!("CARGO_PKG_VERSION"), "rules": rules}});
         write!(out, r#"{{"$schema":"https://json.schemastore.org/sarif-2.1.0.json","version":"2.1.0","#)?;
         write!(out, r#""runs":[{{"tool":{tool},"columnKind":"unicodeCodePoints","results":"#)?;
-        write_array(self.entries.iter().map(|entry| result(entry).to_string()), &mut out)?;
+        let errors_first = [true, false].into_iter().flat_map(|is_error| {
+            self.entries.iter().filter(move |entry| entry.violation.is_error() == is_error)
+        });
+        let left_out = self.entries.len().saturating_sub(MAX_RESULTS);
+        let listed: Vec<_> = if left_out == 0 {
+            self.entries.iter().collect()
+        } else {
+            errors_first.take(MAX_RESULTS).collect()
+        };
+        write_array(listed.into_iter().map(|entry| result(entry).to_string()), &mut out)?;
+        if left_out > 0 {
+            let text = format!("{left_out} more results are left out, as GitHub takes {MAX_RESULTS}");
+            let notices = json!([{"level": "warning", "message": {"text": text}}]);
+            write!(
+                out,
+                r#","invocations":[{{"executionSuccessful":true,"toolExecutionNotifications":{notices}}}]"#
+            )?;
+        }
         writeln!(out, "}}]}}")
     }
 }
 
+/// In a message, `{0}` stands for an argument.
+fn without_placeholders(text: &str) -> String {
+    text.replace('{', "{{").replace('}', "}}")
+}
+
 fn descriptor(rule: Rule) -> Value {
+    let [summary, reason, example] =
+        [rule.summary(), rule.reason(), rule.example()].map(without_placeholders);
     json!({
         "id": rule.name(),
-        "shortDescription": {"text": rule.summary()},
-        "fullDescription": {"text": format!("{} {}", rule.summary(), rule.reason())},
-        "help": {"text": rule.reason(), "markdown": format!("{}\n\n```diff\n{}```", rule.reason(), rule.example())},
+        "shortDescription": {"text": summary},
+        "fullDescription": {"text": format!("{summary} {reason}")},
+        "help": {"text": reason, "markdown": format!("{reason}\n\n```diff\n{example}```")},
         "defaultConfiguration": {"level": rule.severity().to_string()},
     })
 }
 
 fn result(entry: &Entry<'_>) -> Value {
     // In a message, `[text](target)` is a link.
-    let text = entry.full_message().replace("](", "] (");
+    let text = without_placeholders(&entry.full_message().replace("](", "] ("));
     let mut result = json!({
         "ruleId": entry.violation.rule.name(),
         "ruleIndex": Rule::ALL.iter().position(|&rule| rule == entry.violation.rule),
@@ -57,7 +84,8 @@ fn result(entry: &Entry<'_>) -> Value {
 }
 
 fn location(place: &Place<'_>) -> Value {
-    let (name, at) = (place.input.name().replace(std::path::MAIN_SEPARATOR, "/"), &place.location);
+    let (name, at) =
+        (place.input.path_in_repository().replace(std::path::MAIN_SEPARATOR, "/"), &place.location);
     let scheme = if Path::new(&name).has_root() { "file://" } else { "" };
     json!({"physicalLocation": {
         "artifactLocation": {"uri": format!("{scheme}{}", utf8_percent_encode(&name, NOT_IN_A_URI_PATH))},

@@ -56,8 +56,13 @@ pub struct Related {
 impl ResourceSet {
     /// Applies every rule between resources. The findings are in the order of their resources.
     pub fn check(&self, completeness: Completeness) -> Vec<Finding> {
-        let mut audit =
-            Audit { set: self, is_complete: completeness == Completeness::Complete, found: Vec::new() };
+        self.check_keeping(completeness, &mut |_, _| true)
+    }
+
+    /// Like [`check`](Self::check), but asks `keeps` about each violation and its resource's position.
+    pub(crate) fn check_keeping(&self, completeness: Completeness, keeps: &mut Filter<'_>) -> Vec<Finding> {
+        let is_complete = completeness == Completeness::Complete;
+        let mut audit = Audit { set: self, is_complete, keeps, found: Vec::new() };
         duplicates(&mut audit);
         references::missing(&mut audit);
         environments::identities(&mut audit);
@@ -73,9 +78,12 @@ impl ResourceSet {
     }
 }
 
+type Filter<'f> = dyn FnMut(usize, &Violation) -> bool + 'f;
+
 struct Audit<'a> {
     set: &'a ResourceSet,
     is_complete: bool,
+    keeps: &'a mut Filter<'a>,
     found: Vec<Finding>,
 }
 
@@ -94,6 +102,9 @@ impl<'a> Audit<'a> {
     }
 
     fn report(&mut self, position: usize, violation: Violation, related: Option<(usize, FieldPath)>) {
+        if !(self.keeps)(position, &violation) {
+            return;
+        }
         let related =
             related.map(|(position, path)| Related { resource: self.id(position).clone(), position, path });
         self.found.push(Finding { violation, resource: self.id(position).clone(), position, related });

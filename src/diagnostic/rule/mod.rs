@@ -41,6 +41,10 @@ impl Rule {
         self.row().name
     }
 
+    pub(crate) fn named(name: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|rule| rule.name() == name)
+    }
+
     pub(crate) fn suggest(name: &str) -> String {
         let likely = crate::diagnostic::text::closest(name, Self::ALL.iter().map(|rule| rule.name()));
         likely.map_or("`blanketops explain` lists the rules".to_owned(), |likely| {
@@ -84,7 +88,6 @@ impl FromStr for Rule {
     type Err = ParseEnumError;
 
     fn from_str(text: &str) -> Result<Self, ParseEnumError> {
-        let found = Self::ALL.iter().copied().find(|rule| rule.name() == text);
-        found.ok_or_else(|| ParseEnumError::with_help("rule", text, &Self::suggest(text)))
+        Self::named(text).ok_or_else(|| ParseEnumError::with_help("rule", text, &Self::suggest(text)))
     }
 }

@@ -35,13 +35,14 @@ macro_rules! rules {
 // A new rule goes at the end, so that no variant's discriminant moves.
 rules! {
     Syntax = ("syntax", Error, Reading,
-        "A document is not YAML or JSON.",
-        "kubectl stops at it, and nothing in it can be checked. The documents after it still are."),
+        "A document is not YAML or JSON, or kubectl would read it otherwise.",
+        "kubectl stops at it, leaves it out or sends other values, so nothing in it can be checked. \
+         The documents after it still are."),
     Encoding = ("encoding", Error, Reading,
         "A document is neither UTF-8 nor UTF-16 with a byte order mark.",
         "Any guess at another encoding could change a name or a value unnoticed."),
     Limit = ("limit", Error, Reading,
-        "An input is over 512 MiB, nests more than 128 deep, or has aliases that add over a million nodes.",
+        "An input is too large, too deep or too dense to read, or has more findings than a report lists.",
         "No real manifest comes near these limits, and reading on could take all the machine's memory."),
     DuplicateKey = ("duplicate-key", Error, Reading,
         "A mapping has the same key twice.",

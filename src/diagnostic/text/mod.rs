@@ -75,10 +75,26 @@ pub(crate) fn choose_from<'a>(written: &str, choices: impl Iterator<Item = &'a s
     }
 }
 
+/// What to do about a text in which another tool has yet to fill something in.
+pub(crate) fn placeholder_in(text: &str) -> Option<&'static str> {
+    Some(if text.starts_with("ENC[") {
+        SOPS_HELP
+    } else if text.contains("{{") || text.contains("${") {
+        "this looks like an unrendered template: render it first"
+    } else if text.contains("<path:") {
+        "this looks like a placeholder of argocd-vault-plugin: render it first"
+    } else {
+        return None;
+    })
+}
+
+pub(crate) const SOPS_HELP: &str =
+    "SOPS has encrypted this file: decrypt it first, as in `sops decrypt FILE | blanketops check -`";
+
 /// Why a text is not what it looks like, if its writer probably cannot see that.
 pub(crate) fn hidden_cause(text: &str) -> Option<&'static str> {
-    Some(if text.contains("{{") || text.contains("${") {
-        "this looks like an unrendered template: render it first"
+    Some(if let Some(placeholder) = placeholder_in(text) {
+        placeholder
     } else if text.contains(['\u{a0}', '\u{202f}']) {
         "it holds a no-break space: type a plain one"
     } else if text.contains(['‘', '’', '“', '”']) {
@@ -103,4 +119,14 @@ pub(crate) fn write_lines(f: &mut fmt::Formatter<'_>, items: &[impl fmt::Display
 /// "1 file" or "2 files".
 pub(crate) fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// Escapes the characters in a JSON text's strings that [act on a terminal or reorder text](is_unseen). It means the same.
+pub fn escape_unseen(json: &str) -> Cow<'_, str> {
+    let needs_escape = |c: char| c != '\n' && is_unseen(c);
+    if !json.contains(needs_escape) {
+        return json.into();
+    }
+    let escaped = |c| if needs_escape(c) { format!("\\u{:04x}", u32::from(c)) } else { c.to_string() };
+    json.chars().map(escaped).collect()
 }

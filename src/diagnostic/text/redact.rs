@@ -1,12 +1,72 @@
-use std::borrow::Cow;
+use std::{borrow::Cow, ops::Range};
 
 /// An `http(s)` user name this long is taken for a token.
 const TOKEN_LENGTH: usize = 20;
+
+/// A query parameter with one of these in its name holds a secret.
+const SECRET_PARAMETERS: [&str; 12] = [
+    "token",
+    "secret",
+    "pass",
+    "pwd",
+    "key",
+    "sig",
+    "auth",
+    "credential",
+    "code",
+    "jwt",
+    "session",
+    "access",
+];
 
 /// Masks the credentials of every URL in a text with one `*` for each character, so columns stay true.
 ///
 /// It errs on the side of masking: a malformed URL leaks as much as a valid one.
 pub fn redact(text: &str) -> Cow<'_, str> {
+    let text = mask_users(text);
+    let mut secrets: Vec<_> = cut_passwords(&text).chain(query_secrets(&text)).collect();
+    if secrets.is_empty() {
+        return text;
+    }
+    secrets.sort_unstable_by_key(|secret| secret.start);
+    let mut secrets = secrets.into_iter().peekable();
+    let mask = |(at, c): (usize, char)| {
+        while secrets.next_if(|secret| secret.end <= at).is_some() {}
+        if secrets.peek().is_some_and(|secret| secret.start <= at) { '*' } else { c }
+    };
+    text.char_indices().map(mask).collect()
+}
+
+/// What follows the colon of `https://bot:pw`, which is what YAML leaves of a password with ` #` in it.
+fn cut_passwords(text: &str) -> impl Iterator<Item = Range<usize>> {
+    memchr::memmem::find_iter(text.as_bytes(), "://").filter_map(|at| {
+        let start = at + "://".len();
+        let authority = text[start..].split(|c| "/'`,".contains(c) || ends_word(c)).next()?;
+        let (user, rest) = authority.split_once(':').filter(|_| !authority.contains('@'))?;
+        let is_host = user.contains(['.', '[']) && text[start + authority.len()..].starts_with('/');
+        let is_port =
+            rest.trim_end_matches(|c: char| c.is_ascii_punctuation()).bytes().all(|c| c.is_ascii_digit());
+        (!is_host && !is_port && !user.starts_with('['))
+            .then(|| start + user.len() + 1..start + authority.len())
+    })
+}
+
+/// The value of each query parameter that is named as a secret is.
+fn query_secrets(text: &str) -> impl Iterator<Item = Range<usize>> {
+    let mut masked_until = 0;
+    memchr::memchr2_iter(b'?', b'&', text.as_bytes()).filter_map(move |at| {
+        let name = text[at + 1..].split(|c: char| !c.is_ascii_alphanumeric() && !"_-.".contains(c)).next()?;
+        let start = at + 1 + name.len() + 1;
+        let value = text[start - 1..].strip_prefix('=').filter(|_| at >= masked_until)?;
+        let name = name.to_ascii_lowercase();
+        SECRET_PARAMETERS.iter().find(|word| name.contains(*word))?;
+        masked_until = start + value.find(|c| "&'`".contains(c) || ends_word(c)).unwrap_or(value.len());
+        Some(start..masked_until)
+    })
+}
+
+/// Masks what stands before the `@` of a URL, if that may be a password or a token.
+fn mask_users(text: &str) -> Cow<'_, str> {
     let mut masked = String::new();
     let (mut copied, mut searched) = (0, 0);
     for (at, sign) in at_signs(text) {
@@ -55,7 +115,15 @@ fn credentials_start(before: &str, after: &str) -> Option<usize> {
     }
     let word = before.rsplit(ends_word).next().unwrap_or_default().trim_start_matches(['\'', '`']);
     let is_digest = ["sha256:", "sha384:", "sha512:"].iter().any(|start| after.starts_with(start));
-    (word.contains(':') && !word.contains("//") && !is_digest).then(|| before.len() - word.len())
+    if word.contains(':') && !word.contains("//") && !is_digest {
+        return Some(before.len() - word.len());
+    }
+    // In `bot:two words@host:path`, the password has a space.
+    let host = after.split(|c: char| !c.is_alphanumeric() && !"-._".contains(c)).next()?;
+    let has_path =
+        after[host.len()..].strip_prefix(':').is_some_and(|path| path.starts_with(|c| !ends_word(c)));
+    let value = before.rsplit(['"', '\'', '`', '/', '\n', ',', '{']).next()?.rsplit(": ").next()?;
+    (has_path && !is_digest && value.contains(':')).then(|| before.len() - value.len())
 }
 
 #[cfg(test)]
@@ -73,6 +141,10 @@ mod tests {
             (r"https://b:pw\u0040host", r"https://****\u0040host"),
             ("'bot:pw@host:x.git'", "'******@host:x.git'"),
             ("u:p@sha256.example.com:a", "***@sha256.example.com:a"),
+            ("url: bot:two words@h:x", "url: *************@h:x"),
+            ("`https://bot:pw`", "`https://bot:**`"),
+            ("https://h/a?ref=v1&private_token=ab&x=1", "https://h/a?ref=v1&private_token=**&x=1"),
+            ("https://b:c@h/a?X-Amz-Signature=é", "https://***@h/a?X-Amz-Signature=*"),
             ("ssh://a:é@h ssh://b:2@h", "ssh://***@h ssh://***@h"),
         ] {
             assert_eq!(redact(text), masked);
@@ -84,6 +156,7 @@ mod tests {
         for text in [
             "url: git@host:x.git",
             "ssh://git@host:22/x",
+            "https://git.example.com:org/a.git, (http://[::1]:80) or http://localhost:8080.",
             "nginx:1.27@sha256:ab",
             r#"{"url":"https://host:8443/x","email":"a@b"}"#,
         ] {

@@ -47,6 +47,7 @@ pub struct Field {
     pub max: Option<i64>,
     pub max_length: Option<usize>,
     pub unique: bool,
+    pub open: bool,
     pub references: Option<&'static str>,
     pub any_namespace: bool,
     pub deprecated: bool,

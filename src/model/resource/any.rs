@@ -48,7 +48,7 @@ impl AnyResource {
     /// Unlike a message's `Deserialize`, this takes `null` for any field, as the protobuf specification asks.
     pub fn from_proto_json(type_name: &str, text: &str) -> Result<Self, DecodeError> {
         let of_type = named(type_name)?;
-        encoding::read_proto_json(text, |text| of_type.decode_proto_json(text))
+        encoding::read_proto_json(of_type.table, text, |text| of_type.decode_proto_json(text))
     }
 
     /// Writes proto JSON, which is for generated code in other languages and never for a cluster.

@@ -26,6 +26,7 @@ use crate::{
 pub fn of(message: &MessageTable) -> &'static Invariants {
     match message.name {
         "ObjectMeta" => &metadata::OBJECT_META,
+        "OwnerReference" => &metadata::OWNER,
         "EnvironmentContract" => &environment::CONTRACT,
         "PlatformBindings" => &environment::BINDINGS,
         "SecretStore" => &environment::SECRET_STORE,

@@ -71,7 +71,7 @@ fn each_forbidden_state_has_a_case() {
         let violations = match (document.resource(), &document.content) {
             (Some(resource), _) => resource.violations(),
             #[cfg(feature = "strata")]
-            (_, crate::manifest::Content::Record(manifest, _)) => manifest.violations(),
+            (_, crate::manifest::Content::Record(manifest)) => manifest.violations(),
             _ => continue,
         };
         let mistakes =

@@ -5,9 +5,8 @@ use blanketops_contract::{
     AnyResource,
     manifest::{Document, Source},
     strata::Manifest,
+    text::escape_unseen,
 };
-
-use crate::output::escape_unseen;
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub enum Format {
