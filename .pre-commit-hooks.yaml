@@ -3,7 +3,8 @@
   description: Validates BlanketOps resources. It needs the blanketops command on the PATH.
   entry: blanketops check
   language: system
-  files: (?i)\.(ya?ml|json)$
+  # Deleting a file can break a reference, and pre-commit lists no deleted file.
+  always_run: true
   # References and kustomize patches reach across files, so it checks folders and not only what has changed.
   pass_filenames: false
   args: [--allow-empty, .]

@@ -16,7 +16,7 @@ use crate::{
 /// Reports what could not be read, and goes on with the rest. Rule violations are `check`'s business.
 pub fn load(paths: &Paths) -> Result<(ResourceSet, Exit)> {
     let checker = Checker::new().default_namespace(&paths.namespace);
-    let inputs = paths.read(&checker)?;
+    let inputs = paths.read_without_patches(&checker)?;
     let report = checker.report(inputs.read);
     let was_not_read = |entry: &&Entry<'_>| match entry.violation.rule {
         Rule::UnknownField => false,

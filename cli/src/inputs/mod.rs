@@ -1,14 +1,18 @@
 //! From paths on the command line to inputs that have been read.
 
 pub mod environments;
+mod exclude;
+pub mod git;
+mod ignores;
 mod load;
 mod patches;
+mod paths;
 mod walk;
 
 use std::{num::NonZeroUsize, path::PathBuf};
 
 use anyhow::Result;
-use blanketops_contract::check::{Checker, Input};
+use blanketops_contract::check::{Checker, Input, Role};
 pub use load::{load, load_bytes, name};
 use rayon::prelude::*;
 
@@ -38,9 +42,37 @@ pub struct Inputs {
 
 impl Paths {
     pub fn read(&self, checker: &Checker) -> Result<Inputs> {
-        let walk::Found { mut files, mut failures } = walk::find(&self.paths, &self.exclude)?;
-        patches::mark(&mut files);
-        let read = |file: &walk::File| Ok(checker.read(load::name(&file.path), load(&file.path)?, file.role));
+        self.read_found(checker, self.find()?)
+    }
+
+    /// For the subcommands that want only whole resources.
+    pub fn read_without_patches(&self, checker: &Checker) -> Result<Inputs> {
+        let mut found = self.find()?;
+        found.files.retain(|file| file.role != Role::Fragment);
+        self.read_found(checker, found)
+    }
+
+    fn find(&self) -> Result<walk::Found> {
+        let excluded = exclude::Excluded::new(&self.exclude)?;
+        let mut found = walk::find(&self.paths, &excluded);
+        patches::mark(&mut found.files, &excluded);
+        Ok(found)
+    }
+
+    fn read_found(&self, checker: &Checker, found: walk::Found) -> Result<Inputs> {
+        let walk::Found { files, mut failures } = found;
+        let root = git::Root::around_current_folder();
+        let read = |file: &walk::File| {
+            let (name, source) = (load::name(&file.path), load(&file.path)?);
+            let input = match file.target {
+                Some(kind) => checker.read_patch(name, source, kind),
+                None => checker.read(name, source, file.role),
+            };
+            Ok(match root.path_of(&file.path) {
+                Some(path) => input.in_repository(path),
+                None => input,
+            })
+        };
         let jobs =
             self.jobs.or(std::thread::available_parallelism().ok()).map_or(1, usize::from).min(files.len());
         let results: Vec<Result<_>> = match jobs {

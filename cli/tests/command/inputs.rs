@@ -38,17 +38,73 @@ fn a_folder_gives_its_manifests() {
 }
 
 #[test]
-fn a_patch_is_skipped_unless_it_is_named() {
+fn a_patch_is_one_however_it_is_listed_or_named() {
+    let patch = |size: &str| shop("serviceunit", &[]).split("    type").next().unwrap().to_owned() + size;
     let kustomization =
-        "patches: [{path: a.yaml}]\npatchesStrategicMerge: [../b.yaml]\nresources: [c.yaml]".to_owned();
+        "patches: [{path: a.yaml}, {path: deep/b.patch}, {path: ops.yaml, target: {kind: ServiceUnit}}]
+patchesStrategicMerge: [../c.yaml]\ntransformers: [one.yaml, many]\nresources: [unit.yaml]";
     let folder = Scratch::with(&[
         ("dev/Kustomization", kustomization),
-        ("dev/a.yaml", bad("a")),
-        ("b.yaml", bad("b")),
-        ("dev/c.yaml", bad("c")),
+        ("dev/unit.yaml", &shop("serviceunit", &[])),
+        ("dev/one.yaml", "{apiVersion: builtin, kind: PatchTransformer, path: d.yaml}"),
+        ("dev/many/kustomization.yaml", "resources: [merge.yaml, .]"),
+        (
+            "dev/many/merge.yaml",
+            "{apiVersion: builtin, kind: PatchStrategicMergeTransformer, paths: [e.yaml]}",
+        ),
     ]);
-    assert_eq!(run(&folder, "check . --format json").json()["summary"]["skipped"], 3);
-    assert_eq!(files_with_errors(&folder, ". b.yaml"), ["b.yaml", "dev/c.yaml"]);
+    let patches = ["c.yaml", "dev/a.yaml", "dev/d.yaml", "dev/deep/b.patch", "dev/e.yaml"];
+    let write = |size| {
+        patches.iter().for_each(|path| folder.write(path, patch(&format!("    size: {size}\n"))));
+        folder.write("dev/ops.yaml", format!("- {{op: replace, path: /spec/contract/size, value: {size}}}"));
+    };
+    write(5);
+    assert_eq!(run(&folder, "check . --format json").ending(0).json()["summary"]["skipped"], 10);
+    run(&folder, "check dev/unit.yaml dev/a.yaml dev/deep/b.patch").ending(0);
+    write(0);
+    assert_eq!(files_with_errors(&folder, "."), [&patches[..], &["dev/ops.yaml"]].concat());
+}
+
+#[test]
+fn an_exclusion_holds_however_a_path_is_spelled() {
+    let folder = Scratch::with(&[("deploy/eu/a.yaml", bad("a")), ("deploy/us/b.yaml", bad("b"))]);
+    let whole = folder.path("deploy").display().to_string();
+    for paths in ["deploy/eu deploy/us", "./deploy/", "deploy/eu/../us/b.yaml deploy/eu", &whole] {
+        for pattern in ["us", "./deploy/us/", "deploy/u*", "deploy/eu/../us", &format!("{whole}/us")] {
+            let files = files_with_errors(&folder, &format!("{paths} --exclude {pattern}"));
+            assert!(files.len() == 1 && files[0].ends_with("a.yaml"), "{paths} {pattern}: {files:?}");
+        }
+    }
+}
+
+#[test]
+fn reports_for_github_begin_at_the_repositorys_root() {
+    let folder = Scratch::with(&[(".git/HEAD", String::new()), ("deploy/a.yaml", bad("a"))]);
+    for (format, expected) in [
+        ("github", "file=deploy/a.yaml,"),
+        ("sarif", r#""uri":"deploy/a.yaml""#),
+        ("json", r#""file":"a.yaml""#),
+    ] {
+        let mut command = folder.command(crate::BINARY, &format!("check . --format {format}"));
+        assert!(
+            testkit::Ran::of(command.current_dir(folder.path("deploy")), "").out.contains(expected),
+            "{format}"
+        );
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn neither_a_link_nor_an_endless_gitignore_hides_a_file() {
+    let folder =
+        Scratch::with(&[("real/a.yaml", bad("a")), ("walked/.gitignore", "first/*.yaml".to_owned())]);
+    for (target, name) in
+        [("../real", "walked/first"), ("../real", "walked/second"), ("/dev/zero", "real/.gitignore")]
+    {
+        std::os::unix::fs::symlink(target, folder.path(name)).unwrap();
+    }
+    assert_eq!(files_with_errors(&folder, "walked"), ["walked/second/a.yaml"]);
+    assert_eq!(files_with_errors(&folder, "."), ["real/a.yaml"]);
 }
 
 #[test]

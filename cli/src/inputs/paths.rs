@@ -1,0 +1,52 @@
+//! What a path's spelling says, and which file it leads to.
+
+use std::{
+    io,
+    path::{Component, Path, PathBuf},
+};
+
+use blanketops_contract::delivery::remote::KUSTOMIZATION_FILES;
+
+/// What two paths to one file have in common.
+#[cfg(unix)]
+pub type Identity = (u64, u64);
+#[cfg(not(unix))]
+pub type Identity = PathBuf;
+
+#[cfg(unix)]
+pub fn identity(path: &Path) -> io::Result<Identity> {
+    use std::os::unix::fs::MetadataExt;
+    path.metadata().map(|metadata| (metadata.dev(), metadata.ino()))
+}
+
+#[cfg(not(unix))]
+pub fn identity(path: &Path) -> io::Result<Identity> {
+    path.canonicalize()
+}
+
+pub fn is_kustomization(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| KUSTOMIZATION_FILES.iter().any(|known| name == *known))
+}
+
+pub fn is_manifest(path: &Path) -> bool {
+    let has = |known: &&str| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(known));
+    ["yaml", "yml", "json"].iter().any(has) || is_kustomization(path)
+}
+
+/// The same path without `.`, and without each `..` that follows a name.
+pub fn tidied(path: &Path) -> PathBuf {
+    let mut tidy = PathBuf::new();
+    for component in path.components().filter(|component| *component != Component::CurDir) {
+        if component == Component::ParentDir && tidy.file_name().is_some() {
+            tidy.pop();
+        } else {
+            tidy.push(component);
+        }
+    }
+    tidy
+}
+
+/// The tidied path from the file system's root. Links stay as they are.
+pub fn absolute(path: &Path) -> PathBuf {
+    tidied(&std::path::absolute(Path::new(".").join(path)).unwrap_or_else(|_| path.to_owned()))
+}
