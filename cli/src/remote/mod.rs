@@ -1,9 +1,14 @@
 //! The I/O of `check --remote`: fetches each URL and ref once, in parallel, and lets the library judge.
 
 mod git;
+mod objects;
 mod process;
 
-use std::{collections::BTreeMap, num::NonZeroUsize, time::Duration};
+use std::{
+    collections::{BTreeMap, HashMap},
+    num::NonZeroUsize,
+    time::Duration,
+};
 
 use anyhow::{Context, Result, ensure};
 use blanketops_contract::{Violation, delivery::remote::Target};
@@ -29,14 +34,19 @@ pub fn judge(
     progress.tick();
 
     let fetch = |(&(url, git_ref), indexes): (&(&str, Option<&str>), &Vec<usize>)| {
-        let mut repository =
-            git::Repository::new(limit).context("--remote needs git on the PATH, and a temporary folder")?;
-        let fetched = repository.fetch(url, git_ref)?;
-        let verdicts = indexes.iter().map(|&index| match &fetched {
-            Ok(()) => (index, targets[index].judge(&mut repository)),
-            Err(error) => (index, Some(targets[index].unreachable(error))),
-        });
-        let verdicts: Vec<_> = verdicts.collect();
+        let mut fetched = git::Repository::fetch(url, git_ref, limit)
+            .context("--remote needs git on the PATH, and a temporary folder")?;
+        // Many resources may name one folder.
+        let mut judged = HashMap::new();
+        let mut verdicts = Vec::new();
+        for &index in indexes {
+            let target = &targets[index];
+            let verdict = judged.entry(target).or_insert_with(|| match &mut fetched {
+                Ok(commit) => target.judge(commit),
+                Err(error) => Some(target.unreachable(error)),
+            });
+            verdicts.push((index, verdict.clone()));
+        }
         progress.inc(1);
         Ok(verdicts)
     };

@@ -1,8 +1,8 @@
 //! Runs a program under a time limit, and leaves none of its processes behind.
 
 use std::{
-    io::{self, Read, Seek, Write},
-    process::{Child, Command},
+    io::{self, Read, Seek},
+    process::{Child, Command, Stdio},
     sync::atomic::{AtomicBool, Ordering},
     time::{Duration, Instant},
 };
@@ -13,7 +13,6 @@ static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
 pub struct Finished {
     pub succeeded: bool,
-    pub stdout: Vec<u8>,
     pub stderr: String,
 }
 
@@ -27,13 +26,11 @@ pub fn was_interrupted() -> bool {
 }
 
 /// Fails with `TimedOut` at the limit. The streams are files, as a pipe would block on a helper that lives on.
-pub fn run(command: &mut Command, stdin: &[u8], limit: Duration) -> io::Result<Finished> {
-    let (mut input, stdout, stderr) = (tempfile::tempfile()?, tempfile::tempfile()?, tempfile::tempfile()?);
-    input.write_all(stdin)?;
-    input.rewind()?;
+pub fn run(command: &mut Command, limit: Duration) -> io::Result<Finished> {
+    let stderr = tempfile::tempfile()?;
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(command, 0);
-    let mut child = command.stdin(input).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?).spawn()?;
+    let mut child = command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(stderr.try_clone()?).spawn()?;
 
     let started = Instant::now();
     let status = loop {
@@ -59,11 +56,7 @@ pub fn run(command: &mut Command, stdin: &[u8], limit: Duration) -> io::Result<F
             .and_then(|()| file.take(2 * Source::MAX_BYTES as u64).read_to_end(&mut bytes))
             .map(|_| bytes)
     };
-    Ok(Finished {
-        succeeded: status.success(),
-        stdout: read(stdout)?,
-        stderr: String::from_utf8_lossy(&read(stderr)?).into_owned(),
-    })
+    Ok(Finished { succeeded: status.success(), stderr: String::from_utf8_lossy(&read(stderr)?).into_owned() })
 }
 
 #[cfg(unix)]
