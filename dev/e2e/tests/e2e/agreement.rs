@@ -37,6 +37,7 @@ fn gap(error: &Violation, case: &Case) -> String {
         _ if path.starts_with("status") => "status".to_owned(),
         _ if path.starts_with("metadata") => format!("metadata {}", case.change),
         Rule::InvalidFormat if case.change.ends_with("\"a/b/../../..\"") => "repository path".to_owned(),
+        Rule::InvalidFormat if case.change.contains("image = \"a/aaa") => "image path".to_owned(),
         _ => format!("undocumented: {} {}: {error}", case.kind, case.change),
     }
 }
@@ -103,8 +104,9 @@ async fn compare(version: Version, is_thorough: bool) -> BTreeSet<String> {
         }
         // JSON Schema has no calendar and no arithmetic, and cannot count `..`.
         let is_beyond_it = |error: &Violation| error.rule == Rule::InvalidFormat;
-        let is_edge =
-            ["02-30", "0.1ns", "9999999h", "a/b/../../.."].iter().any(|edge| case.change.contains(edge));
+        let is_edge = ["02-30", "0.1ns", "9999999h", "a/b/../../..", "image = \"a/aaa"]
+            .iter()
+            .any(|edge| case.change.contains(edge));
         if by_schema.is_none() && !(is_edge && errors.iter().all(is_beyond_it)) {
             disagreements.push(format!("only the crate refuses {} {}", case.kind, case.change));
         }

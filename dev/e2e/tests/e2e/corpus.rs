@@ -44,11 +44,11 @@ fn near(value: &Value) -> Vec<Value> {
         }
         Value::String(text) if text.parse::<blanketops_contract::Duration>().is_ok() => words("0s|0|-1m|+1.5h|.5s|1µs|30d|1h5|0.1ns|9999999h"),
         Value::String(text) if text.contains("://") || text.contains("git@") => words(
-            "https://u:p@h/a|https://aaaaabbbbbcccccddddd@h/a|https://u@h/a|u:p@h:a|https://h|ssh://h:22/a|h:a|-h:a|file:///a|https://h/a b",
+            "https://u:p@h/a|https://aaaaabbbbbcccccddddd@h/a|https://u@h/a|ssh://u@a.b@h/a|https://aaaaabbbbbcccccddddd@dev.azure.com/a|u:p@h:a|https://h|ssh://h:22/a|h:a|-h:a|file:///a|https://h/a b",
         ),
         Value::String(text) => [
             words("Shop|a b|a\n|é|a/b|-a|a..b|a.lock|a.b|*.a.b|1.1|/a?b|/|a@b|..|a/../b|a/b/../../..|a\\b|helm|static|build|platform|gcp"),
-            vec![text.to_uppercase().into(), "é".repeat(2048).into()],
+            vec![text.to_uppercase().into(), "é".repeat(2048).into(), format!("h.io/{}", "a".repeat(255)).into(), format!("a/{}", "a".repeat(255)).into()],
             long(&[63, 64, 253, 254, 256, 2049, 16385]),
         ]
         .concat(),
@@ -112,7 +112,24 @@ fn seeds(version: Version) -> Vec<Value> {
         json!({"name": "shop", "labels": {"a/b": "c"}, "annotations": {"a": "b"}, "finalizers": ["a.b/c"]});
     exported["status"] =
         json!({"phase": "Running", "startTime": "2026-03-01T10:00:00Z", "conditions": [{"type": "Ready"}]});
-    seeds.push(exported);
+    seeds.push(exported.clone());
+    exported["status"] = json!({});
+    exported["metadata"] = json!({
+        "name": "shop", "generateName": "shop-", "generation": 1, "creationTimestamp": "2026-03-01T10:00:00Z",
+        "ownerReferences": [{"apiVersion": "v1", "kind": "Pod", "name": "a", "uid": "1", "controller": true}],
+    });
+    seeds.push(exported.clone());
+    for (key, value) in [
+        ("finalizers", json!(["orphan", "foregroundDeletion"])),
+        ("ownerReferences", json!([{"apiVersion": "v1", "kind": "Event", "name": "a", "uid": "1"}])),
+        ("ownerReferences", json!([{"apiVersion": "a/b/c", "kind": "Pod", "name": "a", "uid": "1"}])),
+        ("managedFields", json!([{"manager": "a", "operation": "Update", "fieldsType": "FieldsV1"}])),
+        ("managedFields", json!([{"manager": 7}])),
+        ("managedFields", json!([{"time": "soon"}])),
+    ] {
+        seeds.push(exported.clone());
+        seeds.last_mut().unwrap()["metadata"][key] = value;
+    }
     seeds
 }
 

@@ -1,7 +1,7 @@
 //! `check --remote` against a real git daemon.
 
 use std::{
-    io::Read,
+    io::{BufRead, BufReader, Read, Write},
     net::{TcpListener, TcpStream},
     process::Stdio,
     time::Duration,
@@ -9,7 +9,7 @@ use std::{
 
 use testkit::{Ran, Scratch, shop};
 
-use crate::programs::{Running, built, eventually, free_ports, tool};
+use crate::programs::{Running, built, eventually, free_ports};
 
 const FILES: [(&str, &str); 8] = [
     ("overlays/dev/kustomization.yaml", "resources: [../../plain]\n"),
@@ -23,12 +23,7 @@ const FILES: [(&str, &str); 8] = [
 ];
 
 fn git(folder: &Scratch, arguments: &str) -> String {
-    let mut git = tool(&format!("git -c user.name=test -c user.email=test@example.com {arguments}"));
-    Ran::of(git.current_dir(folder.path("shop")).env("GIT_CONFIG_GLOBAL", "/dev/null"), "")
-        .ending(0)
-        .out
-        .trim()
-        .to_owned()
+    crate::programs::git(&folder.path("shop"), arguments)
 }
 
 fn deployment(name: usize, url: &str, git_ref: &str, strategy: &str, path: &str) -> String {
@@ -44,7 +39,14 @@ fn check(manifests: &str, flags: &str) -> Vec<String> {
     let temporary = Scratch::empty();
     let mut command =
         temporary.command(built("blanketops"), &format!("check - --remote --format json {flags}"));
-    let report = Ran::of(command.env("TMPDIR", temporary.path("")), manifests).json();
+    // As inside a hook, and for a user whose new repositories have other hashes.
+    command.envs([
+        ("GIT_DIR", "/nowhere"),
+        ("GIT_QUARANTINE_PATH", "/nowhere"),
+        ("GIT_DEFAULT_HASH", "sha256"),
+    ]);
+    let report =
+        Ran::of(command.env("TMPDIR", temporary.path("")).env("NO_PROXY", "127.0.0.1"), manifests).json();
     assert_eq!(temporary.path("").read_dir().unwrap().count(), 0);
     let errors =
         report["diagnostics"].as_array().unwrap().iter().filter(|found| found["severity"] == "error");
@@ -70,6 +72,10 @@ fn a_repository_is_fetched_and_its_path_is_judged() {
         git(&folder, step);
     }
     let first = git(&folder, "rev-parse HEAD~");
+    folder.write("long/old.yaml", FILES[7].1);
+    for step in ["init --initial-branch main --object-format sha256", "add .", "commit --message one"] {
+        crate::programs::git(&folder.path("long"), step);
+    }
 
     // Started directly, as `git daemon` would leave this program behind when it is killed.
     let [port] = free_ports();
@@ -80,6 +86,7 @@ fn a_repository_is_fetched_and_its_path_is_judged() {
     eventually(true, || TcpStream::connect(("127.0.0.1", port)).is_ok());
 
     let (url, absent) = (format!("git://127.0.0.1:{port}/shop"), format!("git://127.0.0.1:{port}/absent"));
+    let long_hashes = format!("git://127.0.0.1:{port}/long");
     let (no_ref, bad_path) = ("unreachable-repository ref", "invalid-manifests path");
     let cases = [
         (&url, "main", "kustomization", "./overlays/dev", ""),
@@ -89,7 +96,10 @@ fn a_repository_is_fetched_and_its_path_is_judged() {
         (&url, &first, "plain", "old.yaml", ""),
         (&url, &first[..8], "plain", "old.yaml", ""),
         (&url, "main", "helm", "chart", ""),
+        (&url, "main", "kustomization", "plain", ""),
+        (&url, "main", "kustomization", "values", bad_path),
         (&url, "main", "plain", "plain", ""),
+        (&long_hashes, "main", "plain", ".", ""),
         (&absent, "main", "plain", "plain", "unreachable-repository url"),
         (&url, "next", "plain", "plain", no_ref),
         (&url, "+main", "plain", "plain", no_ref),
@@ -130,4 +140,45 @@ fn a_server_that_never_answers_times_out_and_leaves_nothing() {
         connection.set_read_timeout(Some(Duration::from_secs(60))).unwrap();
         assert!(connection.read_to_end(&mut Vec::new()).unwrap() > 0);
     }
+}
+
+/// Serves a folder's files until the test ends, as any web server would.
+fn serve_files(root: std::path::PathBuf) -> String {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = format!("http://{}", listener.local_addr().unwrap());
+    std::thread::spawn(move || {
+        for mut connection in listener.incoming().flatten() {
+            let lines = BufReader::new(&connection).lines().map_while(Result::ok);
+            let head: Vec<_> = lines.take_while(|line| !line.is_empty()).collect();
+            let path = head.first().and_then(|line| line.split([' ', '?']).nth(1)).unwrap_or("/");
+            let (status, body) = std::fs::read(root.join(&path[1..]))
+                .map_or(("404 Not Found", Vec::new()), |body| ("200 OK", body));
+            _ = write!(
+                connection,
+                "HTTP/1.1 {status}\r\nContent-Length: {}\r\nConnection: close\r\n\r\n",
+                body.len()
+            );
+            _ = connection.write_all(&body);
+        }
+    });
+    address
+}
+
+#[test]
+fn a_server_of_plain_files_serves_too() {
+    let folder = Scratch::empty();
+    FILES.iter().for_each(|(path, text)| folder.write(&format!("shop/{path}"), text));
+    for step in ["init --initial-branch main", "add .", "commit --message one", "update-server-info"] {
+        git(&folder, step);
+    }
+    let url = format!("{}/.git", serve_files(folder.path("shop")));
+    let manifests = [("main", "overlays/dev"), ("main", "absent"), ("next", "overlays/dev")];
+    let manifests = manifests
+        .iter()
+        .enumerate()
+        .map(|(n, (git_ref, path))| deployment(n, &url, git_ref, "kustomization", path));
+    assert_eq!(
+        check(&manifests.collect::<String>(), ""),
+        ["case1 invalid-manifests path", "case2 unreachable-repository ref"]
+    );
 }

@@ -2,7 +2,7 @@
 
 use std::{
     net::TcpListener,
-    path::PathBuf,
+    path::{Path, PathBuf},
     process::{Child, Command},
     time::{Duration, Instant},
 };
@@ -63,4 +63,10 @@ pub fn eventually<T: PartialEq<U> + std::fmt::Debug, U: std::fmt::Debug>(
         assert!(started.elapsed() < Duration::from_secs(180), "still {observed:?}, and not {expected:?}");
         std::thread::sleep(Duration::from_millis(100));
     }
+}
+
+/// Runs git in a folder, without the user's settings, and returns what it printed.
+pub fn git(folder: &Path, arguments: &str) -> String {
+    let mut git = tool(&format!("git -c user.name=test -c user.email=test@example.com {arguments}"));
+    Ran::of(git.current_dir(folder).env("GIT_CONFIG_GLOBAL", "/dev/null"), "").ending(0).out.trim().to_owned()
 }
