@@ -9,7 +9,10 @@ use std::{
 use anyhow::{Result, ensure};
 use wait4::Wait4;
 
-use crate::{fleet, row};
+use crate::{
+    fleet, row,
+    shapes::{LINE_ENDS, SHAPES},
+};
 
 /// Seconds and megabytes.
 #[derive(Clone, Copy)]
@@ -77,6 +80,34 @@ pub fn measure(binary: &Path, applications: usize) -> Result<()> {
         Some(3.0),
         &format!("{one_file:.2} ms − {version:.2} ms"),
     );
+    Ok(())
+}
+
+pub fn hostile_shapes(binary: &Path) -> Result<()> {
+    let scratch = tempfile::tempdir()?;
+    for (index, shape) in SHAPES.iter().enumerate() {
+        let path = |scale: usize| scratch.path().join(format!("{index}-{scale}.yaml"));
+        let command = |scale: usize| -> Result<Command> {
+            // Another process writes it, as a child's peak memory starts at its parent's.
+            let mut writer = Command::new(std::env::current_exe()?);
+            writer.args(["--write-shape", &index.to_string(), &scale.to_string()]).arg(path(scale));
+            ensure!(writer.status()?.success(), "{} cannot be written", shape.name);
+            let mut command = Command::new(binary);
+            command.args(shape.arguments.split(' ')).arg(path(scale));
+            Ok(command)
+        };
+        let [large, small] = least(3, shape.status, [command(10)?, command(1)?])?;
+        growth(&format!("Ten times the {}", shape.name), large, small);
+        if shape.name == LINE_ENDS.name {
+            let size = path(10).metadata()?.len() as f64 / 1e6;
+            row(
+                "Peak memory on those ÷ their size",
+                large.memory / size,
+                Some(6.0),
+                &megabytes(large.memory, size),
+            );
+        }
+    }
     Ok(())
 }
 

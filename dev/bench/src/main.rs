@@ -5,6 +5,7 @@
 mod command;
 mod fleet;
 mod library;
+mod shapes;
 
 use std::{env, hint::black_box, path::Path};
 
@@ -14,6 +15,10 @@ fn main() -> Result<()> {
     let arguments: Vec<String> = env::args().skip(1).collect();
     match &arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         ["--floor", path] => floor(path),
+        ["--write-shape", index, scale, path] => {
+            Ok(std::fs::write(path, (shapes::SHAPES[index.parse::<usize>()?].text)(scale.parse()?))?)
+        }
+        ["--shapes", binary] => command::hostile_shapes(Path::new(binary)),
         ["--library"] => library::measure(),
         [binary, applications @ ..] => {
             println!("| Measure | Result | Target | From |\n|---|---|---|---|");
@@ -22,6 +27,7 @@ fn main() -> Result<()> {
                 Path::new(binary),
                 applications.first().map_or(Ok(10_000), |count| count.parse())?,
             )?;
+            command::hostile_shapes(Path::new(binary))?;
             library::measure()
         }
         [] => bail!("usage: bench BLANKETOPS [APPLICATIONS]"),
