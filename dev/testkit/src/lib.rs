@@ -46,7 +46,9 @@ pub fn releases() -> Vec<PathBuf> {
     folders
 }
 
-/// The name of each file of `examples/shop`, without `.yaml`.
+/// The name of each file of the test shop, without `.yaml`.
+///
+/// Unlike `examples/shop`, it has only the fields of `v1`, and is written for the contract and not for a platform.
 pub const SHOP: [&str; 9] = [
     "build",
     "deployment",
@@ -59,12 +61,12 @@ pub const SHOP: [&str; 9] = [
     "serviceunit",
 ];
 
-/// One file of `examples/shop`, edited.
+/// One file of the test shop, edited.
 pub fn shop(kind: &str, edits: &[(&str, &str)]) -> String {
-    edited(&read(format!("examples/shop/{kind}.yaml")), edits)
+    edited(&read(format!("dev/testkit/shop/{kind}.yaml")), edits)
 }
 
-/// All of `examples/shop` as one stream.
+/// All of the test shop as one stream.
 pub fn whole_shop() -> String {
     SHOP.map(|kind| format!("---\n{}", shop(kind, &[]))).concat()
 }

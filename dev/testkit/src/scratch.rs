@@ -38,7 +38,7 @@ impl Scratch {
         Self::with::<&str>(&[])
     }
 
-    /// Makes a folder with the files of `examples/shop`.
+    /// Makes a folder with the files of the test shop.
     pub fn shop() -> Self {
         let scratch = Self::empty();
         SHOP.iter().for_each(|kind| scratch.write(&format!("{kind}.yaml"), shop(kind, &[])));
