@@ -20,6 +20,7 @@
 //! | Name a kind | [`environments`], [`events`], [`networks`], [`sources`], and for any of them [`AnyResource`] |
 //! | Read and write YAML or JSON | [`manifest`] |
 //! | Judge one resource | [`Validate`], [`validate_update`], [`Rule`] |
+//! | Learn what a release of the platform will do | [`Release`] |
 //! | Change the API version | [`convert()`] |
 //! | Judge many, or derive a phase or a secrets plan | [`delivery`], [`check`] |
 //! | Make CRDs or JSON Schemas | [`schema`] |
@@ -66,7 +67,7 @@ pub use model::{
     },
     time::{Duration, ParseTimeError, Timestamp},
 };
-pub use validation::{Validate, Validator, validate_update};
+pub use validation::{Release, ReleaseNote, Respelled, Validate, Validator, validate_update};
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]

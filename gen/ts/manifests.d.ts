@@ -73,7 +73,7 @@ export namespace v1alpha1 {
     allowedTriggers?: Array<BuildTrigger> | null;
     /** What to do after a failure. */
     retry?: RetryPolicy | null;
-    /** The older name of `allowedTriggers`. */
+    /** The older name of `allowedTriggers`, and the only one that the platform's releases 0.7 and 0.8 read. */
     triggers?: Array<BuildTrigger> | null;
   }
 
@@ -192,7 +192,7 @@ export namespace v1alpha1 {
     runtime: "kubernetes.io/container-runtime" | "kubernetes" | "knative" | "knative.dev/service-runtime";
     /** The names of the ServiceUnits to run. */
     serviceUnits: Array<string>;
-    /** How a new version replaces the running one. Unset means `Rolling`. */
+    /** How a new version replaces the running one. The platform's controller lacks the default, and refuses a Deployment without this field. Unset means `Rolling`. */
     strategy?: "Rolling" | "BlueGreen" | "Canary" | "" | null;
   }
 
@@ -376,7 +376,7 @@ export namespace v1alpha1 {
     repository: string;
     /** How to check the event's signature. */
     webhook?: WebhookVerification | null;
-    /** Short for `webhook.secretRef` with this name and the key `secret`. */
+    /** Stands for `webhook.secretRef` with this name and the key `secret`. No known release of the platform reads it, so write `webhook.secretRef`. */
     webhookSecretRef?: string | null;
   }
 
@@ -851,7 +851,7 @@ export namespace v1beta1 {
     allowedTriggers?: Array<BuildTrigger> | null;
     /** What to do after a failure. */
     retry?: RetryPolicy | null;
-    /** The older name of `allowedTriggers`. */
+    /** The older name of `allowedTriggers`, and the only one that the platform's releases 0.7 and 0.8 read. */
     triggers?: Array<BuildTrigger> | null;
   }
 
@@ -968,7 +968,7 @@ export namespace v1beta1 {
     runtime: "kubernetes.io/container-runtime" | "kubernetes" | "knative" | "knative.dev/service-runtime";
     /** The names of the ServiceUnits to run. */
     serviceUnits: Array<string>;
-    /** How a new version replaces the running one. Unset means `Rolling`. */
+    /** How a new version replaces the running one. The platform's controller lacks the default, and refuses a Deployment without this field. Unset means `Rolling`. */
     strategy?: "Rolling" | "BlueGreen" | "Canary" | "" | null;
   }
 
@@ -1139,7 +1139,7 @@ export namespace v1beta1 {
     repository: string;
     /** How to check the event's signature. */
     webhook?: WebhookVerification | null;
-    /** Short for `webhook.secretRef` with this name and the key `secret`. */
+    /** Stands for `webhook.secretRef` with this name and the key `secret`. No known release of the platform reads it, so write `webhook.secretRef`. */
     webhookSecretRef?: string | null;
   }
 
@@ -1698,7 +1698,7 @@ export namespace v1 {
     runtime: "kubernetes.io/container-runtime" | "kubernetes" | "knative" | "knative.dev/service-runtime";
     /** The names of the ServiceUnits to run. */
     serviceUnits: Array<string>;
-    /** How a new version replaces the running one. Unset means `Rolling`. */
+    /** How a new version replaces the running one. The platform's controller lacks the default, and refuses a Deployment without this field. Unset means `Rolling`. */
     strategy?: "Rolling" | "BlueGreen" | "Canary" | "" | null;
   }
 
@@ -1869,7 +1869,7 @@ export namespace v1 {
     repository: string;
     /** How to check the event's signature. */
     webhook?: WebhookVerification | null;
-    /** Short for `webhook.secretRef` with this name and the key `secret`. */
+    /** Stands for `webhook.secretRef` with this name and the key `secret`. No known release of the platform reads it, so write `webhook.secretRef`. */
     webhookSecretRef?: string | null;
   }
 

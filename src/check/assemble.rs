@@ -49,13 +49,16 @@ impl Checker {
             row.checked.judged.summary.is_some()
                 && RULES.iter().any(|&rule| self.reports_for(&row.checked.judged, rule))
         };
-        revisit(&mut rows, is_wanted, |row, document, _| {
-            if let Some(target) = document.parts().and_then(Target::of_parts) {
-                owners.push(row);
+        self.revisit(&mut rows, is_wanted, |row, document, _| {
+            if let Some(target) =
+                document.parts().and_then(|parts| Target::of_parts(parts, self.validator.release))
+            {
+                owners.push((row, document.renames.clone()));
                 targets.push(target);
             }
         });
-        for (row, verdict) in owners.into_iter().zip(judge(&targets)?) {
+        for ((row, renames), mut verdict) in owners.into_iter().zip(judge(&targets)?) {
+            verdict.iter_mut().for_each(|violation| renames.apply(violation));
             let verdict = verdict.filter(|violation| self.reports_for(&row.checked.judged, violation.rule));
             row.unplaced.extend(verdict.map(|violation| (violation, None)));
         }
@@ -96,7 +99,7 @@ impl Checker {
         let mut other_sides: Vec<Option<Place<'a>>> = vec![None; clashes];
         let mut placed = Vec::new();
         let is_wanted = |row: &Row<'_>| !row.unplaced.is_empty() || !row.clashing.is_empty();
-        revisit(rows, is_wanted, |row, document, written| {
+        self.revisit(rows, is_wanted, |row, document, written| {
             let context = self.context(document, written);
             let mut locator = Locator::new(&document.tree);
             for (path, clash) in std::mem::take(&mut row.clashing) {
@@ -112,6 +115,23 @@ impl Checker {
         for (row, clashes) in placed {
             for (entry, clash) in clashes {
                 row.entries[entry].related = other_sides[clash].take();
+            }
+        }
+    }
+
+    /// Reads the document of each wanted row again.
+    fn revisit<'r, 'a>(
+        &self,
+        rows: &'r mut [Row<'a>],
+        is_wanted: impl Fn(&Row<'a>) -> bool,
+        mut visit: impl FnMut(&'r mut Row<'a>, &Document<'a>, Option<&Node<'a>>),
+    ) {
+        for of_input in rows.chunk_by_mut(|a, b| std::ptr::eq(a.input, b.input)) {
+            let mut read_again = of_input[0].input.source.revisit();
+            for row in of_input.iter_mut().filter(|row| is_wanted(row)) {
+                let untyped = read_again(row.checked.id);
+                let written = untyped.tree.as_ref().ok().cloned();
+                visit(row, &self.validator.read_untyped(untyped), written.as_ref());
             }
         }
     }
@@ -194,22 +214,6 @@ fn note_omissions(rows: &mut [Row<'_>]) {
         let context = Context { subject: None, quotable: Arc::default() };
         let notice = unlisted.notice("input", row.checked.id.piece).map(|notice| row.entry(notice, &context));
         row.entries.extend(notice);
-    }
-}
-
-/// Reads the document of each wanted row again.
-fn revisit<'r, 'a>(
-    rows: &'r mut [Row<'a>],
-    is_wanted: impl Fn(&Row<'a>) -> bool,
-    mut visit: impl FnMut(&'r mut Row<'a>, &Document<'a>, Option<&Node<'a>>),
-) {
-    for of_input in rows.chunk_by_mut(|a, b| std::ptr::eq(a.input, b.input)) {
-        let mut read_again = of_input[0].input.source.revisit();
-        for row in of_input.iter_mut().filter(|row| is_wanted(row)) {
-            let untyped = read_again(row.checked.id);
-            let written = untyped.tree.as_ref().ok().cloned();
-            visit(row, &untyped.read(), written.as_ref());
-        }
     }
 }
 

@@ -1,4 +1,8 @@
-use crate::{delivery::Completeness, diagnostic::Rule, validation::Validator};
+use crate::{
+    delivery::Completeness,
+    diagnostic::Rule,
+    validation::{Release, Validator},
+};
 
 /// The settings of one check.
 #[derive(Clone, Debug)]
@@ -20,10 +24,17 @@ impl Checker {
         }
     }
 
-    /// Sets the validator for single resources.
+    /// Sets the validator for single resources. If that has a release, it holds for the whole check.
     #[must_use]
-    pub fn validator(self, validator: Validator) -> Self {
+    pub fn validator(self, mut validator: Validator) -> Self {
+        validator.release = validator.release.or(self.validator.release);
         Self { validator, ..self }
+    }
+
+    /// Adds what a release of the platform refuses, ignores and spells differently.
+    #[must_use]
+    pub fn platform(self, release: Release) -> Self {
+        Self { validator: self.validator.platform(release), ..self }
     }
 
     /// Says whether the inputs hold everything in their namespaces.

@@ -110,7 +110,7 @@ impl Checker {
     fn check(&self, mut untyped: Untyped<'_>, is_foreign: &dyn Fn() -> bool, checked: &mut Vec<Checked>) {
         let (written, objection) = (untyped.tree.as_ref().ok().cloned(), untyped.objection.take());
         let text = untyped.origin.source.text();
-        let mut document = untyped.read();
+        let mut document = self.validator.read_untyped(untyped);
         if let Some(objection) = objection.filter(|_| !is_foreign()).or_else(|| empty_time(&document)) {
             // After a syntax error, what we read need not be what the cluster gets.
             if objection.rule == Rule::Syntax {

@@ -10,9 +10,7 @@ use super::{
 use crate::{
     delivery::{Finding, ResourceSet, Summary},
     diagnostic::{Listing, Rule, Violation},
-    manifest::{Content, Document},
-    model::{reflect::Section, resource::AsResource},
-    validation::{Subject, phase_set_by_hand},
+    manifest::{Document, Standing},
 };
 
 /// What is left of a document once it has been judged alone.
@@ -42,53 +40,46 @@ impl Checker {
     pub(crate) fn judge(&self, document: &mut Document<'_>) -> Judged {
         let Silence { rules: silenced, mistakes } = Silence::of(document);
         let is_misread = |problem: &Violation| problem.rule == Rule::WrongType;
-        let was_read =
-            document.is_readable() && !document.is_fragment && !document.problems.iter().any(is_misread);
+        let is_whole = document.standing != Standing::Fragment;
+        let was_read = document.is_readable() && is_whole && !document.problems.iter().any(is_misread);
         let mut violations = self.violations_of(document);
         violations.retain(|violation| !silenced.contains(&violation.rule));
         violations.extend(mistakes.into_iter().filter(|mistake| self.reports(mistake)));
+        let summary = is_whole
+            .then(|| Summary::of_document(document, &self.default_namespace, self.validator.release))
+            .flatten();
         Judged {
             violations,
             omitted: Omitted::default(),
-            summary: document
-                .parts()
-                .filter(|_| !document.is_fragment)
-                .map(|parts| Arc::new(Summary::of(parts, &self.default_namespace))),
+            summary: summary.map(Arc::new),
             silenced: silenced.into(),
             was_read,
         }
     }
 
+    #[cfg(feature = "grpc")]
+    pub(crate) fn judge_typed(&self, resource: crate::model::resource::AnyResource) -> Judged {
+        use crate::model::resource::AsResource;
+
+        match self.validator.release {
+            Some(release) => self.judge(&mut release.read_typed(resource.parts())),
+            None => self.judge(&mut Document::typed(resource)),
+        }
+    }
+
     /// Takes a document's reading problems, and adds the violations of what was read. No annotation counts here.
     pub(super) fn violations_of(&self, document: &mut Document<'_>) -> Vec<Violation> {
-        let mut violations = std::mem::take(&mut document.problems);
-        let mut validate = |message, section| {
-            let subject = Subject {
-                message,
-                section,
-                unread: &document.unread,
-                problems: &[],
-                is_fragment: document.is_fragment,
-            };
-            violations.extend(self.validator.judge(&subject, Listing::limited()));
-        };
-        match &document.content {
-            Content::Resource(resource) => validate(resource.parts().message, Section::Envelope),
-            #[cfg(feature = "strata")]
-            Content::Record(manifest) => validate(manifest.message(), Section::Record),
-            _ => {}
-        }
-        // A typed value may be a controller's own, and only a manifest is written by hand.
-        if document.tree.is_map() && !document.is_fragment {
-            violations.extend(document.parts().and_then(phase_set_by_hand));
-        }
+        let mut violations = self.validator.judge(document, Listing::limited());
         violations.retain(|violation| self.reports(violation));
         violations
     }
 
     /// Applies the rules between resources. Of two that clash, the later is at fault.
     pub(crate) fn judge_together(&self, documents: &[&Judged]) -> Together {
-        let mut resources = ResourceSet::with_default_namespace(&self.default_namespace);
+        let mut resources = match self.validator.release {
+            Some(release) => ResourceSet::for_platform(release, &self.default_namespace),
+            None => ResourceSet::with_default_namespace(&self.default_namespace),
+        };
         let mut document_at = Vec::new();
         for (index, document) in documents.iter().enumerate() {
             if let Some(summary) = &document.summary {

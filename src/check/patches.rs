@@ -8,8 +8,8 @@ use super::{
     quotable::Quotable,
 };
 use crate::{
-    diagnostic::{Listing, Mark, Span, Step, text::placeholder_in},
-    manifest::{Content, Document, DocumentId},
+    diagnostic::{Mark, Span, Step, text::placeholder_in},
+    manifest::{Content, DocumentId, Standing},
     model::resource::{Kind, Version},
     syntax::{Data, Entry, Locator, Node, Source},
 };
@@ -40,11 +40,11 @@ impl Checker {
 
     /// `tokens` are those of a JSON patch's path, which give the true index of each list on the way.
     fn judge_fragment(&self, patch: &Node<'_>, target: Option<Kind>, tokens: &[&str]) -> Option<Checked> {
-        let mut document = Document::read(as_resource(patch, target)?, Listing::limited());
+        let mut document = self.validator.read(Ok(as_resource(patch, target)?));
         if matches!(document.content, Content::Other) {
             return None;
         }
-        document.is_fragment = true;
+        document.standing = Standing::Fragment;
         let mut judged = self.judge(&mut document);
         let mut locator = Locator::new(&document.tree);
         judged.violations = judged.violations.into_iter().map(|violation| locator.place(violation)).collect();

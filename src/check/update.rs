@@ -7,9 +7,8 @@ use serde_json::Value;
 use super::Checker;
 use crate::{
     diagnostic::{FieldPath, Step, Violation},
-    manifest::Document,
     syntax::Node,
-    validation::update::forbidden_changes,
+    validation::update::changes_between,
 };
 
 impl Checker {
@@ -17,7 +16,7 @@ impl Checker {
     ///
     /// No annotation silences a rule here, since whoever writes the resource also writes its annotations.
     pub(crate) fn judge_update(&self, old_data: &Value, new_data: &Value) -> Vec<Violation> {
-        let [mut old, mut new] = [old_data, new_data].map(|data| Document::from_tree(Node::from_value(data)));
+        let [mut old, mut new] = [old_data, new_data].map(|data| self.validator.read(Node::from_value(data)));
         let stored = self.violations_of(&mut old);
         let stored: HashSet<_> = stored.iter().map(|violation| (violation.rule, &violation.path)).collect();
         let is_inherited = |violation: &Violation| {
@@ -29,9 +28,7 @@ impl Checker {
         for violation in self.violations_of(&mut new) {
             violations.push(if is_inherited(&violation) { violation.into_warning() } else { violation });
         }
-        if let (Some(old), Some(new)) = (old.parts(), new.parts()) {
-            violations.extend(forbidden_changes(old, new).into_iter().filter(|change| self.reports(change)));
-        }
+        violations.extend(changes_between(&old, &new).into_iter().filter(|change| self.reports(change)));
         violations
     }
 }

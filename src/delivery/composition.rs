@@ -1,6 +1,6 @@
 //! An Environment beside the members that it names.
 
-use std::{fmt, rc::Rc, sync::Arc};
+use std::{collections::HashSet, fmt, rc::Rc, sync::Arc};
 
 use super::{Health, ResourceId, ResourceSet, Summary};
 use crate::{
@@ -67,7 +67,7 @@ pub struct Member<'a> {
 impl ResourceSet {
     /// Looks up an Environment's members. The Environment itself need not be in the set.
     pub fn compose(&self, environment: &impl AsEnvironment) -> Composition<'_> {
-        self.composition(Arc::new(Summary::of(environment.parts(), &self.default_namespace)))
+        self.composition(Arc::new(Summary::of(environment.parts(), &self.default_namespace, self.release)))
     }
 
     /// Returns each Environment in the set with its members, in the order of insertion.
@@ -78,6 +78,9 @@ impl ResourceSet {
     fn composition(&self, environment: Arc<Summary>) -> Composition<'_> {
         let member = |id: &ResourceId| Member { id: id.clone(), summary: self.find(id).map(|found| found.1) };
         let mut members: Vec<_> = environment.references.iter().map(|named| member(&named.target)).collect();
+        let named: HashSet<_> = environment.references.iter().map(|named| &named.target).collect();
+        let labelled = self.labelled(&environment.id).filter(|summary| !named.contains(&summary.id));
+        members.extend(labelled.map(|summary| Member { id: summary.id.clone(), summary: Some(summary) }));
         members.sort_by_key(|member| CHAIN.iter().position(|&kind| kind == member.id.kind));
         Composition { set: self, environment, members }
     }
@@ -90,6 +93,8 @@ impl<'a> Composition<'a> {
     }
 
     /// Returns every member that the Environment names, missing ones too, in the order of the chain.
+    ///
+    /// In a set [for a platform](ResourceSet::for_platform), the resources with its label are members too.
     pub fn members(&self) -> &[Member<'a>] {
         &self.members
     }

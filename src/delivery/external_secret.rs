@@ -1,7 +1,7 @@
 use serde_json::{Map, Value, json};
 
 use super::{secret_request::SecretRequest, summary::EnvironmentFacts};
-use crate::{manifest::WriteError, syntax::Node};
+use crate::{manifest::WriteError, syntax::Node, validation::release::Conventions};
 
 /// An `external-secrets.io/v1` ExternalSecret, which fills the Secret of the same name.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -16,7 +16,12 @@ pub struct ExternalSecret {
 }
 
 impl ExternalSecret {
-    pub(super) fn new(request: &SecretRequest, namespace: &str, environment: &EnvironmentFacts) -> Self {
+    pub(super) fn new(
+        request: &SecretRequest,
+        namespace: &str,
+        environment: &EnvironmentFacts,
+        conventions: &Conventions,
+    ) -> Self {
         let (name, namespace) = (request.name.to_string(), request.namespace(namespace).to_owned());
         let data = request.content.data();
         let mut template = json!({"type": request.content.secret_type()});
@@ -28,9 +33,9 @@ impl ExternalSecret {
             template["data"] = usual.collect::<Map<_, _>>().into();
             template["mergePolicy"] = "Merge".into();
         }
-        let remote = |path| json!({"key": environment.remote_name(path)});
+        let remote = |key| json!({"key": environment.remote_name(key, conventions)});
         let data =
-            data.iter().map(|datum| json!({"secretKey": datum.key, "remoteRef": remote(datum.remote_path)}));
+            data.iter().map(|datum| json!({"secretKey": datum.key, "remoteRef": remote(datum.remote)}));
         let manifest = json!({
             "apiVersion": "external-secrets.io/v1",
             "kind": "ExternalSecret",
@@ -42,6 +47,12 @@ impl ExternalSecret {
             },
         });
         Self { namespace, name, manifest }
+    }
+
+    pub(super) fn set_property(&mut self, property: &str) {
+        for datum in self.manifest["spec"]["data"].as_array_mut().into_iter().flatten() {
+            datum["remoteRef"]["property"] = property.into();
+        }
     }
 
     /// Writes the manifest as YAML, without a leading `---`.

@@ -2,10 +2,13 @@
 
 use std::fmt;
 
-use crate::model::{
-    generated::common::v1::{Condition, ConditionStatus},
-    reflect::View,
-    resource::Kind,
+use crate::{
+    model::{
+        generated::common::v1::{Condition, ConditionStatus},
+        reflect::View,
+        resource::Kind,
+    },
+    validation::release::Conventions,
 };
 
 /// How a member of an Environment is doing. The worse compares greater.
@@ -40,7 +43,7 @@ pub struct Observed {
     pub detail: Box<str>,
 }
 
-pub fn observe(kind: Kind, status: View<'_>) -> Observed {
+pub fn observe(kind: Kind, status: View<'_>, conventions: &Conventions) -> Observed {
     if !status.is_set() {
         return Observed { health: Health::Pending, detail: Box::default() };
     }
@@ -53,7 +56,7 @@ pub fn observe(kind: Kind, status: View<'_>) -> Observed {
         "Failed" | "Cancelled" => (Health::Failed, said),
         _ if phase.is_set() => (Health::Pending, said),
         _ if ready.is_true() => (Health::Ready, said),
-        _ => match newest_condition(kind, status) {
+        _ => match newest_condition(kind, status, conventions) {
             Some((Health::Ready, _)) if ready.is_set() => (Health::Pending, said),
             Some((health, condition)) if condition.message.is_empty() => (health, &*condition.r#type),
             Some((health, condition)) => (health, &*condition.message),
@@ -76,13 +79,18 @@ fn blemish(status: View<'_>) -> Option<String> {
 }
 
 /// The platform's controller writes no phase and never removes a condition, so only the newest is true.
-fn newest_condition(kind: Kind, status: View<'_>) -> Option<(Health, &Condition)> {
+fn newest_condition<'a>(
+    kind: Kind,
+    status: View<'a>,
+    conventions: &Conventions,
+) -> Option<(Health, &'a Condition)> {
     let conditions = status.child("conditions").items().filter_map(View::message::<Condition>);
-    let judged = conditions.filter_map(|condition| Some((health_of(kind, condition)?, condition)));
+    let judged =
+        conditions.filter_map(|condition| Some((health_of(kind, condition, conventions)?, condition)));
     judged.max_by_key(|(health, condition)| (condition.last_transition_time, *health))
 }
 
-fn health_of(kind: Kind, condition: &Condition) -> Option<Health> {
+fn health_of(kind: Kind, condition: &Condition, conventions: &Conventions) -> Option<Health> {
     let (name, reason, status) = (&*condition.r#type, &condition.reason, condition.status());
     let gave_up =
         status == ConditionStatus::False && (reason.ends_with("Failed") || reason.ends_with("Error"));
@@ -91,10 +99,11 @@ fn health_of(kind: Kind, condition: &Condition) -> Option<Health> {
         // The controller writes these with the status False.
         _ if name.ends_with("Failed") => Health::Failed,
         ("Ready" | "Succeeded", _) if gave_up => Health::Failed,
-        ("RouteDegraded", _) => Health::Degraded,
-        // `BuildReady` only says that the build was dispatched.
-        ("BuildReady" | "Reconciling" | "Running", _) | (_, Some("Pending")) => Health::Pending,
-        ("Ready" | "Succeeded" | "BuildSuccess", _) | (_, Some("Ready")) => ready_if_true,
+        _ if conventions.degraded_conditions.contains(&name) => Health::Degraded,
+        (_, own) if own == Some("Pending") || conventions.pending_conditions.contains(&name) => {
+            Health::Pending
+        }
+        (_, own) if own == Some("Ready") || conventions.ready_conditions.contains(&name) => ready_if_true,
         _ => return None,
     })
 }

@@ -40,9 +40,11 @@ pub use composition::{AsEnvironment, Composition, Member};
 pub use external_secret::ExternalSecret;
 pub use health::Health;
 pub use id::ResourceId;
-pub use ownership::{AdoptError, ENVIRONMENT_LABEL, adopt};
+pub use ownership::{AdoptError, adopt};
 pub use rules::{Completeness, Finding, Related};
 pub use secrets::{DerivedSecret, RemoteKey, SecretsPlan};
 pub use set::ResourceSet;
 pub use status::EnvironmentStatusKind;
 pub(crate) use summary::Summary;
+
+pub use crate::validation::release::ENVIRONMENT_LABEL;

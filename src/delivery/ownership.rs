@@ -8,11 +8,8 @@ use crate::{
         reflect::Format,
         resource::{AsResourceMut, Kind},
     },
-    validation::format,
+    validation::{format, release::ENVIRONMENT_LABEL},
 };
-
-/// The label by which the platform finds an Environment's members. Its value is the Environment's name.
-pub const ENVIRONMENT_LABEL: &str = "environments.blanketops.dev/name";
 
 /// Why an Environment cannot adopt a resource.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

@@ -2,16 +2,20 @@
 
 use std::{collections::HashSet, io};
 
-use super::summary::{Sound, contract_path};
+use super::summary::Sound;
 use crate::{
     diagnostic::{
-        Rule, Violation,
+        FieldPath, Rule, Violation,
         text::{printable, quoted},
     },
     manifest::{Content, Source},
     model::resource::{AsResource, Kind, Parts},
     syntax::Node,
-    validation::format::resolve_dots,
+    validation::{
+        Release,
+        format::resolve_dots,
+        release::{TYPE_LABEL, is_overlay},
+    },
 };
 
 /// The names under which kustomize looks for a kustomization.
@@ -53,6 +57,8 @@ pub struct Target {
     git_ref: String,
     path: String,
     layout: Layout,
+    /// Whether the controller makes the folder if it is not there.
+    is_created: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -97,10 +103,10 @@ impl Layout {
 impl Target {
     /// Returns the repository that a resource names, unless its `url` or `ref` is not valid.
     pub fn of(resource: &impl AsResource) -> Option<Self> {
-        Self::of_parts(resource.parts())
+        Self::of_parts(resource.parts(), None)
     }
 
-    pub(crate) fn of_parts(parts: Parts<'_>) -> Option<Self> {
+    pub(crate) fn of_parts(parts: Parts<'_>, release: Option<Release>) -> Option<Self> {
         let field = match parts.of_type.kind {
             Kind::Deployment => "manifestsRepo",
             Kind::Package => "stateRepository",
@@ -118,7 +124,12 @@ impl Target {
             ("helm", _) | (_, "helm") => Layout::Chart,
             _ => Layout::Plain,
         };
+        let overlay = resolve_dots(repository.text("path")).zip(parts.metadata().labels.get(TYPE_LABEL));
+        let is_created = release.is_some()
+            && contract.view.child("reconciliationStrategy").text() == "kustomize"
+            && overlay.is_some_and(|(folder, type_label)| is_overlay(&folder, type_label));
         Some(Self {
+            is_created,
             field,
             url: url.into(),
             git_ref: git_ref.into(),
@@ -150,7 +161,7 @@ impl Target {
             ),
             (_, None) => ("url", "the repository has no default branch".to_owned(), "push one, or set `ref`"),
         };
-        Violation::new(Rule::UnreachableRepository, contract_path(self.field).join(key), message)
+        Violation::new(Rule::UnreachableRepository, FieldPath::in_contract(self.field).join(key), message)
             .with_help(printable(help))
     }
 
@@ -160,12 +171,13 @@ impl Target {
             return None;
         }
         let why = self.inspect(commit).err()?;
-        Some(Violation::new(Rule::InvalidManifests, contract_path(self.field).join("path"), why))
+        Some(Violation::new(Rule::InvalidManifests, FieldPath::in_contract(self.field).join("path"), why))
     }
 
     fn inspect(&self, commit: &mut dyn Commit) -> Result<(), String> {
         let path = resolve_dots(&self.path).unwrap_or_default();
         let files = match (open(commit, &path)?, self.layout) {
+            (Entry::Missing, _) if self.is_created => return Ok(()),
             (Entry::Missing, _) => return Err(format!("{} is not in that commit", quoted(&self.path))),
             (Entry::File(_), Layout::Chart) => {
                 return Err(format!("{} is a file, and a chart is a folder", quoted(&path)));

@@ -2,16 +2,12 @@
 
 use compact_str::{CompactString, format_compact};
 
-use super::summary::{Sound, contract_path};
-use crate::{diagnostic::FieldPath, model::resource::Kind};
-
-pub const PRIVATE_KEY: &str = "/blanketops/git/ssh-privatekey";
-pub const PUBLIC_KEY: &str = "/blanketops/git/ssh-publickey";
-pub const KNOWN_HOSTS: &str = "/blanketops/git/known-hosts";
-pub const REGISTRY: &str = "/blanketops/registry/config";
-pub const WEBHOOK: &str = "/blanketops/github/webhook/secret";
-pub const CROSSPLANE_TOKEN: &str = "/blanketops/crossplane/github/token";
-pub const API_TOKEN: &str = "/blanketops/github/api/token";
+use super::summary::Sound;
+use crate::{
+    diagnostic::FieldPath,
+    model::resource::Kind,
+    validation::{Release, release::SecretKey},
+};
 
 #[derive(Debug)]
 pub struct SecretRequest {
@@ -42,7 +38,7 @@ pub enum Spelling {
 
 /// One key of a Secret.
 pub struct Datum<'a> {
-    pub remote_path: &'static str,
+    pub remote: SecretKey,
     pub key: &'a str,
     /// The key under which Kubernetes expects it.
     pub usual_key: &'a str,
@@ -50,7 +46,7 @@ pub struct Datum<'a> {
 
 impl SecretRequest {
     pub fn path(&self) -> FieldPath {
-        self.field.map_or_else(|| FieldPath::dotted("metadata.name"), contract_path)
+        self.field.map_or_else(|| FieldPath::dotted("metadata.name"), FieldPath::in_contract)
     }
 
     pub fn namespace<'a>(&self, consumers_namespace: &'a str) -> &'a str {
@@ -70,20 +66,20 @@ impl Content {
     pub fn data(&self) -> Vec<Datum<'_>> {
         let is_underscored =
             matches!(self, Self::Git(Spelling::Underscored) | Self::Registry(Spelling::Underscored));
-        let datum = |remote_path, usual_key, underscored| Datum {
-            remote_path,
+        let datum = |remote, usual_key, underscored| Datum {
+            remote,
             key: if is_underscored { underscored } else { usual_key },
             usual_key,
         };
         match self {
             Self::Git(_) => vec![
-                datum(PRIVATE_KEY, "ssh-privatekey", "ssh_privatekey"),
-                datum(PUBLIC_KEY, "ssh-publickey", "ssh_publickey"),
-                datum(KNOWN_HOSTS, "known_hosts", "known_hosts"),
+                datum(SecretKey::PrivateKey, "ssh-privatekey", "ssh_privatekey"),
+                datum(SecretKey::PublicKey, "ssh-publickey", "ssh_publickey"),
+                datum(SecretKey::KnownHosts, "known_hosts", "known_hosts"),
             ],
-            Self::Registry(_) => vec![datum(REGISTRY, ".dockerconfigjson", "dockerconfigjson")],
-            Self::Webhook { key } => vec![datum(WEBHOOK, key, key)],
-            Self::CrossplaneToken => vec![datum(CROSSPLANE_TOKEN, "token", "token")],
+            Self::Registry(_) => vec![datum(SecretKey::Registry, ".dockerconfigjson", "dockerconfigjson")],
+            Self::Webhook { key } => vec![datum(SecretKey::Webhook, key, key)],
+            Self::CrossplaneToken => vec![datum(SecretKey::CrossplaneToken, "token", "token")],
             Self::Derived(_) => Vec::new(),
         }
     }
@@ -141,14 +137,17 @@ impl Gaps {
 
     pub fn paths(self, kind: Kind) -> impl Iterator<Item = FieldPath> {
         let fields = deciding_fields(kind).iter().enumerate();
-        fields.filter(move |(index, _)| self.0 & 1 << index != 0).map(|(_, field)| contract_path(field))
+        fields
+            .filter(move |(index, _)| self.0 & 1 << index != 0)
+            .map(|(_, field)| FieldPath::in_contract(field))
     }
 }
 
-pub fn of(kind: Kind, name: &str, contract: Sound<'_>) -> Box<[SecretRequest]> {
+pub fn of(kind: Kind, name: &str, contract: Sound<'_>, release: Option<Release>) -> Box<[SecretRequest]> {
     let named = |field, content| {
         debug_assert!(deciding_fields(kind).contains(&field));
-        let name = Some(contract.text(field)).filter(|name| !name.is_empty())?;
+        let is_read = || !release.is_some_and(|release| release.ignores(kind, field));
+        let name = Some(contract.text(field)).filter(|name| !name.is_empty() && is_read())?;
         Some(SecretRequest { name: name.into(), content, field: Some(field) })
     };
     let derived = |suffix, origin| SecretRequest {

@@ -1,22 +1,13 @@
 //! What must be in the secret backend before an Environment is applied.
 
-use super::{
-    Composition, ExternalSecret, ResourceId,
-    secret_request::{self as paths, Content},
-    summary::EnvironmentFacts,
+use super::{Composition, ExternalSecret, ResourceId, secret_request::Content, summary::EnvironmentFacts};
+use crate::{
+    diagnostic::FieldPath,
+    validation::{
+        Release,
+        release::{Conventions, SecretKey},
+    },
 };
-use crate::diagnostic::FieldPath;
-
-/// The platform's remote paths, and whether it wants each in place whatever the Environment composes.
-const REMOTE_PATHS: [(&str, bool); 7] = [
-    (paths::PRIVATE_KEY, true),
-    (paths::PUBLIC_KEY, true),
-    (paths::KNOWN_HOSTS, true),
-    (paths::REGISTRY, true),
-    (paths::WEBHOOK, true),
-    (paths::CROSSPLANE_TOKEN, true),
-    (paths::API_TOKEN, false),
-];
 
 /// An Environment's secret store, the keys in it, and the Secrets that come of them.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -34,6 +25,8 @@ pub struct SecretsPlan {
     pub derived_secrets: Vec<DerivedSecret>,
     /// The fields whose invalid values leave something out of this plan.
     pub gaps: Vec<(ResourceId, FieldPath)>,
+    /// Why the plan will not work on the set's release of the platform, each as a sentence.
+    pub warnings: Vec<String>,
 }
 
 /// One key of the secret backend.
@@ -65,7 +58,21 @@ pub struct DerivedSecret {
 impl SecretsPlan {
     /// Returns the required keys that the backend lacks, given a test for the names that it has.
     pub fn missing(&self, exists: impl Fn(&str) -> bool) -> impl Iterator<Item = &RemoteKey> {
-        self.keys.iter().filter(move |key| key.required && !exists(&key.remote_name))
+        let is_there = move |name: &str| match self.provider.as_deref() {
+            // Vault takes a path with or without its leading slash.
+            Some("vault") => [name.trim_start_matches('/'), &format!("/{}", name.trim_start_matches('/'))]
+                .into_iter()
+                .any(&exists),
+            _ => exists(name),
+        };
+        self.keys.iter().filter(move |key| key.required && !is_there(&key.remote_name))
+    }
+
+    /// Makes each ExternalSecret read this property of its entry. Without one, Vault hands over the whole entry as JSON.
+    #[must_use]
+    pub fn with_property(mut self, property: &str) -> Self {
+        self.external_secrets.iter_mut().for_each(|secret| secret.set_property(property));
+        self
     }
 }
 
@@ -79,10 +86,14 @@ impl EnvironmentFacts {
     }
 
     /// GCP and Azure allow no slash in a name.
-    pub fn remote_name(&self, path: &str) -> String {
+    pub fn remote_name(&self, key: SecretKey, conventions: &Conventions) -> String {
+        let path = conventions.secret_paths[key as usize];
         match &*self.provider {
             "gcp" => path.trim_start_matches('/').replace('/', "_"),
-            "azure" => path.trim_start_matches('/').replace('/', "--"),
+            "azure" => path
+                .trim_start_matches('/')
+                .replacen("blanketops", conventions.azure_root, 1)
+                .replace('/', "--"),
             _ => path.to_owned(),
         }
     }
@@ -93,19 +104,26 @@ impl Composition<'_> {
     pub fn secrets(&self) -> SecretsPlan {
         let unnamed = EnvironmentFacts::default();
         let facts = self.environment.environment().unwrap_or(&unnamed);
-        let key = |(path, required)| RemoteKey {
-            path,
-            remote_name: facts.remote_name(path),
-            required,
+        let conventions = Release::conventions(self.set.release);
+        let key = |key: SecretKey| RemoteKey {
+            path: conventions.secret_paths[key as usize],
+            remote_name: facts.remote_name(key, conventions),
+            required: key != SecretKey::ApiToken,
             consumers: Vec::new(),
         };
         let mut plan = SecretsPlan {
             store: facts.store(),
             provider: (!facts.provider.is_empty()).then(|| facts.provider.to_string()),
-            keys: REMOTE_PATHS.map(key).into(),
+            keys: SecretKey::ALL.map(key).into(),
             external_secrets: Vec::new(),
             derived_secrets: Vec::new(),
             gaps: self.secret_gaps(),
+            warnings: self
+                .set
+                .release
+                .and_then(|release| unholdable_names(release, facts))
+                .into_iter()
+                .collect(),
         };
         for member in self.members().iter().filter_map(|member| member.summary) {
             for request in &member.secrets {
@@ -114,19 +132,16 @@ impl Composition<'_> {
                     plan.derived_secrets.push(DerivedSecret { name, description, consumer });
                     continue;
                 }
-                let data = request.content.data();
-                for key in
-                    plan.keys.iter_mut().filter(|key| data.iter().any(|datum| datum.remote_path == key.path))
-                {
-                    key.consumers.push(member.id.clone());
+                for datum in request.content.data() {
+                    plan.keys[datum.remote as usize].consumers.push(member.id.clone());
                 }
-                let secret = ExternalSecret::new(request, &member.id.namespace, facts);
+                let secret = ExternalSecret::new(request, &member.id.namespace, facts, conventions);
                 if !plan.external_secrets.contains(&secret) {
                     plan.external_secrets.push(secret);
                 }
             }
         }
-        plan
+        conventions.secret_property.into_iter().fold(plan, SecretsPlan::with_property)
     }
 
     fn secret_gaps(&self) -> Vec<(ResourceId, FieldPath)> {
@@ -141,4 +156,15 @@ impl Composition<'_> {
         }
         gaps
     }
+}
+
+fn unholdable_names(release: Release, environment: &EnvironmentFacts) -> Option<String> {
+    let (conventions, provider) = (Release::conventions(Some(release)), &environment.provider);
+    let asked = conventions.secret_paths[0];
+    (conventions.always_asks_with_slashes && environment.remote_name(SecretKey::PrivateKey, conventions) != asked).then(|| {
+        format!(
+            "on release {release}, the controller asks `{provider}` for names with slashes, such as `{asked}`, which that \
+             backend cannot hold. This was read in the source of 0.8.2, and not run"
+        )
+    })
 }

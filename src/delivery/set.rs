@@ -1,9 +1,12 @@
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use foldhash::HashMap;
 
 use super::{ResourceId, Summary};
-use crate::model::resource::{AsResource, Kind};
+use crate::{
+    model::resource::{AsResource, Kind},
+    validation::Release,
+};
 
 /// Resources of any kinds and versions, indexed by kind, namespace and name.
 ///
@@ -22,6 +25,9 @@ use crate::model::resource::{AsResource, Kind};
 #[derive(Clone, Debug)]
 pub struct ResourceSet {
     pub(super) default_namespace: String,
+    pub(super) release: Option<Release>,
+    /// The positions of the resources that each Environment has by label. It is made when it is first needed.
+    labelled: OnceLock<HashMap<ResourceId, Vec<usize>>>,
     pub(super) summaries: Vec<Arc<Summary>>,
     /// Beside the summaries, so that a rule about one kind touches no other's memory.
     kinds: Vec<Kind>,
@@ -40,6 +46,8 @@ impl ResourceSet {
     pub fn with_default_namespace(namespace: impl Into<String>) -> Self {
         Self {
             default_namespace: namespace.into(),
+            release: None,
+            labelled: OnceLock::new(),
             summaries: Vec::new(),
             kinds: Vec::new(),
             positions: HashMap::default(),
@@ -47,13 +55,22 @@ impl ResourceSet {
         }
     }
 
+    /// Makes an empty set that reads its resources as a release of the platform does.
+    ///
+    /// A resource whose label names an Environment is then a member of that, the set's rules include the release's,
+    /// and a secrets plan has the release's names.
+    pub fn for_platform(release: Release, default_namespace: impl Into<String>) -> Self {
+        Self { release: Some(release), ..Self::with_default_namespace(default_namespace) }
+    }
+
     /// Adds a resource, valid or not.
     pub fn insert(&mut self, resource: &impl AsResource) {
-        self.add(Arc::new(Summary::of(resource.parts(), &self.default_namespace)));
+        self.add(Arc::new(Summary::of(resource.parts(), &self.default_namespace, self.release)));
     }
 
     pub(crate) fn add(&mut self, summary: Arc<Summary>) {
         let position = self.summaries.len();
+        self.labelled.take();
         if !summary.id.name.is_empty() {
             let first = *self.positions.entry(summary.id.clone()).or_insert(position);
             if first != position {
@@ -75,6 +92,26 @@ impl ResourceSet {
 
     pub(super) fn find(&self, id: &ResourceId) -> Option<(usize, &Summary)> {
         self.position(id).map(|position| (position, &*self.summaries[position]))
+    }
+
+    /// The resources whose label names this Environment. Without a release, no label counts.
+    pub(super) fn labelled<'s>(
+        &'s self,
+        environment: &ResourceId,
+    ) -> impl Iterator<Item = &'s Summary> + use<'s> {
+        let index = self.labelled.get_or_init(|| {
+            let mut index = HashMap::<_, Vec<_>>::default();
+            for (position, summary) in
+                self.distinct().filter(|(_, summary)| summary.id.kind != Kind::Environment)
+            {
+                summary
+                    .labelled_environment()
+                    .into_iter()
+                    .for_each(|id| index.entry(id).or_default().push(position));
+            }
+            index
+        });
+        index.get(environment).into_iter().flatten().map(|&position| &*self.summaries[position])
     }
 
     /// Like [`distinct`](Self::distinct), for one kind.

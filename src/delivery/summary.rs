@@ -8,12 +8,13 @@ use super::{
     secret_request::{self, Gaps, SecretRequest},
 };
 use crate::{
-    diagnostic::{FieldPath, Unread, text::bounded},
+    diagnostic::{FieldPath, Renames, Unread, text::bounded},
+    manifest::Document,
     model::{
         reflect::{Field, Shape, Value, View},
         resource::{Kind, Parts},
     },
-    validation::{format, secret_store},
+    validation::{Release, format, release::ENVIRONMENT_LABEL, secret_store},
 };
 
 #[derive(Debug)]
@@ -22,6 +23,9 @@ pub struct Summary {
     /// Its namespace could not be read, so nothing is known to be beside it.
     pub(super) is_placeless: bool,
     pub(super) uid: CompactString,
+    /// The Environment that its label names.
+    pub(super) label: CompactString,
+    pub(super) renames: Option<Box<Renames>>,
     pub(super) owners: Box<[Owner]>,
     pub(super) references: Box<[Reference]>,
     pub(super) secrets: Box<[SecretRequest]>,
@@ -48,14 +52,10 @@ pub struct Reference {
 
 impl Reference {
     pub fn path(&self) -> FieldPath {
-        let path = contract_path(self.field.key);
+        let path = FieldPath::in_contract(self.field.key);
         let path = if self.field.shape == Shape::List { path.index(self.index) } else { path };
         if self.field.message().is_some() { path.join("name") } else { path }
     }
-}
-
-pub fn contract_path(dotted: &'static str) -> FieldPath {
-    FieldPath::dotted("spec.contract").join(dotted)
 }
 
 /// A text is empty where its field is unset, unread or invalid.
@@ -63,8 +63,8 @@ pub fn contract_path(dotted: &'static str) -> FieldPath {
 pub enum Facts {
     Environment(Box<EnvironmentFacts>),
     Deployment { automates_images: bool },
-    ServiceUnit { static_image: CompactString },
-    Route { host: CompactString, path: CompactString, is_enabled: bool },
+    ServiceUnit { static_image: CompactString, port: Option<i64> },
+    Route { host: CompactString, path: CompactString, is_enabled: bool, has_ingress: bool },
     Domain { host: CompactString },
     GitHubEvent { repository: CompactString, event: CompactString },
     GitRepository { repository: CompactString, events: Option<Box<[CompactString]>> },
@@ -121,7 +121,7 @@ impl<'a> Sound<'a> {
 
     /// Whether anything at, above or below the path could not be read.
     pub fn is_unread(self, path: &'static str) -> bool {
-        !self.unread.is_empty() && self.unread.touches(&contract_path(self.base).join(path))
+        !self.unread.is_empty() && self.unread.touches(&FieldPath::in_contract(self.base).join(path))
     }
 }
 
@@ -130,7 +130,25 @@ fn has_its_format(value: View<'_>) -> bool {
 }
 
 impl Summary {
-    pub fn of(parts: Parts<'_>, default_namespace: &str) -> Self {
+    /// Under a release, a typed value is read again, as it may keep that release's keys beside it.
+    pub fn of(parts: Parts<'_>, default_namespace: &str, release: Option<Release>) -> Self {
+        let respelled =
+            release.and_then(|known| Self::of_document(&known.read_typed(parts), default_namespace, release));
+        respelled.unwrap_or_else(|| Self::of_parts(parts, default_namespace, release))
+    }
+
+    pub fn of_document(
+        document: &Document<'_>,
+        default_namespace: &str,
+        release: Option<Release>,
+    ) -> Option<Self> {
+        let renames = Some(&document.renames)
+            .filter(|renames| !renames.is_empty())
+            .map(|renames| Box::new(renames.clone()));
+        Some(Self { renames, ..Self::of_parts(document.parts()?, default_namespace, release) })
+    }
+
+    fn of_parts(parts: Parts<'_>, default_namespace: &str, release: Option<Release>) -> Self {
         let (kind, metadata, contract) = (parts.of_type.kind, parts.metadata(), Sound::of(parts));
         let namespace = if metadata.namespace.is_empty() { default_namespace } else { &metadata.namespace };
         let owners = metadata.owner_references.iter().map(|owner| {
@@ -146,13 +164,24 @@ impl Summary {
             is_placeless: !parts.unread.is_empty()
                 && parts.unread.covers(&FieldPath::dotted("metadata.namespace")),
             uid: (&metadata.uid).into(),
+            label: metadata
+                .labels
+                .get(ENVIRONMENT_LABEL)
+                .filter(|_| release.is_some())
+                .map(|name| bounded(name).into())
+                .unwrap_or_default(),
+            renames: None,
             owners: owners.collect(),
             references: references(contract.view, namespace),
-            secrets: secret_request::of(kind, &metadata.name, contract),
+            secrets: secret_request::of(kind, &metadata.name, contract, release),
             secret_gaps: Gaps::of(kind, contract),
-            observed: health::observe(kind, parts.view().child("status")),
-            facts: facts(parts, contract),
+            observed: health::observe(kind, parts.view().child("status"), Release::conventions(release)),
+            facts: facts(parts, contract, release),
         }
+    }
+
+    pub(super) fn labelled_environment(&self) -> Option<ResourceId> {
+        (!self.label.is_empty()).then(|| ResourceId::new(Kind::Environment, &self.id.namespace, &self.label))
     }
 
     /// How many other resources it names.
@@ -193,17 +222,26 @@ fn references(contract: View<'_>, namespace: &str) -> Box<[Reference]> {
     references.into()
 }
 
-fn facts(parts: Parts<'_>, contract: Sound<'_>) -> Facts {
+fn facts(parts: Parts<'_>, contract: Sound<'_>, release: Option<Release>) -> Facts {
     let text = |path| CompactString::from(contract.text(path));
     match parts.of_type.kind {
         Kind::Environment => {
-            let store = |key| bounded(secret_store(contract.view).at(key).text()).into();
+            let read_at = |release: Release| {
+                contract.view.at(release.key_of(Kind::Environment, "contract.secretStore"))
+            };
+            let store = release.map_or_else(|| secret_store(contract.view), read_at);
+            let ignores_name = release
+                .is_some_and(|release| release.ignores(Kind::Environment, "contract.secretStore.storeName"));
             let is_written = |path| contract.view.at(path).is_set() || contract.is_unread(path);
             Facts::Environment(Box::new(EnvironmentFacts {
                 identity: ["applicationName", "branch", "gitOwner"].map(text),
                 environment_type: text("environmentType"),
-                provider: store("provider"),
-                store_name: store("storeName"),
+                provider: store.at("provider").text().into(),
+                store_name: if ignores_name {
+                    "".into()
+                } else {
+                    bounded(store.at("storeName").text()).into()
+                },
                 names_store: is_written("contract") || is_written("secretStore"),
                 has_gaps: contract.is_unread("") || !contract.view.is_set(),
                 generation: parts.metadata().generation,
@@ -212,13 +250,15 @@ fn facts(parts: Parts<'_>, contract: Sound<'_>) -> Facts {
         Kind::Deployment => {
             Facts::Deployment { automates_images: contract.text("imageAutomation") == "true" }
         }
-        Kind::ServiceUnit if contract.text("type") == "static" => {
-            Facts::ServiceUnit { static_image: text("image") }
-        }
+        Kind::ServiceUnit => Facts::ServiceUnit {
+            static_image: if contract.text("type") == "static" { text("image") } else { "".into() },
+            port: contract.view.at("containerPort").integer(),
+        },
         Kind::Route => Facts::Route {
             host: text("host"),
             path: text("path"),
             is_enabled: contract.text("enabled") == "true",
+            has_ingress: contract.text("runtime") == "kubernetes-container",
         },
         Kind::Domain => Facts::Domain { host: text("host") },
         Kind::GitHubEvent => {

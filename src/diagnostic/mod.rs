@@ -3,6 +3,7 @@
 mod listing;
 mod path;
 mod place;
+mod renames;
 mod rule;
 pub mod text;
 mod violation;
@@ -12,6 +13,7 @@ pub use path::FieldPath;
 pub(crate) use path::{Step, Trail, Unread};
 pub(crate) use place::Span;
 pub use place::{Diagnostic, Location};
+pub(crate) use renames::Renames;
 pub use rule::{Rule, Scope};
 pub(crate) use violation::Mark;
 pub use violation::{Severity, Violation, Violations};

@@ -27,6 +27,16 @@ impl FieldPath {
         Self::default().join(path)
     }
 
+    pub(crate) fn in_contract(path: &'static str) -> Self {
+        Self::dotted("spec.contract").join(path)
+    }
+
+    /// Goes on to a key that no table has.
+    pub(crate) fn written(mut self, key: &str) -> Self {
+        self.0.push(Step::Field(bounded(key).into_owned().into()));
+        self
+    }
+
     pub(crate) fn join(mut self, dotted: &'static str) -> Self {
         self.0.extend(dotted.split('.').filter(|key| !key.is_empty()).map(|key| Step::Field(key.into())));
         self

@@ -8,7 +8,7 @@ use crate::{
     delivery::ResourceId,
     diagnostic::text::quoted,
     model::{reflect::Format, resource::AnyResource},
-    validation::format,
+    validation::{Validator, format},
 };
 
 /// The details travel in a trailer, which clients limit to a few kilobytes.
@@ -71,6 +71,14 @@ pub fn default_namespace(namespace: &str) -> Result<&str, Status> {
         _ if format::accepts(Format::DnsLabel, namespace) => Ok(namespace),
         _ => Err(bad_request([("namespace", format!("{} is not a DNS label", quoted(namespace)))])),
     }
+}
+
+/// The server's validator, with the request's release if it names one.
+pub fn on_platform(validator: Validator, platform: &str) -> Result<Validator, Status> {
+    if platform.is_empty() {
+        return Ok(validator);
+    }
+    Ok(validator.platform(platform.parse().map_err(|error| bad_request([("platform", format!("{error}"))]))?))
 }
 
 /// Counts and offsets are far smaller than this type holds, as requests are limited.

@@ -1,12 +1,15 @@
 use crate::{
-    delivery::{ResourceSet, SecretsPlan},
-    manifest::Reader,
+    delivery::{ResourceSet, SecretsPlan, Summary},
+    diagnostic::{Rule, Violation},
+    manifest::Source,
     model::{
         convert::convert_lossy,
         generated::environments::{v1, v1alpha1::Environment},
         resource::AnyResource,
         time::Timestamp,
     },
+    syntax::Reading,
+    validation::Validator,
 };
 use tonic::Status;
 
@@ -15,22 +18,28 @@ use super::{
     v1alpha1::{self as api, ResolveRequest, ResolveResponse},
 };
 
-pub fn answer(request: ResolveRequest, servers_time: Timestamp) -> Result<ResolveResponse, Status> {
+pub fn answer(
+    request: ResolveRequest,
+    validator: Validator,
+    servers_time: Timestamp,
+) -> Result<ResolveResponse, Status> {
     let now = request.now.unwrap_or(servers_time);
     if !now.is_valid() {
         return Err(bad_request([("now", "it is not in the years 1 to 9999".to_owned())]));
     }
-    let mut set = ResourceSet::with_default_namespace(request::default_namespace(&request.namespace)?);
-    let resources: Vec<AnyResource> = match request::given(request.resources)? {
-        Given::Typed(resources) => resources,
-        Given::Manifest(text) => match Reader::new().tolerate_unknown_fields(true).read_all(&text) {
-            Ok(reading) => reading.value,
-            Err(error) => {
-                return Err(bad_request(error.iter().map(|problem| (MANIFEST, problem.to_string()))));
-            }
-        },
+    let validator = request::on_platform(validator, &request.platform)?;
+    let namespace = request::default_namespace(&request.namespace)?;
+    let mut set = match validator.release {
+        Some(release) => ResourceSet::for_platform(release, namespace),
+        None => ResourceSet::with_default_namespace(namespace),
     };
-    set.extend(&resources);
+    let resources = match request::given(request.resources)? {
+        Given::Typed(resources) => {
+            set.extend(&resources);
+            resources
+        }
+        Given::Manifest(text) => read_into(&mut set, &text, &validator, namespace)?,
+    };
     let environments: Vec<Environment> = resources.iter().filter_map(|resource| resource.to().ok()).collect();
     let [environment] = &environments[..] else {
         return Err(bad_request([(
@@ -53,6 +62,32 @@ pub fn answer(request: ResolveRequest, servers_time: Timestamp) -> Result<Resolv
     })
 }
 
+/// Adds a manifest's resources to the set, and returns them. Only an unknown field may stay unread.
+fn read_into(
+    set: &mut ResourceSet,
+    text: &str,
+    validator: &Validator,
+    namespace: &str,
+) -> Result<Vec<AnyResource>, Status> {
+    let (source, mut resources, mut problems) = (Source::new(text), Vec::new(), Vec::new());
+    for document in source.applied(Reading::Lenient).map(|untyped| validator.read_untyped(untyped)) {
+        if document.resource().is_some() || !document.is_readable() {
+            let is_fatal =
+                |violation: &Violation| violation.is_error() && violation.rule != Rule::UnknownField;
+            problems.extend(document.problems().into_iter().filter(|problem| is_fatal(&problem.violation)));
+        }
+        Summary::of_document(&document, namespace, validator.release)
+            .into_iter()
+            .for_each(|summary| set.add(summary.into()));
+        resources.extend(document.resource().cloned());
+    }
+    if problems.is_empty() {
+        Ok(resources)
+    } else {
+        Err(bad_request(problems.iter().map(|problem| (MANIFEST, problem.to_string()))))
+    }
+}
+
 fn plan(plan: SecretsPlan) -> api::SecretsPlan {
     let keys = plan.keys.into_iter().map(|key| api::RemoteKey {
         path: key.path.to_owned(),
@@ -61,6 +96,12 @@ fn plan(plan: SecretsPlan) -> api::SecretsPlan {
         consumers: key.consumers.iter().map(Into::into).collect(),
     });
     api::SecretsPlan {
+        warnings: plan
+            .gaps
+            .iter()
+            .map(|(resource, path)| format!("{path} of {resource} is not valid"))
+            .chain(plan.warnings)
+            .collect(),
         store: plan.store,
         keys: keys.collect(),
         external_secrets: plan.external_secrets.iter().map(|secret| secret.manifest.to_string()).collect(),

@@ -26,7 +26,7 @@ impl Contract {
         Self { clock, validator: Validator::new(), max_request_bytes: 4 << 20 }
     }
 
-    /// Sets the validator for the requests that name no runtimes.
+    /// Sets the validator for the requests that name no runtimes, or no release of the platform.
     #[must_use]
     pub fn validator(self, validator: Validator) -> Self {
         Self { validator, ..self }
@@ -61,7 +61,8 @@ impl ContractService for Contract {
 
     async fn resolve(&self, request: Request<ResolveRequest>) -> Result<Response<ResolveResponse>, Status> {
         let now = (self.clock)().into();
-        off_the_runtime(move || resolve::answer(request.into_inner(), now)).await
+        let validator = self.validator.clone();
+        off_the_runtime(move || resolve::answer(request.into_inner(), validator, now)).await
     }
 }
 

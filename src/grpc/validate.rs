@@ -8,7 +8,7 @@ use crate::{
     check::{Checker, Entry, Role},
     delivery::Completeness,
     diagnostic::Violation,
-    manifest::{Document, Source},
+    manifest::Source,
     model::resource::AnyResource,
     validation::Validator,
 };
@@ -17,6 +17,7 @@ use crate::{
 const MAX_VIOLATIONS: usize = 1000;
 
 pub fn answer(request: ValidateRequest, validator: Validator) -> Result<ValidateResponse, Status> {
+    let validator = request::on_platform(validator, &request.platform)?;
     let validator =
         if request.runtimes.is_empty() { validator } else { validator.runtimes(request.runtimes) };
     let completeness = if request.complete { Completeness::Complete } else { Completeness::Partial };
@@ -52,8 +53,7 @@ fn of_manifest(text: &str, checker: &Checker) -> Result<Vec<api::Violation>, Sta
 }
 
 fn of_typed(resources: Vec<AnyResource>, checker: &Checker) -> (Vec<api::Violation>, usize) {
-    let judged: Vec<_> =
-        resources.into_iter().map(|resource| checker.judge(&mut Document::typed(resource))).collect();
+    let judged: Vec<_> = resources.into_iter().map(|resource| checker.judge_typed(resource)).collect();
     let together = checker.judge_together(&judged.iter().collect::<Vec<_>>());
     let mut by_resource: Vec<_> = judged.into_iter().map(|judged| judged.violations).collect();
     for finding in together.findings {

@@ -17,6 +17,7 @@ use crate::{
 /// An update is not refused for an error that the stored object has too, in a value that stays the same. That
 /// error becomes a warning, or nobody could label an old object, write its status or remove its finalizers.
 /// Deletions, and kinds that are not this contract's, are allowed. No annotation silences a rule here.
+/// A validator [with a release](Validator::platform) also refuses what that release would.
 pub fn review(
     review: AdmissionReview<DynamicObject>,
     validator: &Validator,

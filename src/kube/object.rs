@@ -35,6 +35,8 @@ struct Reading<K> {
     resource: K,
     unread: Unread,
     problems: Vec<Violation>,
+    /// The JSON with the changes to the lent metadata, if there are any.
+    changed_data: Option<Value>,
 }
 
 impl<K: ContractKind> Object<K> {
@@ -115,7 +117,9 @@ impl<K: ContractKind> Object<K> {
                 unknown if unknown.rule == Rule::UnknownField => unknown.into_warning(),
                 other => other,
             });
-            Reading { resource, unread: document.unread, problems: problems.collect() }
+            let (unread, problems) = (document.unread, problems.collect());
+            let changed_data = matches!(data, Cow::Owned(_)).then(|| Value::clone(&data));
+            Reading { resource, unread, problems, changed_data }
         })
     }
 }
@@ -190,8 +194,13 @@ impl<K> Sealed for Object<K> {}
 
 impl<K: ContractKind> AsResource for Object<K> {
     fn parts(&self) -> Parts<'_> {
-        let Reading { resource, unread, problems } = self.reading();
-        Parts { unread, problems, ..resource.parts() }
+        let Reading { resource, unread, problems, changed_data } = self.reading();
+        Parts {
+            unread,
+            problems,
+            stored: Some(changed_data.as_ref().unwrap_or(&self.data)),
+            ..resource.parts()
+        }
     }
 }
 

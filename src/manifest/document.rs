@@ -7,7 +7,7 @@ use super::{
     identify::{self, Identity},
 };
 use crate::{
-    diagnostic::{Diagnostic, FieldPath, Listing, Rule, Trail, Unread, Violation},
+    diagnostic::{Diagnostic, FieldPath, Listing, Renames, Rule, Trail, Unread, Violation},
     model::{
         reflect::{Reflect, Section},
         resource::{AnyResource, AsResource, Kind, Parts, Version},
@@ -30,9 +30,39 @@ pub struct Document<'a> {
     pub(crate) unread: Unread,
     /// What is no mistake, but has no place in the typed value.
     pub(crate) unheld: Vec<FieldPath>,
-    /// Whether it is a kustomize patch, which need not be whole.
-    pub(crate) is_fragment: bool,
+    pub(crate) standing: Standing,
+    /// The typed value's fields that the tree has under other keys.
+    pub(crate) renames: Renames,
 }
+
+/// What a document is to its reader.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Standing {
+    /// A whole manifest, which somebody wrote or exported.
+    Manifest,
+    /// A kustomize patch, which need not be whole.
+    Fragment,
+    /// A program's value.
+    Typed,
+}
+
+/// A manifest in the contract's spelling, to be read in place of the one that was written.
+pub struct Respelling<'a> {
+    pub tree: Node<'a>,
+    pub renames: Renames,
+    /// What stood in the way, by the written paths.
+    pub problems: Vec<Violation>,
+    /// The fields that those problems leave unset.
+    pub unread: Vec<FieldPath>,
+}
+
+impl<'a> Respelling<'a> {
+    pub fn of(tree: Node<'a>) -> Self {
+        Self { tree, renames: Renames::default(), problems: Vec::new(), unread: Vec::new() }
+    }
+}
+
+type Respell<'r, 'a> = &'r dyn Fn(Kind, &Node<'a>) -> Option<Respelling<'a>>;
 
 #[derive(Clone, Debug)]
 pub enum Content {
@@ -53,6 +83,10 @@ impl<'a> Document<'a> {
     }
 
     pub(crate) fn read(tree: Node<'a>, listing: Listing) -> Self {
+        Self::read_respelled(tree, listing, &|_, _| None)
+    }
+
+    pub(crate) fn read_respelled(tree: Node<'a>, mut listing: Listing, respell: Respell<'_, 'a>) -> Self {
         let mut document = Self::holding(tree, Content::Other);
         match identify::identify(&document.tree) {
             Identity::Other if identify::names_our_group(&document.tree) => {
@@ -73,7 +107,13 @@ impl<'a> Document<'a> {
             }
             Identity::Resource(of_type) => {
                 let mut resource = (of_type.new)();
-                document.decode(resource.message_mut(), Section::Envelope, listing);
+                duplicates::remove(&mut document.tree, Some(of_type.table), &mut listing);
+                match respell(of_type.kind, &document.tree) {
+                    Some(respelling) => {
+                        document.decode_respelled(respelling, resource.message_mut(), listing)
+                    }
+                    None => document.fill(resource.message_mut(), Section::Envelope, listing),
+                }
                 document.content = Content::Resource(resource);
             }
             #[cfg(feature = "strata")]
@@ -103,7 +143,7 @@ impl<'a> Document<'a> {
     /// A resource that came without a manifest.
     #[cfg(feature = "grpc")]
     pub(crate) fn typed(resource: AnyResource) -> Self {
-        Self::holding(Data::Null.into(), Content::Resource(resource))
+        Self { standing: Standing::Typed, ..Self::holding(Data::Null.into(), Content::Resource(resource)) }
     }
 
     pub(crate) fn holding(tree: Node<'a>, content: Content) -> Self {
@@ -114,12 +154,29 @@ impl<'a> Document<'a> {
             problems: Vec::new(),
             unread: Unread::default(),
             unheld: Vec::new(),
-            is_fragment: false,
+            standing: Standing::Manifest,
+            renames: Renames::default(),
         }
     }
 
+    #[cfg(any(feature = "kube", feature = "strata"))]
     pub(crate) fn decode(&mut self, target: &mut dyn Reflect, section: Section, mut listing: Listing) {
         duplicates::remove(&mut self.tree, Some(target.table()), &mut listing);
+        self.fill(target, section, listing);
+    }
+
+    fn decode_respelled(&mut self, respelling: Respelling<'a>, target: &mut dyn Reflect, listing: Listing) {
+        let Respelling { tree, renames, problems, unread } = respelling;
+        let (written, repeats) = (std::mem::replace(&mut self.tree, tree), listing.found.len());
+        self.fill(target, Section::Envelope, listing);
+        self.problems[repeats..].iter_mut().for_each(|problem| renames.apply(problem));
+        (self.tree, self.renames) = (written, renames);
+        let mut locator = Locator::new(&self.tree);
+        self.problems.extend(problems.into_iter().map(|problem| locator.place(problem)));
+        unread.into_iter().for_each(|path| self.unread.insert(path));
+    }
+
+    fn fill(&mut self, target: &mut dyn Reflect, section: Section, mut listing: Listing) {
         let mut decoder = Decoder {
             root: target.table(),
             problems: &mut listing,

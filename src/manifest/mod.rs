@@ -31,11 +31,12 @@ mod records;
 mod rewrite;
 mod write;
 
-pub(crate) use document::Content;
 pub use document::Document;
+pub(crate) use document::{Content, Respelling, Standing};
 pub(crate) use documents::{DocumentId, Origin, Untyped};
 pub use error::Error;
 pub use reader::{FromManifest, Reader, Reading, all_from_str, from_str, from_value};
+pub(crate) use write::as_sent;
 #[cfg(feature = "strata")]
 pub(crate) use write::encode;
 #[cfg(feature = "kube")]

@@ -1,12 +1,12 @@
 //! Turns a message into the tree, guided by its table.
 
 use crate::{
-    diagnostic::Trail,
+    diagnostic::{FieldPath, Trail},
     model::{
         reflect::{Field, Reflect, Type, Value},
-        resource::AsResource,
+        resource::{AsResource, Parts},
     },
-    syntax::{Data, Entry, Node, Number, json},
+    syntax::{Data, Entry, Node, Number, Parsed, json},
 };
 
 /// A value that a manifest cannot spell, such as an enum number that this release does not know.
@@ -38,6 +38,39 @@ pub(super) fn tree(resource: &impl AsResource) -> Result<Node<'_>, WriteError> {
         )));
     }
     encode(parts.message, Some((parts.of_type.api_version, parts.of_type.kind.name())))
+}
+
+/// The manifest that a cluster has or would get for a resource, valid or not.
+pub fn as_sent(parts: Parts<'_>) -> Parsed<Node<'_>> {
+    let (api_version, kind) = (parts.of_type.api_version, parts.of_type.kind.name());
+    let mut tree = match parts.stored {
+        Some(data) => Node::from_value(data)?,
+        None => spelled_anyhow(Value::Message(parts.message), None),
+    };
+    for (key, name) in [("apiVersion", api_version), ("kind", kind)] {
+        tree.put(&FieldPath::dotted(key).0, Node::text(name));
+    }
+    Ok(tree)
+}
+
+/// A value that a manifest cannot spell becomes a text that its field does not take.
+fn spelled_anyhow<'a>(value: Value<'a>, field: Option<&Field>) -> Node<'a> {
+    match (value, field) {
+        (_, Some(field)) if let Ok(node) = encode_value(value, field, &Trail::Root) => node,
+        (Value::Message(message), _) => {
+            let fields = message.table().fields.iter().filter(|field| message.get(field).is_set());
+            Node::map(
+                fields
+                    .map(|field| Entry::new(field.key, spelled_anyhow(message.get(field), Some(field))))
+                    .collect::<Vec<_>>(),
+            )
+        }
+        (Value::List(_), _) => {
+            Data::List(value.items().map(|item| spelled_anyhow(item, field)).collect()).into()
+        }
+        (Value::Enum(number), _) => Node::text(number.to_string()),
+        _ => Node::text("not a value"),
+    }
 }
 
 /// Encodes a message, after an `apiVersion` and `kind` if it is a whole manifest.

@@ -5,6 +5,7 @@
 mod budget;
 mod causes;
 mod dialect;
+mod edit;
 #[cfg(feature = "strata")]
 mod equality;
 pub mod json;

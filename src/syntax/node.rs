@@ -92,6 +92,15 @@ impl<'a> Node<'a> {
         }
     }
 
+    /// A string, or a boolean as JSON spells it.
+    pub fn value_text(&self) -> Option<&str> {
+        if let Data::Bool(flag, _) = self.data {
+            Some(if flag { "true" } else { "false" })
+        } else {
+            self.as_text()
+        }
+    }
+
     pub fn items(&self) -> &[Node<'a>] {
         if let Data::List(items) = &self.data { items } else { &[] }
     }
@@ -103,6 +112,15 @@ impl<'a> Node<'a> {
     /// The value of a key. Of a repeated key the last counts, as in kubectl.
     pub fn get(&self, key: &str) -> Option<&Node<'a>> {
         self.entries().iter().rfind(|entry| entry.key == key).map(|entry| &entry.value)
+    }
+
+    /// The value at a dotted path of keys.
+    pub fn at(&self, path: &str) -> Option<&Node<'a>> {
+        // These paths are too short for `str::split` to pay for its set-up.
+        match path.bytes().position(|byte| byte == b'.') {
+            Some(dot) => self.get(&path[..dot])?.at(&path[dot + 1..]),
+            None => self.get(path),
+        }
     }
 
     pub fn text_at(&self, key: &str) -> Option<&str> {

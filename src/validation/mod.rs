@@ -1,14 +1,16 @@
-//! Judges one typed resource: the field rules of its protos, then the hand-written invariants.
+//! Judges one resource: the field rules of its protos, the invariants, and what a release of the platform does with it.
 
+mod document;
 mod fields;
 pub(crate) mod format;
 pub(crate) mod invariants;
+pub(crate) mod release;
 mod sum_types;
 pub(crate) mod update;
 mod validator;
 mod walk;
 
-pub(crate) use invariants::phase_set_by_hand;
+pub use release::{Release, ReleaseNote, Respelled};
 pub(crate) use sum_types::secret_store;
 pub use sum_types::{Artifact, Reconciliation};
 pub use update::validate_update;

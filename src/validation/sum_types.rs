@@ -9,7 +9,7 @@ use crate::{
         },
         reflect::{Reflect, Section, View},
     },
-    validation::{Validator, Walk},
+    validation::Validator,
 };
 
 /// How a Deployment reaches its runtime. `R` is its version's `ManifestsRepo`.
@@ -63,12 +63,8 @@ pub(crate) fn secret_store(contract: View<'_>) -> View<'_> {
 
 /// The violations of a sum type's rule, and those of the field that selects its case.
 fn why_not(contract: &dyn Reflect, rule: Rule, selector: &'static str) -> Violations {
-    let mut walk = Walk {
-        validator: &Validator::new(),
-        unread: Unread::none(),
-        is_fragment: false,
-        listing: Listing::unlimited(),
-    };
+    let validator = Validator::new();
+    let mut walk = validator.walk(Unread::none(), Listing::unlimited());
     walk.message(contract, Section::Contract, &Trail::Root.field("spec").field("contract"));
     walk.listing
         .found

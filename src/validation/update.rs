@@ -3,6 +3,7 @@
 use super::Validator;
 use crate::{
     diagnostic::{FieldPath, Rule, Trail, Violation, Violations},
+    manifest::Document,
     model::{
         reflect::{Value, View},
         resource::{AsResource, Kind, Parts},
@@ -56,15 +57,26 @@ pub fn validate_update(old: &impl AsResource, new: &impl AsResource) -> Result<(
 }
 
 impl Validator {
-    /// Like [`validate_update`], with this validator's runtimes.
+    /// Like [`validate_update`], with this validator's settings.
     pub fn validate_update(&self, old: &impl AsResource, new: &impl AsResource) -> Result<(), Violations> {
         let mut violations = self.violations(new);
-        violations.extend(forbidden_changes(old.parts(), new.parts()));
+        match self.release {
+            Some(release) => violations
+                .extend(changes_between(&release.read_typed(old.parts()), &release.read_typed(new.parts()))),
+            None => violations.extend(forbidden_changes(old.parts(), new.parts())),
+        }
         Violations::refuse_errors(violations)
     }
 }
 
-pub fn forbidden_changes(old: Parts<'_>, new: Parts<'_>) -> Vec<Violation> {
+pub fn changes_between(old: &Document<'_>, new: &Document<'_>) -> Vec<Violation> {
+    let mut changes =
+        old.parts().zip(new.parts()).map(|(old, new)| forbidden_changes(old, new)).unwrap_or_default();
+    changes.iter_mut().for_each(|change| new.renames.apply(change));
+    changes
+}
+
+fn forbidden_changes(old: Parts<'_>, new: Parts<'_>) -> Vec<Violation> {
     let (was, is) = (old.of_type.kind, new.of_type.kind);
     if was != is {
         return vec![Violation::new(

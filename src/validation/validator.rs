@@ -1,9 +1,9 @@
-use super::{Walk, invariants};
+use super::{Release, Walk, invariants, release::name_the_releases};
 use crate::{
     diagnostic::{Listing, Trail, Unread, Violation, Violations},
     model::{
         reflect::{MessageTable, Reflect, Section},
-        resource::AsResource,
+        resource::{AsResource, Parts},
     },
 };
 
@@ -40,8 +40,8 @@ pub struct Subject<'a> {
     pub(crate) section: Section,
     pub(crate) unread: &'a Unread,
     pub(crate) problems: &'a [Violation],
-    /// Whether it is a patch, which need not be whole.
-    pub(crate) is_fragment: bool,
+    /// The same value, if it is one of the nine kinds.
+    pub(crate) resource: Option<Parts<'a>>,
 }
 
 impl<T: AsResource + ?Sized> Validate for T {
@@ -52,7 +52,7 @@ impl<T: AsResource + ?Sized> Validate for T {
             section: Section::Envelope,
             unread: parts.unread,
             problems: parts.problems,
-            is_fragment: false,
+            resource: Some(parts),
         }
     }
 }
@@ -65,12 +65,12 @@ impl Validate for crate::model::record::Manifest {
             section: Section::Record,
             unread: Unread::none(),
             problems: &[],
-            is_fragment: false,
+            resource: None,
         }
     }
 }
 
-/// Validation for a controller that supports other runtimes than the platform's.
+/// Validation with settings: the runtimes that a controller supports, or a release of the platform.
 ///
 /// ```
 /// use blanketops_contract::{Validate, Validator, environments::v1::{Deployment, DeploymentContract}};
@@ -84,12 +84,13 @@ impl Validate for crate::model::record::Manifest {
 #[derive(Clone, Debug, Default)]
 pub struct Validator {
     runtimes: Option<Vec<String>>,
+    pub(crate) release: Option<Release>,
 }
 
 impl Validator {
     /// Makes the validator that [`Validate`] uses.
     pub const fn new() -> Self {
-        Self { runtimes: None }
+        Self { runtimes: None, release: None }
     }
 
     /// Replaces the supported runtimes of both Deployments and Routes.
@@ -99,6 +100,14 @@ impl Validator {
         self
     }
 
+    /// Adds what a release of the platform refuses, ignores and spells differently.
+    ///
+    /// A value is then judged as the manifest that it is sent as, which costs allocations.
+    #[must_use]
+    pub fn platform(self, release: Release) -> Self {
+        Self { release: Some(release), ..self }
+    }
+
     /// Fails with every error. Warnings do not count.
     pub fn validate(&self, value: &(impl Validate + ?Sized)) -> Result<(), Violations> {
         Violations::refuse_errors(self.violations(value))
@@ -106,15 +115,19 @@ impl Validator {
 
     /// Returns every error and warning.
     pub fn violations(&self, value: &(impl Validate + ?Sized)) -> Vec<Violation> {
-        self.judge(&value.subject(), Listing::unlimited())
+        let subject = value.subject();
+        if let (Some(release), Some(parts)) = (self.release, subject.resource) {
+            return self.judge(&mut release.read_typed(parts), Listing::unlimited());
+        }
+        let mut walk = self.walk(subject.unread, Listing::unlimited());
+        walk.listing.found.extend_from_slice(subject.problems);
+        walk.message(subject.message, subject.section, &Trail::Root);
+        subject.resource.inspect(|parts| name_the_releases(parts.of_type.kind, &mut walk.listing.found));
+        walk.listing.found
     }
 
-    pub(crate) fn judge(&self, subject: &Subject<'_>, mut listing: Listing) -> Vec<Violation> {
-        listing.found.extend_from_slice(subject.problems);
-        let mut walk =
-            Walk { validator: self, unread: subject.unread, is_fragment: subject.is_fragment, listing };
-        walk.message(subject.message, subject.section, &Trail::Root);
-        walk.listing.found
+    pub(super) fn walk<'a>(&'a self, unread: &'a Unread, listing: Listing) -> Walk<'a> {
+        Walk { validator: self, unread, is_fragment: false, listing }
     }
 
     /// What the message's `runtime` may be, if it has one that must be supported.

@@ -116,3 +116,27 @@ fn a_bad_request_names_its_field() {
         "resources"
     );
 }
+
+#[test]
+fn a_request_may_name_a_release() {
+    let deployment = shop("deployment", &[]);
+    for resources in [text(deployment.clone()), typed(resources(&deployment))] {
+        let request = ValidateRequest { resources, platform: "0.8".into(), ..Default::default() };
+        let found = call!(validate, request.clone()).unwrap().violations;
+        assert!(
+            found
+                .iter()
+                .any(|found| found.rule == "platform-refuses" && found.path == "spec.contract.strategy")
+        );
+        assert_eq!(
+            faulty_field(call!(validate, ValidateRequest { platform: "9".into(), ..request }).unwrap_err()),
+            "platform"
+        );
+    }
+    let release = "0.8".parse().unwrap();
+    let old_spelling =
+        ["environment", "package"].map(|kind| crate::releases::taken(release, kind).to_string()).concat();
+    let request =
+        ResolveRequest { resources: text(old_spelling), platform: "0.8".into(), ..Default::default() };
+    assert_eq!(call!(resolve, request).unwrap().secrets.unwrap().external_secrets.len(), 2);
+}

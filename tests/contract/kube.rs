@@ -94,11 +94,15 @@ fn adoption_is_a_patch_of_the_metadata_alone() {
 }
 
 fn answer(old: Value, new: Value) -> Value {
+    answer_by(&Validator::new(), old, new)
+}
+
+fn answer_by(validator: &Validator, old: Value, new: Value) -> Value {
     let request = json!({"apiVersion": "admission.k8s.io/v1", "kind": "AdmissionReview", "request": {
         "uid": "7", "name": "shop", "operation": "UPDATE", "userInfo": {}, "object": new, "oldObject": old,
         "kind": {"group": "g", "version": "v", "kind": "K"}, "resource": {"group": "g", "version": "v", "resource": "r"},
     }});
-    json!(review(serde_json::from_value(request).unwrap(), &Validator::new()))["response"].take()
+    json!(review(serde_json::from_value(request).unwrap(), validator))["response"].take()
 }
 
 #[test]
@@ -128,4 +132,24 @@ fn an_update_answers_only_for_what_it_changes() {
     assert!(!allowed(&old, data("package", &[("platform@", "still-")])));
     assert!(!allowed(&old, data("package", &[("name: shop\n", "name: store\n")])));
     assert!(allowed(&old, Value::Null));
+}
+
+#[test]
+fn a_release_sees_an_object_as_it_is_stored() {
+    let release = "0.8".parse().unwrap();
+    let (validator, stored) =
+        (Validator::new().platform(release), crate::releases::taken(release, "package"));
+    let object: Object<Package> = serde_json::from_value(stored.clone()).unwrap();
+    assert!(object.validate().is_err() && validator.violations(&object).is_empty());
+
+    let renamed = crate::releases::changed(stored.clone(), &json!({"packageName": "store"}));
+    let changes = validator
+        .validate_update(&object, &serde_json::from_value::<Object<Package>>(renamed.clone()).unwrap());
+    assert_eq!(changes.unwrap_err()[0].path, "spec.contract.packageName");
+    let cause = |old, new| answer_by(&validator, old, new)["status"]["details"]["causes"][0]["field"].clone();
+    assert_eq!(
+        [cause(Value::Null, stored.clone()), cause(stored, renamed)],
+        [Value::Null, json!("spec.contract.packageName")]
+    );
+    assert_eq!(cause(Value::Null, data("domain", &[("      enforced: false\n", "")])), "spec.contract.mtls");
 }

@@ -8,16 +8,16 @@ use testkit::{descriptors, rule};
 
 use crate::support::sources;
 
-/// Where the rules are. The files left out write or read other tools' schemas.
+/// Where the rules are. The files left out write or read other tools' schemas, or have a test of their own.
 const SCANNED: [&str; 4] = ["validation/", "delivery/", "strata/overview.rs", "check/judge.rs"];
-const NOT_SCANNED: [&str; 2] = ["delivery/external_secret.rs", "delivery/remote.rs"];
+const NOT_SCANNED: [&str; 3] = ["delivery/external_secret.rs", "delivery/remote.rs", "validation/release/"];
 
 /// The single words in those files that are not the protos': conditions, Secrets' keys, and values of free strings.
 const OTHER_WORDS: &str = "
-    BuildReady BuildSuccess Error Missing RouteDegraded missing
+    Error Missing missing
     Opaque dockerconfigjson hookurl known_hosts ssh_privatekey ssh_publickey token
     Event foregroundDeletion orphan v1
-    localhost knative kubernetes kustomization strata true";
+    blanketops grpc localhost knative kubernetes kustomization strata true";
 
 fn field_at(message: &MessageDescriptor, path: &str) -> Option<FieldDescriptor> {
     let (key, rest) = path.split_once('.').map_or((path, None), |(key, rest)| (key, Some(rest)));
@@ -61,7 +61,9 @@ fn every_word_in_a_rule_is_a_path_a_spelling_or_a_message() {
     };
     let (mut resolved, mut others) = (0, BTreeSet::new());
     for (path, code) in sources() {
-        if SCANNED.iter().any(|start| path.starts_with(start)) && !NOT_SCANNED.contains(&&*path) {
+        if SCANNED.iter().any(|start| path.starts_with(start))
+            && !NOT_SCANNED.iter().any(|start| path.starts_with(start))
+        {
             resolved += words(&code).filter(|word| resolves(word)).count();
             others.extend(words(&code).filter(|word| !resolves(word)).map(str::to_owned));
         }

@@ -15,6 +15,8 @@ mod ownership;
 mod patches;
 mod phase;
 mod reading;
+mod releases;
+mod respelling;
 mod rules;
 mod secrecy;
 mod secrets;

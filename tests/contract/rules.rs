@@ -37,6 +37,9 @@ fn violations(rule: Rule, text: Vec<u8>) -> Vec<Violation> {
                 if rule == Rule::OrphanResource { Rule::MissingReference } else { Rule::OrphanResource };
             Checker::new().completeness(Completeness::Complete).ignore([other])
         }
+        _ if rule.scope() == Scope::Platform => {
+            Checker::new().platform("0.8".parse().unwrap()).ignore([Rule::MissingReference])
+        }
         _ => Checker::new().ignore([Rule::MissingReference]),
     };
     let verdict = |target: &Target| match target.git_ref() {

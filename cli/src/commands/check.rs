@@ -1,15 +1,14 @@
-use std::time::Duration;
+use std::{
+    io::{self, IsTerminal},
+    time::Duration,
+};
 
 use anyhow::{Result, bail};
-use blanketops_contract::{
-    Rule,
-    check::{Checker, Report},
-    delivery::Completeness,
-};
+use blanketops_contract::{Rule, check::Report, delivery::Completeness};
 
 use crate::{
     inputs::Paths,
-    options::Runtimes,
+    options::{Platform, Runtimes},
     output::{self, Exit},
     remote, report,
 };
@@ -18,6 +17,8 @@ use crate::{
 pub struct Arguments {
     #[command(flatten)]
     paths: Paths,
+    #[command(flatten)]
+    platform: Platform,
     /// The form of the report
     #[arg(long, value_enum, default_value = "text")]
     format: Format,
@@ -54,7 +55,9 @@ enum Format {
 
 impl Arguments {
     pub fn run(self) -> Result<Exit> {
-        let checker = Checker::new()
+        let checker = self
+            .platform
+            .checker()
             .validator(self.runtimes.validator())
             .completeness(if self.complete { Completeness::Complete } else { Completeness::Partial })
             .default_namespace(&self.paths.namespace)
@@ -81,6 +84,12 @@ impl Arguments {
             Format::Github => report.write_github(out),
             Format::Sarif => report.write_sarif(out),
         })?;
+        if self.platform.release.is_none() && !is_empty && io::stdout().is_terminal() {
+            output::note(
+                "note",
+                "this judged the documented contract only: `--platform RELEASE` adds what your controller does",
+            );
+        }
         if is_empty && !self.allow_empty {
             bail!(
                 "nothing was checked: no input holds a BlanketOps resource or a strata manifest; `--allow-empty` accepts that"

@@ -2,11 +2,14 @@ use std::io::{self, Write};
 
 use anyhow::{Result, anyhow};
 use blanketops_contract::{
-    Kind, Rule,
+    Kind, Release, ReleaseNote, Rule, Scope,
     schema::{Description, describe},
 };
 
-use crate::output::{self, BAD, Exit, GOOD, HEADING, Out};
+use crate::{
+    options::Platform,
+    output::{self, BAD, Exit, GOOD, HEADING, Out},
+};
 
 const WIDTH: usize = 80;
 
@@ -15,33 +18,115 @@ pub struct Arguments {
     /// A rule, a kind or a field, such as `required` or `Deployment.spec.contract.runtime` [default: list them]
     #[arg(value_name = "RULE | KIND[.path]")]
     topic: Option<String>,
+    #[command(flatten)]
+    platform: Platform,
 }
 
 impl Arguments {
     pub fn run(self) -> Result<Exit> {
-        let roots = describe();
-        let Some(topic) = self.topic else {
-            return output::print(|out| write_index(&roots, out)).map(|()| Exit::Clean);
-        };
-        let name = topic.split('.').next().unwrap_or_default();
-        let named: Vec<_> = roots.iter().filter(|root| is_named(root, name)).collect();
-        if let Some(first) = named.first() {
-            let keys = || topic.split('.').skip(1).map(|key| key.split('[').next().unwrap_or(key));
-            // Strata's two shapes have one name, and each is shown that has the field.
-            let found: Vec<_> =
-                named.iter().filter_map(|root| Some((root, find(root, keys()).ok()?))).collect();
-            if found.is_empty() {
-                find(first, keys())?;
+        let (roots, release) = (describe(), self.platform.release);
+        match self.topic.as_deref() {
+            None => output::print(|out| {
+                write_index(&roots, out)?;
+                writeln!(out)?;
+                match release {
+                    Some(release) => write_notes(release, |_| true, out),
+                    None => write_releases(out),
+                }
+            })?,
+            Some(topic) if roots.iter().any(|root| is_named(root, first_word(topic))) => {
+                explain_field(&roots, topic, release)?
             }
-            output::print(|out| found.iter().try_for_each(|(root, field)| write_field(root, field, out)))?;
-        } else if topic.contains('.') || topic.starts_with(char::is_uppercase) {
-            name.parse::<Kind>()?;
-        } else {
-            let rule = topic.parse()?;
-            output::print(|out| write_rule(rule, out))?;
+            Some(topic) if topic.contains('.') || topic.starts_with(char::is_uppercase) => {
+                _ = first_word(topic).parse::<Kind>()?
+            }
+            Some(topic) => {
+                let rule: Rule = topic.parse()?;
+                output::print(|out| {
+                    write_rule(rule, out)?;
+                    let Some(release) = release.filter(|_| rule.scope() == Scope::Platform) else {
+                        return Ok(());
+                    };
+                    writeln!(out)?;
+                    write_notes(release, |note| note.rule == Some(rule), out)
+                })?;
+            }
         }
         Ok(Exit::Clean)
     }
+}
+
+fn first_word(topic: &str) -> &str {
+    topic.split('.').next().unwrap_or_default()
+}
+
+fn explain_field(roots: &[Description], topic: &str, release: Option<Release>) -> Result<()> {
+    let named: Vec<_> = roots.iter().filter(|root| is_named(root, first_word(topic))).collect();
+    let keys: Vec<_> = topic.split('.').skip(1).map(|key| key.split('[').next().unwrap_or(key)).collect();
+    let on_platform = release.zip(named[0].name.parse::<Kind>().ok());
+    let mut spellings = vec![keys.join(".")];
+    spellings.extend(on_platform.and_then(|(release, kind)| other_spelling(release, kind, &spellings[0])));
+
+    // Strata's two shapes have one name, and each is shown that has the field.
+    let field_of = |root| spellings.iter().find_map(|path| find(root, path.split_terminator('.')).ok());
+    let found: Vec<_> = named.iter().filter_map(|root| Some((root, field_of(root)?))).collect();
+    if found.is_empty() {
+        find(named[0], keys.into_iter())?;
+    }
+    output::print(|out| {
+        found.iter().try_for_each(|(root, field)| write_field(root, field, out))?;
+        let Some((release, kind)) = on_platform else { return Ok(()) };
+        let is_about_it = |note: &ReleaseNote| {
+            let path = note.path.to_string();
+            note.kinds.contains(&kind)
+                && spellings.iter().any(|asked| is_within(asked, &path) || is_within(&path, asked))
+        };
+        write_notes(release, is_about_it, out)
+    })
+}
+
+fn is_within(path: &str, outer: &str) -> bool {
+    outer.is_empty()
+        || path.strip_prefix(outer).is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
+}
+
+/// The same field in the release's spelling, or in the contract's if it is in the release's.
+fn other_spelling(release: Release, kind: Kind, path: &str) -> Option<String> {
+    release.notes().into_iter().filter(|note| note.kinds.contains(&kind)).find_map(|note| {
+        let (own, other) = (note.path.to_string(), note.spelled?.to_string());
+        let swap = |from: &str, to: &str| is_within(path, from).then(|| path.replacen(from, to, 1));
+        swap(&own, &other).or_else(|| swap(&other, &own))
+    })
+}
+
+fn write_releases(out: &mut Out<'_>) -> io::Result<()> {
+    writeln!(out, "{}", out.paint(HEADING, "RELEASES OF THE PLATFORM:"))?;
+    Release::ALL.iter().try_for_each(|release| {
+        writeln!(out, "  {release}")?;
+        write_paragraph(release.description(), 4, out)
+    })
+}
+
+fn write_notes(
+    release: Release,
+    is_wanted: impl Fn(&ReleaseNote) -> bool,
+    out: &mut Out<'_>,
+) -> io::Result<()> {
+    writeln!(out, "{}", out.paint(HEADING, format_args!("ON RELEASE {release}:")))?;
+    let mut notes: Vec<_> = release.notes().into_iter().filter(is_wanted).collect();
+    notes.dedup_by(|a, b| a.text == b.text);
+    if notes.is_empty() {
+        return write_paragraph("Nothing is known to differ from the contract.", 4, out);
+    }
+    for note in notes {
+        let kinds: Vec<_> = note.kinds.iter().map(|kind| kind.name()).collect();
+        let kinds = if note.kinds == Kind::ALL { "every kind".to_owned() } else { kinds.join(", ") };
+        let evidence =
+            if note.was_run { "seen by running the resolver" } else { "read in the source, and not run" };
+        writeln!(out, "  {} ({kinds}; {evidence})", note.rule.map_or("spelling", Rule::name))?;
+        write_paragraph(&note.text, 4, out)?;
+    }
+    Ok(())
 }
 
 fn is_named(root: &Description, name: &str) -> bool {

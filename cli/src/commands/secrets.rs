@@ -14,6 +14,7 @@ use serde_json::{Value, json};
 
 use crate::{
     inputs::{self, Paths, environments},
+    options::Platform,
     output::{self, Exit, HEADING, Out},
 };
 
@@ -21,12 +22,17 @@ use crate::{
 pub struct Arguments {
     #[command(flatten)]
     paths: Paths,
+    #[command(flatten)]
+    platform: Platform,
     /// The plan as text or JSON, or the ExternalSecrets as YAML
     #[arg(long, value_enum, default_value = "text")]
     format: Format,
     /// A file, or `-`, with the backend's existing names, one a line. A required key that it lacks is an error
     #[arg(long, value_name = "FILE")]
     have: Option<PathBuf>,
+    /// The property of each entry that holds the secret. Without one, Vault hands over the whole entry as JSON
+    #[arg(long, value_name = "NAME", value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    property: Option<String>,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -46,9 +52,12 @@ struct Planned {
 impl Arguments {
     pub fn run(self) -> Result<Exit> {
         let have = self.have.as_deref().map(read_names).transpose()?;
-        let (set, exit) = environments::load(&self.paths)?;
+        let (set, exit) = environments::load(&self.paths, &self.platform)?;
         let plans = set.environments().map(|environment| {
-            let plan = environment.secrets();
+            let plan = self
+                .property
+                .iter()
+                .fold(environment.secrets(), |plan, property| plan.with_property(property));
             let missing = have.as_ref().map(|have| {
                 plan.missing(|name| have.contains(name)).map(|key| key.remote_name.clone()).collect()
             });
@@ -68,6 +77,9 @@ impl Arguments {
         }?;
 
         for Planned { environment, plan, .. } in &plans {
+            plan.warnings
+                .iter()
+                .for_each(|warning| output::note("warning", format_args!("{environment}: {warning}")));
             for (resource, path) in &plan.gaps {
                 let gap =
                     format!("the plan of {environment} is incomplete, as {path} of {resource} is not valid");

@@ -15,6 +15,7 @@ use serde_json::{Value, json};
 
 use crate::{
     inputs::{Paths, environments},
+    options::Platform,
     output::{self, Exit, Out},
     report::mermaid,
 };
@@ -27,6 +28,8 @@ const MAX_SEARCHED: usize = 4096;
 pub struct Arguments {
     #[command(flatten)]
     paths: Paths,
+    #[command(flatten)]
+    platform: Platform,
     /// A tree, JSON, or a Mermaid picture of the chain
     #[arg(long, value_enum, default_value = "text")]
     format: Format,
@@ -41,7 +44,7 @@ enum Format {
 
 impl Arguments {
     pub fn run(self) -> Result<Exit> {
-        let (set, exit) = environments::load(&self.paths)?;
+        let (set, exit) = environments::load(&self.paths, &self.platform)?;
         output::print(|out| match self.format {
             Format::Text => set.environments().enumerate().try_for_each(|(index, environment)| {
                 write!(out, "{}", if index == 0 { "" } else { "\n" })?;

@@ -1,21 +1,18 @@
 //! Loads the Environments that `status` and `secrets` work on.
 
 use anyhow::{Result, ensure};
-use blanketops_contract::{
-    Rule, Scope,
-    check::{Checker, Entry},
-    delivery::ResourceSet,
-};
+use blanketops_contract::{Rule, Scope, check::Entry, delivery::ResourceSet};
 
 use crate::{
     inputs::Paths,
+    options::Platform,
     output::{self, Exit},
     report,
 };
 
 /// Reports what could not be read, and goes on with the rest. Rule violations are `check`'s business.
-pub fn load(paths: &Paths) -> Result<(ResourceSet, Exit)> {
-    let checker = Checker::new().default_namespace(&paths.namespace);
+pub fn load(paths: &Paths, platform: &Platform) -> Result<(ResourceSet, Exit)> {
+    let checker = platform.checker().default_namespace(&paths.namespace);
     let inputs = paths.read_without_patches(&checker)?;
     let report = checker.report(inputs.read);
     let was_not_read = |entry: &&Entry<'_>| match entry.violation.rule {

@@ -1,5 +1,7 @@
 //! The flags that several subcommands share.
 
+mod platform;
 mod runtimes;
 
+pub use platform::Platform;
 pub use runtimes::Runtimes;

@@ -4,6 +4,7 @@ mod convert;
 mod delivery;
 mod describing;
 mod inputs;
+mod platform;
 mod readme;
 mod released;
 mod reports;

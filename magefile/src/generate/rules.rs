@@ -7,7 +7,8 @@ use blanketops_contract::{Rule, Scope};
 const INTRODUCTION: &str = "# Rules
 
 `blanketops explain RULE` shows the same for one rule. Each example breaks its rule with the `-` lines, and keeps it
-with the `+` lines. [The command](command.md#silencing-a-rule) says how to silence one.
+with the `+` lines. [The command](command.md#silencing-a-rule) says how to silence one. The examples of the rules
+that need [`--platform`](platform.md) are for release 0.8.
 ";
 
 pub fn page() -> Result<String, fmt::Error> {
@@ -34,6 +35,7 @@ fn looks_at(scope: Scope) -> &'static str {
         Scope::Update => "a resource and the one that it replaces",
         Scope::Set => "all resources together",
         Scope::Remote => "git repositories, with `--remote`",
+        Scope::Platform => "what a release does, with `--platform`",
         Scope::Strata => "a strata manifest",
         _ => "one resource",
     }

@@ -1,8 +1,8 @@
 use foldhash::{HashMap, HashSet};
 
-use super::{Audit, placed};
+use super::{Audit, placed, platform};
 use crate::{
-    delivery::summary::{Reference, Summary, contract_path},
+    delivery::summary::{Reference, Summary},
     diagnostic::{FieldPath, Rule, Violation},
     model::resource::Kind,
 };
@@ -25,7 +25,7 @@ pub fn identities(audit: &mut Audit<'_>) {
             _ if kin != position => (Rule::SharedIdentity, kin, "application, branch and owner"),
             _ => continue,
         };
-        let path = contract_path("applicationName");
+        let path = FieldPath::in_contract("applicationName");
         let violation =
             Violation::new(rule, path.clone(), format!("{} has the same {shared}", audit.id(earlier)))
                 .with_help("give each Environment its own branch or namespace");
@@ -62,9 +62,11 @@ pub fn membership(audit: &mut Audit<'_>) -> Composers {
         }
     }
 
+    let is_labelled = platform::labels(audit, &mut composers);
     let set = audit.set;
     if audit.is_complete && !set.of_kind(Kind::Environment).any(|(_, summary)| summary.is_placeless) {
-        let unclaimed = set.distinct().filter(|(position, _)| claims[*position].is_none());
+        let unclaimed =
+            set.distinct().filter(|(position, _)| claims[*position].is_none() && !is_labelled[*position]);
         for (position, Summary { id, .. }) in unclaimed.filter_map(placed) {
             let needs_owner =
                 !matches!(id.kind, Kind::Environment | Kind::GitHubEvent) && !id.name.is_empty();

@@ -2,8 +2,8 @@ use foldhash::{HashMap, HashSet};
 
 use super::Audit;
 use crate::{
-    delivery::summary::{Facts, contract_path},
-    diagnostic::{Rule, Violation, text::quoted},
+    delivery::summary::Facts,
+    diagnostic::{FieldPath, Rule, Violation, text::quoted},
     model::resource::Kind,
 };
 
@@ -31,15 +31,19 @@ pub fn subscriptions(audit: &mut Audit<'_>) {
             None => {
                 let message =
                     format!("there is no GitRepository for {} in any namespace", quoted(repository));
-                let violation = Violation::new(Rule::MissingReference, contract_path("repository"), message)
-                    .with_help("add one with that `owner` and `name` to the input, or correct this field");
+                let violation =
+                    Violation::new(Rule::MissingReference, FieldPath::in_contract("repository"), message)
+                        .with_help(
+                            "add one with that `owner` and `name` to the input, or correct this field",
+                        );
                 audit.report_missing(position, violation);
             }
             Some(&source) if !is_sent && !matches!(&**event, "" | "manual") => {
                 let message = format!("no webhook of {} sends `{event}` events", audit.id(source));
-                let violation = Violation::new(Rule::EventNotSubscribed, contract_path("eventType"), message)
-                    .with_help(format!("add `{event}` to the `events` of one of its `webhooks`"));
-                audit.report(position, violation, Some((source, contract_path("webhooks"))));
+                let violation =
+                    Violation::new(Rule::EventNotSubscribed, FieldPath::in_contract("eventType"), message)
+                        .with_help(format!("add `{event}` to the `events` of one of its `webhooks`"));
+                audit.report(position, violation, Some((source, FieldPath::in_contract("webhooks"))));
             }
             Some(_) => {}
         }

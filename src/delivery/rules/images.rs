@@ -1,7 +1,7 @@
 use super::Audit;
 use crate::{
-    delivery::summary::{Facts, contract_path},
-    diagnostic::{Rule, Violation},
+    delivery::summary::Facts,
+    diagnostic::{FieldPath, Rule, Violation},
     model::resource::Kind,
 };
 
@@ -12,18 +12,18 @@ pub fn automation(audit: &mut Audit<'_>) {
             deployment.references.iter().filter_map(|unit| audit.set.find(&unit.target))
         {
             let (rule, what) = match &unit.facts {
-                Facts::ServiceUnit { static_image } if static_image.contains('@') => {
+                Facts::ServiceUnit { static_image, .. } if static_image.contains('@') => {
                     (Rule::PinnedImage, "pins a digest")
                 }
-                Facts::ServiceUnit { static_image } if !static_image.is_empty() => {
+                Facts::ServiceUnit { static_image, .. } if !static_image.is_empty() => {
                     (Rule::StaticImage, "names a static image")
                 }
                 _ => continue,
             };
             let message = format!("images are automated, but {} {what}", unit.id);
-            let violation = Violation::new(rule, contract_path("imageAutomation"), message)
+            let violation = Violation::new(rule, FieldPath::in_contract("imageAutomation"), message)
                 .with_help("turn `imageAutomation` off, or give the unit `type: build`");
-            audit.report(position, violation, Some((unit_position, contract_path("image"))));
+            audit.report(position, violation, Some((unit_position, FieldPath::in_contract("image"))));
         }
     }
 }

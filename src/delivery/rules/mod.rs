@@ -4,6 +4,7 @@ mod environments;
 mod events;
 mod images;
 mod near_names;
+mod platform;
 mod references;
 mod routes;
 mod secrets;
@@ -67,6 +68,7 @@ impl ResourceSet {
         references::missing(&mut audit);
         environments::identities(&mut audit);
         let composers = environments::membership(&mut audit);
+        platform::ingresses(&mut audit);
         images::automation(&mut audit);
         routes::conflicts(&mut audit);
         routes::domain_hosts(&mut audit);
@@ -101,12 +103,16 @@ impl<'a> Audit<'a> {
         &self.set.summaries[position].id
     }
 
-    fn report(&mut self, position: usize, violation: Violation, related: Option<(usize, FieldPath)>) {
+    fn report(&mut self, position: usize, mut violation: Violation, related: Option<(usize, FieldPath)>) {
         if !(self.keeps)(position, &violation) {
             return;
         }
-        let related =
-            related.map(|(position, path)| Related { resource: self.id(position).clone(), position, path });
+        let renames = |position: usize| self.set.summaries[position].renames.iter();
+        renames(position).for_each(|renames| renames.apply(&mut violation));
+        let related = related.map(|(position, mut path)| {
+            renames(position).for_each(|renames| _ = renames.apply_to_path(&mut path));
+            Related { resource: self.id(position).clone(), position, path }
+        });
         self.found.push(Finding { violation, resource: self.id(position).clone(), position, related });
     }
 

@@ -2,21 +2,21 @@ use foldhash::HashMap;
 
 use super::Audit;
 use crate::{
-    delivery::summary::{Facts, contract_path},
-    diagnostic::{Rule, Violation, text::quoted},
+    delivery::summary::Facts,
+    diagnostic::{FieldPath, Rule, Violation, text::quoted},
     model::resource::Kind,
 };
 
 pub fn conflicts(audit: &mut Audit<'_>) {
     let mut addresses = HashMap::default();
     for (position, route) in audit.of_kind(Kind::Route) {
-        let Facts::Route { host, path, is_enabled: true } = &route.facts else { continue };
+        let Facts::Route { host, path, is_enabled: true, .. } = &route.facts else { continue };
         let first = *addresses.entry((route.id.namespace(), host, path)).or_insert(position);
         if first != position && !host.is_empty() && !path.is_empty() {
             let message = format!("{} already serves {}", audit.id(first), quoted(&format!("{host}{path}")));
-            let violation = Violation::new(Rule::RouteConflict, contract_path("host"), message)
+            let violation = Violation::new(Rule::RouteConflict, FieldPath::in_contract("host"), message)
                 .with_help("change the host or the path, or set `enabled: false` on one");
-            audit.report(position, violation, Some((first, contract_path("host"))));
+            audit.report(position, violation, Some((first, FieldPath::in_contract("host"))));
         }
     }
 }
@@ -31,9 +31,10 @@ pub fn domain_hosts(audit: &mut Audit<'_>) {
             if !host.is_empty() && !routed.is_empty() && !covers(host, routed) {
                 let message =
                     format!("{} does not cover {}, the host of {}", quoted(host), quoted(routed), route.id);
-                let violation = Violation::new(Rule::DomainHostMismatch, contract_path("host"), message)
-                    .with_help("use the Route's host, or a wildcard for its first label");
-                audit.report(position, violation, Some((route_position, contract_path("host"))));
+                let violation =
+                    Violation::new(Rule::DomainHostMismatch, FieldPath::in_contract("host"), message)
+                        .with_help("use the Route's host, or a wildcard for its first label");
+                audit.report(position, violation, Some((route_position, FieldPath::in_contract("host"))));
             }
         }
     }

@@ -5,9 +5,9 @@ use crate::{
     delivery::{
         Summary,
         secret_request::{Content, SecretRequest},
-        summary::{EnvironmentFacts, contract_path},
+        summary::EnvironmentFacts,
     },
-    diagnostic::{Rule, Violation, text::quoted},
+    diagnostic::{FieldPath, Rule, Violation, text::quoted},
     model::resource::Kind,
 };
 
@@ -83,14 +83,18 @@ pub fn fake_stores(audit: &mut Audit<'_>) {
         if facts.names_store || !matches!(&*facts.environment_type, "production" | "staging") {
             continue;
         }
-        let mut members = environment.references.iter().filter_map(|member| audit.set.find(&member.target));
-        if let Some((_, member)) = members.find(|(_, member)| needs_store(member)) {
+        let named =
+            environment.references.iter().filter_map(|member| Some(audit.set.find(&member.target)?.1));
+        if let Some(member) =
+            named.chain(audit.set.labelled(&environment.id)).find(|member| needs_store(member))
+        {
             let message = format!(
                 "this {} Environment has no secret store, but {} needs a secret",
                 facts.environment_type, member.id
             );
-            let violation = Violation::new(Rule::FakeSecretStore, contract_path("environmentType"), message)
-                .with_help("set `contract.secretStore.provider`, or the platform uses its fake store");
+            let violation =
+                Violation::new(Rule::FakeSecretStore, FieldPath::in_contract("environmentType"), message)
+                    .with_help("set `contract.secretStore.provider`, or the platform uses its fake store");
             audit.report(position, violation, None);
         }
     }

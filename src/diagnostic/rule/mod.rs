@@ -24,6 +24,8 @@ pub enum Scope {
     Remote,
     /// A strata deployment manifest.
     Strata,
+    /// What a [`Release`](crate::Release) of the platform does. These apply only when one is named.
+    Platform,
 }
 
 struct Row {

@@ -157,7 +157,7 @@ macro_rules! resources {
             impl AsResource for $resource {
                 fn parts(&self) -> Parts<'_> {
                     let of_type = ResourceType::of(Self::KIND, Self::VERSION);
-                    Parts { of_type, message: self, unread: Unread::none(), problems: &[] }
+                    Parts { of_type, message: self, unread: Unread::none(), problems: &[], stored: None }
                 }
             }
 

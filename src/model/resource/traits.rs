@@ -73,6 +73,8 @@ pub struct Parts<'a> {
     /// What its manifest held that could not be read, and why.
     pub(crate) unread: &'a Unread,
     pub(crate) problems: &'a [Violation],
+    /// The JSON that it was read from, if it keeps that.
+    pub(crate) stored: Option<&'a serde_json::Value>,
 }
 
 impl<'a> Parts<'a> {

@@ -9,7 +9,7 @@ pub static POLICY: Invariants = Invariants::forbid(&[Forbidden {
     rule: Rule::ConflictingFields,
     at: "triggers",
     message: "`triggers` and `allowedTriggers` are both set",
-    help: "keep `allowedTriggers`",
+    help: "keep the one that your release of the platform reads, or name that with `--platform` to keep both",
 }]);
 
 pub static RETRY: Invariants = Invariants::forbid(&[Forbidden {

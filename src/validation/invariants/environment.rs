@@ -12,7 +12,7 @@ pub static CONTRACT: Invariants = Invariants::forbid(&[Forbidden {
     rule: Rule::ConflictingFields,
     at: "secretStore",
     message: "`secretStore` and `contract.secretStore` are both set",
-    help: "keep `contract.secretStore`, which every version has",
+    help: "keep the one that your release of the platform reads, or name that with `--platform` to keep both",
 }]);
 
 pub static BINDINGS: Invariants = Invariants::forbid(&[Forbidden {

@@ -6,5 +6,5 @@ pub static CONTRACT: Invariants = Invariants::forbid(&[Forbidden {
     rule: Rule::ConflictingFields,
     at: "webhookSecretRef",
     message: "`webhookSecretRef` and `webhook.secretRef` are both set",
-    help: "keep one: `webhookSecretRef` is short for `webhook.secretRef` with the key `secret`",
+    help: "keep `webhook.secretRef`, which is the one that the platform reads",
 }]);

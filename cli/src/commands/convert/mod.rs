@@ -7,13 +7,14 @@ use std::{
 
 use anyhow::{Result, ensure};
 use blanketops_contract::{
-    Version,
+    Respelled, Version,
     manifest::{Document, Source},
 };
 use encodings::{Format, Message, ProtoFormat};
 
 use crate::{
     inputs,
+    options::Platform,
     output::{self, Exit},
 };
 
@@ -24,6 +25,8 @@ pub struct Arguments {
     /// The API version to convert to: v1alpha1, v1beta1 or v1 [default: each resource's own]
     #[arg(long, value_name = "VERSION")]
     to: Option<Version>,
+    #[command(flatten)]
+    platform: Platform,
     /// Drop what the version or the encoding has no place for, and name it on standard error
     #[arg(long)]
     lossy: bool,
@@ -44,6 +47,7 @@ struct Conversion {
     written: Vec<u8>,
     dropped: Vec<String>,
     unreadable: Vec<String>,
+    notes: Vec<String>,
 }
 
 impl Arguments {
@@ -51,6 +55,10 @@ impl Arguments {
         ensure!(
             self.format != Format::Proto || !std::io::stdout().is_terminal(),
             "protobuf is binary: send it to a file or a pipe"
+        );
+        ensure!(
+            self.platform.release.is_none() || self.to.is_none_or(|version| version == Version::V1alpha1),
+            "the platform serves only v1alpha1, so `--platform` takes no other `--to`"
         );
         let mut conversion = Conversion::default();
         match self.from.zip(self.type_name.as_deref()) {
@@ -78,6 +86,7 @@ impl Arguments {
         if refuses_loss || !conversion.unreadable.is_empty() {
             return Ok(Exit::Errors);
         }
+        conversion.notes.iter().for_each(|note| output::note("note", format_args!("{name}: {note}")));
         output::print(|out| out.write_all(&conversion.written)).map(|()| Exit::Clean)
     }
 
@@ -114,7 +123,10 @@ impl Arguments {
     }
 
     fn convert(&self, mut document: Document<'_>, is_alone: bool, conversion: &mut Conversion) -> Result<()> {
-        let mut dropped = if self.format.is_proto() {
+        let Respelled { mut dropped, notes, .. } =
+            self.platform.release.map(|release| document.respell(release)).unwrap_or_default();
+        conversion.notes.extend(notes);
+        dropped.extend(if self.format.is_proto() {
             const NEEDS: &str = "the proto formats take exactly one resource";
             ensure!(is_alone, "{NEEDS}, and the input holds several documents");
             ensure!(
@@ -124,7 +136,7 @@ impl Arguments {
             document.drop_unheld()
         } else {
             document.overwritten()
-        };
+        });
         if let Some(version) = self.to {
             dropped.extend(document.convert_lossy(version));
         }

@@ -478,7 +478,8 @@ type BuildPolicy struct {
 
 	// What may start the build.
 	AllowedTriggers []*BuildTrigger `protobuf:"bytes,1,rep,name=allowed_triggers,json=allowedTriggers,proto3" json:"allowed_triggers,omitempty"`
-	// The older name of `allowedTriggers`.
+	// The older name of `allowedTriggers`, and the only one that the platform's releases 0.7 and 0.8
+	// read.
 	//
 	// Deprecated: Do not use.
 	Triggers []*BuildTrigger `protobuf:"bytes,2,rep,name=triggers,proto3" json:"triggers,omitempty"`

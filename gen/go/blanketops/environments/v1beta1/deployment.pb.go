@@ -148,7 +148,8 @@ type DeploymentContract struct {
 	ServiceUnits []string `protobuf:"bytes,1,rep,name=service_units,json=serviceUnits,proto3" json:"service_units,omitempty"`
 	// The runtime to run them on. The controller must support it.
 	Runtime string `protobuf:"bytes,2,opt,name=runtime,proto3" json:"runtime,omitempty"`
-	// How a new version replaces the running one.
+	// How a new version replaces the running one. The platform's controller lacks the default, and
+	// refuses a Deployment without this field.
 	Strategy v1.RolloutStrategy `protobuf:"varint,3,opt,name=strategy,proto3,enum=blanketops.common.v1.RolloutStrategy" json:"strategy,omitempty"`
 	// Whether new images are rolled out as they appear.
 	ImageAutomation *bool `protobuf:"varint,4,opt,name=image_automation,json=imageAutomation,proto3,oneof" json:"image_automation,omitempty"`

@@ -160,7 +160,8 @@ type GitHubEventContract struct {
 	OccurredAt *timestamppb.Timestamp `protobuf:"bytes,7,opt,name=occurred_at,json=occurredAt,proto3" json:"occurred_at,omitempty"`
 	// How to check the event's signature.
 	Webhook *WebhookVerification `protobuf:"bytes,8,opt,name=webhook,proto3" json:"webhook,omitempty"`
-	// Short for `webhook.secretRef` with this name and the key `secret`.
+	// Stands for `webhook.secretRef` with this name and the key `secret`. No known release of the
+	// platform reads it, so write `webhook.secretRef`.
 	WebhookSecretRef string `protobuf:"bytes,9,opt,name=webhook_secret_ref,json=webhookSecretRef,proto3" json:"webhook_secret_ref,omitempty"`
 }
 

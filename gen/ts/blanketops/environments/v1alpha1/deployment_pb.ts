@@ -100,7 +100,8 @@ export type DeploymentContract = Message<"blanketops.environments.v1alpha1.Deplo
   runtime: string;
 
   /**
-   * How a new version replaces the running one.
+   * How a new version replaces the running one. The platform's controller lacks the default, and
+   * refuses a Deployment without this field.
    *
    * @generated from field: blanketops.common.v1.RolloutStrategy strategy = 3;
    */

@@ -275,7 +275,8 @@ export type BuildPolicy = Message<"blanketops.environments.v1beta1.BuildPolicy">
   allowedTriggers: BuildTrigger[];
 
   /**
-   * The older name of `allowedTriggers`.
+   * The older name of `allowedTriggers`, and the only one that the platform's releases 0.7 and 0.8
+   * read.
    *
    * @generated from field: repeated blanketops.environments.v1beta1.BuildTrigger triggers = 2 [deprecated = true];
    * @deprecated

@@ -144,7 +144,8 @@ export type GitHubEventContract = Message<"blanketops.events.v1beta1.GitHubEvent
   webhook?: WebhookVerification;
 
   /**
-   * Short for `webhook.secretRef` with this name and the key `secret`.
+   * Stands for `webhook.secretRef` with this name and the key `secret`. No known release of the
+   * platform reads it, so write `webhook.secretRef`.
    *
    * @generated from field: string webhook_secret_ref = 9;
    */

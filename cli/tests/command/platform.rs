@@ -1,0 +1,78 @@
+//! `--platform` on each subcommand that takes it.
+
+use blanketops_contract::Release;
+use testkit::{SHOP, Scratch, read, shop};
+
+use crate::{pipe, run};
+
+#[test]
+fn every_release_takes_the_example_once_it_is_converted() {
+    for release in Release::ALL {
+        let folder = Scratch::empty();
+        for kind in SHOP {
+            let converted =
+                pipe(read(format!("examples/shop/{kind}.yaml")), &format!("convert - --platform {release}"));
+            folder.write(&format!("{kind}.yaml"), converted.ending(0).out);
+        }
+        assert!(
+            run(&folder, &format!("check --complete --platform {release} ."))
+                .ending(0)
+                .out
+                .contains("9 valid")
+        );
+        assert!(
+            run(&folder, &format!("secrets --platform {release} ."))
+                .ending(0)
+                .out
+                .contains("dev/shop-state-git")
+        );
+        assert!(
+            run(&folder, &format!("status --platform {release} .")).ending(0).out.contains("shop-config")
+        );
+    }
+}
+
+#[test]
+fn an_unknown_release_lists_the_known_ones() {
+    for command in ["check -", "convert -", "status -", "secrets -", "explain"] {
+        assert!(
+            pipe("", &format!("{command} --platform 0.9"))
+                .ending(2)
+                .err
+                .contains("`0.7`, `0.8` or `post-0.8`")
+        );
+    }
+    pipe(shop("route", &[]), "convert - --platform 0.8 --to v1").ending(2);
+}
+
+#[test]
+fn convert_says_what_it_assumed_and_drops_nothing_unasked() {
+    let old = pipe(shop("package", &[]), "convert - --platform 0.8").ending(0);
+    assert!(old.err.contains("`main` of `stateRepository` was taken for a branch"), "{old:?}");
+    let shortened = old.out.replace("branch: main", "commit: 9fceb02");
+    assert!(pipe(&shortened, "convert - --platform post-0.8").ending(1).err.contains("stateRepo.ref.commit"));
+    assert!(pipe(&shortened, "convert - --platform post-0.8 --lossy").ending(0).out.contains("ref: 9fceb02"));
+}
+
+#[test]
+fn explain_says_what_a_release_does_with_a_field() {
+    insta::assert_snapshot!(
+        pipe("", "explain Deployment.spec.contract.strategy --platform 0.8").ending(0).out
+    );
+    for (topic, says) in [
+        ("Package.spec.contract.packageRepository.ref", "is ignored"),
+        ("Package.spec.contract.repository.ref", "is ignored"),
+        ("Domain.spec.contract.host", "Nothing is known to differ"),
+        ("platform-pitfall", "not run"),
+    ] {
+        assert!(pipe("", &format!("explain {topic} --platform 0.8")).ending(0).out.contains(says), "{topic}");
+    }
+}
+
+#[test]
+fn secrets_warns_of_names_that_the_backend_cannot_hold_and_takes_a_property() {
+    let on_gcp = testkit::whole_shop().replace("provider: aws", "provider: gcp");
+    assert_eq!(pipe(&on_gcp, "secrets -").ending(0).err, "");
+    let ran = pipe(&on_gcp, "secrets - --platform 0.8 --property pem --format yaml").ending(0);
+    assert!(ran.err.contains("cannot hold") && ran.out.contains("property: pem"), "{ran:?}");
+}

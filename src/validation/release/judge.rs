@@ -1,0 +1,178 @@
+//! Holds a manifest, as it is written, to a release's facts.
+
+use super::{
+    Release, TYPE_LABEL, spellings,
+    table::{Between, Evidence, Fact, Place, When},
+};
+use crate::{
+    diagnostic::{
+        FieldPath, Rule, Trail, Violation,
+        text::{bounded, one_of, printable},
+    },
+    model::resource::Kind,
+    syntax::Node,
+    validation::format::resolve_dots,
+};
+
+impl Release {
+    pub(super) fn facts(self) -> impl Iterator<Item = &'static Fact> {
+        self.0.facts.iter().copied().flatten()
+    }
+
+    /// What the release would do with the manifest of a resource.
+    pub(crate) fn judge(self, kind: Kind, manifest: &Node<'_>) -> Vec<Violation> {
+        let Some(written) = Written::of(manifest) else { return Vec::new() };
+        let mut holding: Vec<&Fact> = Vec::new();
+        for fact in self.facts().filter(|fact| fact.kinds.contains(&kind)) {
+            if fact.when.iter().all(|&when| written.has(when))
+                && !holding.iter().any(|earlier| earlier.outcome == fact.outcome)
+                && !is_kept_for_an_upgrade(fact, kind, written.contract)
+            {
+                holding.push(fact);
+            }
+        }
+        holding.into_iter().map(|fact| self.violation(fact, |text| written.fill_in(text))).collect()
+    }
+
+    /// The violation for a state that a set has found, if it is one to this release.
+    pub(crate) fn violation_between(self, state: Between) -> Option<Violation> {
+        self.facts()
+            .find(|fact| fact.when == [When::InSet(state)])
+            .map(|fact| self.violation(fact, str::to_owned))
+    }
+
+    /// Whether a field of the contract has no effect, whatever else is set.
+    pub(crate) fn ignores(self, kind: Kind, path: &'static str) -> bool {
+        self.facts().any(|fact| {
+            fact.rule == Rule::PlatformIgnores && fact.kinds.contains(&kind) && fact.at == Place::Field(path)
+        })
+    }
+
+    fn violation(self, fact: &Fact, fill_in: impl Fn(&str) -> String) -> Violation {
+        let message = format!("on release {self}, {}", fill_in(fact.outcome));
+        let violation = Violation::new(fact.rule, fact.at.path(), message);
+        let violation = Violation { severity: fact.severity.unwrap_or(violation.severity), ..violation };
+        let violation = if fact.rule == Rule::PlatformIgnores { violation.on_key() } else { violation };
+        violation.with_help(format!("{}. {}", fill_in(fact.instead), fact.evidence.sentence()))
+    }
+}
+
+impl Evidence {
+    pub(super) fn sentence(self) -> String {
+        match self {
+            Self::Run => "This was seen by running the resolver".to_owned(),
+            Self::Read(source) => format!("This was read in {source}, and not run"),
+        }
+    }
+}
+
+impl Place {
+    pub(super) fn path(self) -> FieldPath {
+        match self {
+            Self::Field(path) => FieldPath::in_contract(path),
+            Self::Label(key) => Trail::Root.field("metadata").field("labels").key(key).to_path(),
+            Self::ApiVersion => FieldPath::dotted("apiVersion"),
+        }
+    }
+}
+
+/// A field that is ignored within one spelling may be needed in the other, and the two must be equal.
+fn is_kept_for_an_upgrade(fact: &Fact, kind: Kind, contract: &Node<'_>) -> bool {
+    let (Rule::PlatformIgnores, Place::Field(path)) = (fact.rule, fact.at) else { return false };
+    let is_within = |key: &str| path.strip_prefix(key).is_some_and(|rest| rest.starts_with('.'));
+    let is_set = |key| contract.at(key).is_some_and(|value| !value.is_vacant());
+    spellings::of(kind).any(|spelling| {
+        let keys = [spelling.contract, spelling.other];
+        keys.into_iter().any(is_within) && keys.into_iter().all(is_set)
+    })
+}
+
+#[derive(Clone, Copy)]
+struct Written<'t, 'a> {
+    manifest: &'t Node<'a>,
+    contract: &'t Node<'a>,
+}
+
+impl<'t, 'a> Written<'t, 'a> {
+    /// A resource without a contract has had its violation.
+    fn of(manifest: &'t Node<'a>) -> Option<Self> {
+        Some(Self { manifest, contract: manifest.at("spec.contract").filter(|contract| contract.is_map())? })
+    }
+
+    fn has(self, when: When) -> bool {
+        let value = |path| self.contract.at(path);
+        let text = |path| value(path).and_then(Node::value_text);
+        match when {
+            When::Set(path) => value(path).is_some_and(|value| !value.is_vacant()),
+            When::Unset(path) => value(path).map_or_else(|| self.has_room_for(path), Node::is_vacant),
+            When::Present(path) => value(path).is_some(),
+            When::Absent(path) => value(path).is_none() && self.has_room_for(path),
+            When::Blank(path) => {
+                value(path).is_some_and(|value| value.is_null() || value.as_text() == Some(""))
+            }
+            When::Null(path) => value(path).is_some_and(Node::is_null),
+            When::Is(path, wanted) => text(path) == Some(wanted),
+            When::IsNot(path, other) => text(path).is_some_and(|text| !text.is_empty() && text != other),
+            When::LacksLabel(key) => self.label(key).is_none_or(Node::is_vacant),
+            When::VersionIsNot(version) => {
+                self.manifest.text_at("apiVersion").and_then(|text| text.rsplit('/').next()) != Some(version)
+            }
+            When::IsNotTheOverlay(path) => {
+                let folder = text(path).filter(|path| !path.is_empty()).and_then(resolve_dots);
+                folder
+                    .zip(self.label(TYPE_LABEL).and_then(Node::as_text))
+                    .is_some_and(|(folder, overlay)| !is_overlay(&folder, overlay))
+            }
+            When::InSet(_) => false,
+        }
+    }
+
+    /// A parent of the wrong type has had its violation, and nothing counts as missing from it.
+    fn has_room_for(self, path: &str) -> bool {
+        let parent = path.rsplit_once('.').and_then(|(parent, _)| self.contract.at(parent));
+        parent.is_none_or(|parent| parent.is_map() || parent.is_null())
+    }
+
+    fn label(self, key: &str) -> Option<&'t Node<'a>> {
+        self.manifest.at("metadata.labels")?.get(key)
+    }
+
+    fn fill_in(self, text: &str) -> String {
+        let values = [
+            ("{name}", self.manifest.at("metadata.name")),
+            ("{gitOwner}", self.contract.get("gitOwner")),
+            ("{type}", self.label(TYPE_LABEL)),
+        ];
+        values.into_iter().filter(|(mark, _)| text.contains(mark)).fold(
+            text.to_owned(),
+            |text, (mark, value)| {
+                text.replace(mark, &printable(&bounded(value.and_then(Node::scalar_text).unwrap_or("…"))))
+            },
+        )
+    }
+}
+
+/// Whether a folder, without `.` and `..`, is the one that the controller writes for a type label.
+pub fn is_overlay(folder: &str, type_label: &str) -> bool {
+    folder.strip_prefix("overlays/") == Some(type_label)
+}
+
+/// Without a release, tells the writer of a release's own key that it is no plain mistake.
+pub fn name_the_releases(kind: Kind, violations: &mut [Violation]) {
+    for violation in
+        violations.iter_mut().filter(|found| matches!(found.rule, Rule::UnknownField | Rule::DeprecatedField))
+    {
+        let Some(spelling) =
+            spellings::of(kind).find(|spelling| violation.path == FieldPath::in_contract(spelling.other))
+        else {
+            continue;
+        };
+        let readers =
+            Release::ALL.iter().filter(|release| release.reads_other(spelling)).map(|release| release.name());
+        violation.help = Some(format!(
+            "the contract's name for it is `{}`, but the platform's release {} reads only this key: name yours with `--platform`",
+            spelling.contract,
+            one_of(readers),
+        ));
+    }
+}

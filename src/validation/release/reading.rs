@@ -1,0 +1,142 @@
+//! Reads a release's spellings into the contract's typed values, so that they get every rule.
+
+use super::{
+    Release,
+    forms::{REF_KEYS, chosen_ref},
+    spellings,
+    table::{Form, Spelling},
+};
+use crate::{
+    diagnostic::{FieldPath, Listing, Rule, Violation},
+    manifest::{self, Document, Respelling, Standing},
+    model::resource::{Kind, Parts, Version},
+    syntax::{Entry, Node},
+};
+
+impl Release {
+    pub(super) fn reads_other(self, spelling: &Spelling) -> bool {
+        self.0.other_spellings.iter().copied().flatten().any(|read| read == spelling)
+    }
+
+    /// The key that it reads, and the one that it does not.
+    pub(super) fn keys(self, spelling: &Spelling) -> [&'static str; 2] {
+        if self.reads_other(spelling) {
+            [spelling.other, spelling.contract]
+        } else {
+            [spelling.contract, spelling.other]
+        }
+    }
+
+    /// Where it reads a field of the contract.
+    pub(crate) fn key_of(self, kind: Kind, path: &'static str) -> &'static str {
+        spellings::of(kind)
+            .find(|spelling| spelling.contract == path)
+            .map_or(path, |spelling| self.keys(spelling)[0])
+    }
+
+    /// Whether a path is one of the two spellings of a field. Neither is deprecated under a release.
+    pub(crate) fn is_a_spelling(kind: Kind, path: &FieldPath) -> bool {
+        spellings::of(kind).any(|spelling| *path == FieldPath::in_contract(spelling.other))
+    }
+
+    pub(crate) fn read<'a>(release: Option<Self>, tree: Node<'a>, listing: Listing) -> Document<'a> {
+        Document::read_respelled(tree, listing, &|kind, tree| release?.respelling(kind, tree))
+    }
+
+    /// Reads a typed value again, from the manifest that the platform would get.
+    pub(crate) fn read_typed(self, parts: Parts<'_>) -> Document<'_> {
+        let mut document = match manifest::as_sent(parts) {
+            Ok(tree) => Self::read(Some(self), tree, Listing::unlimited()),
+            Err(fault) => Document::unreadable(*fault),
+        };
+        // As for any object from a cluster, which a newer release may have written.
+        for problem in document.problems.iter_mut().filter(|problem| problem.rule == Rule::UnknownField) {
+            *problem = problem.clone().into_warning();
+        }
+        Document { standing: Standing::Typed, ..document }
+    }
+
+    /// The manifest with one spelling of each field, and only such keys as the protos have.
+    fn respelling<'a>(self, kind: Kind, manifest: &Node<'a>) -> Option<Respelling<'a>> {
+        let contract = manifest.at("spec.contract")?;
+        let mut respelling = Respelling::of(manifest.clone());
+        for spelling in spellings::of(kind) {
+            let [own, other] = [spelling.contract, spelling.other]
+                .map(|key| contract.at(key).filter(|value| !value.is_vacant()));
+            let takes_other = if self.reads_other(spelling) {
+                other.is_some() || own.is_none()
+            } else {
+                other.is_some() && own.is_none()
+            };
+            if let (Some(own), Some(other)) = (own, other) {
+                respelling.problems.extend(self.conflict(spelling, own, other));
+                remove(&mut respelling.tree, self.keys(spelling)[1]);
+            }
+            if !is_proto_field(spelling) {
+                translate(spelling, contract, takes_other, &mut respelling);
+            }
+        }
+        Some(respelling)
+    }
+
+    fn conflict(self, spelling: &Spelling, own: &Node<'_>, other: &Node<'_>) -> Option<Violation> {
+        let [read, unread] = self.keys(spelling);
+        let message =
+            || format!("`{read}` and `{unread}` are two spellings of one field, and their values differ");
+        (!spelling.agree(own, other)).then(|| {
+            Violation::new(Rule::ConflictingFields, FieldPath::in_contract(unread), message())
+                .with_help(format!("make them equal, or keep only `{read}`, which release {self} reads"))
+        })
+    }
+}
+
+fn is_proto_field(spelling: &Spelling) -> bool {
+    let contract = spelling.kind.in_version(Version::V1alpha1).table.field_at("spec.contract");
+    contract.and_then(|contract| contract.message()?.field_at(spelling.other)).is_some()
+}
+
+/// Takes a key away that the protos lack. If it is the one that counts, its value goes to the contract's key.
+fn translate<'a>(spelling: &Spelling, contract: &Node<'a>, counts: bool, respelling: &mut Respelling<'a>) {
+    if counts {
+        let chosen = contract.get(spelling.other).and_then(|value| chosen_ref(value.get("ref")?));
+        if let Some(key) = REF_KEYS
+            .into_iter()
+            .find(|key| spelling.form == Form::TypedRef && chosen.is_some_and(|entry| entry.key == *key))
+        {
+            respelling.renames.add_below(spelling.contract, spelling.other, "ref", key);
+        }
+        respelling.renames.add(spelling.contract, spelling.other);
+    }
+    let Some(written) = contract.entries().iter().find(|entry| entry.key == spelling.other) else { return };
+    let value = spelling.to_contract(&written.value).unwrap_or_else(|problem| {
+        respelling.problems.push(*problem);
+        respelling.unread.push(FieldPath::in_contract(spelling.contract).join("ref"));
+        let mut rest = written.value.clone();
+        rest.take(&FieldPath::dotted("ref").0);
+        rest
+    });
+    respelling.tree.edit_at(&FieldPath::in_contract("").0, |contract| {
+        contract.edit_entries(|entries| {
+            entries
+                .retain(|entry| entry.key != spelling.other && !(counts && entry.key == spelling.contract));
+            entries.extend(counts.then(|| Entry {
+                key: spelling.contract.into(),
+                key_span: written.key_span,
+                value,
+            }));
+        })
+    });
+}
+
+/// Removes a field of the contract, and the mapping around it if that was only there for it.
+pub fn remove(manifest: &mut Node<'_>, key: &'static str) {
+    manifest.take(&FieldPath::in_contract(key).0);
+    if let Some((parent, _)) = key.rsplit_once('.')
+        && manifest
+            .at("spec.contract")
+            .and_then(|contract| contract.at(parent))
+            .is_some_and(|parent| parent.is_map() && parent.entries().is_empty())
+    {
+        manifest.take(&FieldPath::in_contract(parent).0);
+    }
+}

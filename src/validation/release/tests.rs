@@ -1,0 +1,60 @@
+//! Holds each fact's paths and values to the protos, under either spelling.
+
+use super::{
+    Release, spellings,
+    table::{Place, When},
+};
+use crate::model::{
+    reflect::Type,
+    resource::{Kind, Version},
+};
+
+#[track_caller]
+fn assert_resolves(kind: Kind, path: &str, value: Option<&str>) {
+    let respelled = spellings::of(kind).find_map(|spelling| {
+        let rest =
+            path.strip_prefix(spelling.other).filter(|rest| rest.is_empty() || rest.starts_with('.'))?;
+        Some(format!("{}{rest}", spelling.contract))
+    });
+    let field =
+        |path: &str| kind.in_version(Version::V1alpha1).table.field_at(&format!("spec.contract.{path}"));
+    let field = field(path).or_else(|| field(&respelled?)).unwrap_or_else(|| panic!("{kind} has no {path}"));
+    let is_value = |value: &str| match field.element {
+        Type::Enum(values) => value.is_empty() || values.number(value).is_some(),
+        Type::Bool => value.parse::<bool>().is_ok(),
+        element => matches!(element, Type::Text),
+    };
+    assert!(value.is_none_or(is_value), "{kind}'s {path} is never {value:?}");
+}
+
+#[test]
+fn every_path_and_value_resolves() {
+    for (fact, &kind) in Release::ALL
+        .iter()
+        .flat_map(|release| release.facts())
+        .flat_map(|fact| fact.kinds.iter().map(move |kind| (fact, kind)))
+    {
+        if let Place::Field(path) = fact.at {
+            assert_resolves(kind, path, None);
+        }
+        for &when in fact.when {
+            match when {
+                When::Is(path, value) | When::IsNot(path, value) => assert_resolves(kind, path, Some(value)),
+                When::Set(path)
+                | When::Unset(path)
+                | When::Present(path)
+                | When::Absent(path)
+                | When::Blank(path)
+                | When::Null(path)
+                | When::IsNotTheOverlay(path) => assert_resolves(kind, path, None),
+                When::LacksLabel(_) | When::VersionIsNot(_) | When::InSet(_) => {}
+            }
+        }
+    }
+    for spelling in Kind::ALL.iter().flat_map(|&kind| spellings::of(kind)) {
+        assert_resolves(spelling.kind, spelling.contract, None);
+    }
+    for &(kind, path) in Release::ALL.iter().flat_map(|release| release.0.lacks_defaults) {
+        assert_resolves(kind, path, None);
+    }
+}
