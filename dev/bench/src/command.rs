@@ -59,6 +59,23 @@ pub fn measure(binary: &Path, applications: usize) -> Result<()> {
     );
 
     growth("Ten times the resources", ours, small);
+    let [plain, respelled] = [None, Some("0.8".parse()?)].map(fleet::example);
+    let write = |shop: Result<String>, name: &str| {
+        fleet::write_stream(&shop?, applications, scratch.path().join(name))
+    };
+    let on_platform = ["--platform=0.8", "--ignore=platform-ignores,platform-pitfall,deletes-repository"];
+    let [with, without] = least(
+        5,
+        0,
+        [check(&write(respelled, "0.8.yaml")?, &on_platform), check(&write(plain, "plain.yaml")?, &[])],
+    )?;
+    row(
+        "`check --platform 0.8` ÷ `check`, CPU time",
+        with.cpu / without.cpu,
+        Some(1.25),
+        &seconds(with.cpu, without.cpu),
+    );
+
     let [stream, tenth] = streams(&fleet::broken(&shop), "broken")?;
     for format in ["text", "json"] {
         let [large, small] =

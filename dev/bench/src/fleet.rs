@@ -1,4 +1,4 @@
-//! Copies of `examples/shop`, spread over fifty namespaces.
+//! Copies of the test shop, spread over fifty namespaces.
 
 use std::{
     fs::{self, File},
@@ -7,10 +7,22 @@ use std::{
 };
 
 use anyhow::Result;
+use blanketops_contract::{Release, manifest::Source};
 
 fn application(shop: &str, number: usize) -> String {
     shop.replace("shop", &format!("app{number}"))
         .replace("namespace: dev", &format!("namespace: team{}", number % 50))
+}
+
+/// `examples/shop` as one stream, in a release's spelling or in the contract's.
+pub fn example(release: Option<Release>) -> Result<String> {
+    let text = testkit::SHOP.map(|kind| testkit::read(format!("examples/shop/{kind}.yaml"))).join("---\n");
+    let mut stream = String::new();
+    for mut document in Source::new(&text).documents() {
+        release.into_iter().for_each(|release| _ = document.respell(release));
+        stream += &format!("---\n{}", document.to_yaml()?);
+    }
+    Ok(stream)
 }
 
 /// Every resource gets a misspelled key, and a name that is near the one by which others refer to it.

@@ -1,4 +1,4 @@
-//! The measures of library calls, on the nine resources of `examples/shop`.
+//! The measures of library calls, on the nine resources of the test shop.
 
 use std::{hint::black_box, time::Instant};
 
