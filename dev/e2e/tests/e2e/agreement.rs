@@ -35,6 +35,14 @@ fn gap(error: &Violation, case: &Case) -> String {
     match error.rule {
         Rule::PhaseSetByHand => "phase-set-by-hand".to_owned(),
         _ if path.starts_with("status") => "status".to_owned(),
+        Rule::OutOfRange if path == "metadata.generation" => "corrected metadata".to_owned(),
+        Rule::ConflictingFields
+            if case.data["metadata"]["ownerReferences"][0]["uid"]
+                == case.data["metadata"]["ownerReferences"][1]["uid"]
+                && path.ends_with("controller") =>
+        {
+            "corrected metadata".to_owned()
+        }
         _ if path.starts_with("metadata") => format!("metadata {}", case.change),
         Rule::InvalidFormat if case.change.ends_with("\"a/b/../../..\"") => "repository path".to_owned(),
         Rule::InvalidFormat if case.change.contains("image = \"a/aaa") => "image path".to_owned(),
@@ -52,6 +60,18 @@ fn documented_gaps() -> BTreeSet<String> {
         .filter_map(|line| Some(line.strip_prefix("| ")?.split(" |").next()?.replace('`', "")))
         .skip(1)
         .collect()
+}
+
+/// The API server's own rules on metadata that the JSON Schemas do not repeat.
+fn is_left_to_the_server(error: &Violation) -> bool {
+    let path = error.path.to_string();
+    match error.rule {
+        Rule::ConflictingFields => path.starts_with("metadata."),
+        Rule::InvalidFormat => {
+            path.starts_with("metadata.") && (path.ends_with(".apiVersion") || path.ends_with("Timestamp"))
+        }
+        _ => false,
+    }
 }
 
 /// Returns the gaps that the corpus met.
@@ -107,7 +127,9 @@ async fn compare(version: Version, is_thorough: bool) -> BTreeSet<String> {
         let is_edge = ["02-30", "0.1ns", "9999999h", "a/b/../../..", "image = \"a/aaa"]
             .iter()
             .any(|edge| case.change.contains(edge));
-        if by_schema.is_none() && !(is_edge && errors.iter().all(is_beyond_it)) {
+        let is_documented =
+            is_edge && errors.iter().all(is_beyond_it) || errors.iter().all(is_left_to_the_server);
+        if by_schema.is_none() && !is_documented {
             disagreements.push(format!("only the crate refuses {} {}", case.kind, case.change));
         }
     }

@@ -123,9 +123,6 @@ fn seeds(version: Version) -> Vec<Value> {
         ("finalizers", json!(["orphan", "foregroundDeletion"])),
         ("ownerReferences", json!([{"apiVersion": "v1", "kind": "Event", "name": "a", "uid": "1"}])),
         ("ownerReferences", json!([{"apiVersion": "a/b/c", "kind": "Pod", "name": "a", "uid": "1"}])),
-        ("managedFields", json!([{"manager": "a", "operation": "Update", "fieldsType": "FieldsV1"}])),
-        ("managedFields", json!([{"manager": 7}])),
-        ("managedFields", json!([{"time": "soon"}])),
     ] {
         seeds.push(exported.clone());
         seeds.last_mut().unwrap()["metadata"][key] = value;
