@@ -16,12 +16,22 @@ mod service;
 #[path = "build/tables.rs"]
 mod tables;
 
-use std::{env, error::Error, fs, path::Path, path::PathBuf};
+use std::{
+    env,
+    error::Error,
+    fs,
+    path::{Path, PathBuf},
+};
 
 type Result<T = ()> = std::result::Result<T, Box<dyn Error>>;
 
 fn main() -> Result {
     println!("cargo::rerun-if-changed=proto");
+    // A dependent's build script gets this as DEP_BLANKETOPS_CONTRACT_PROTO_DIR.
+    println!(
+        "cargo::metadata=proto_dir={}",
+        Path::new(&env::var("CARGO_MANIFEST_DIR")?).join("proto").display()
+    );
     let out = PathBuf::from(env::var("OUT_DIR")?);
 
     let mut files = Vec::new();
@@ -34,7 +44,7 @@ fn main() -> Result {
     fs::write(out.join("descriptors.binpb"), compiler.encode_file_descriptor_set())?;
 
     let pool = compiler.descriptor_pool();
-    messages::generate(&pool, compiler.file_descriptor_set())?;
+    messages::generate(&pool, compiler.file_descriptor_set(), &out)?;
     fs::write(out.join("tables.rs"), tables::generate(&pool)?)?;
     fs::write(out.join("formats.rs"), formats::generate(&pool)?)?;
     fs::write(out.join("accessors.rs"), accessors::generate(&pool)?)?;

@@ -32,7 +32,7 @@ fn accessors(field: &FieldDescriptor) -> crate::Result<String> {
             let getter = if rules.flag("required") {
                 format!(
                     "/// Returns `{name}`. If it is missing, which validation reports, every field is unset.
-                    pub fn {id}(&self) -> &{ty} {{ self.{id}.as_ref().unwrap_or_else(|| Message::empty()) }}"
+                    pub fn {id}(&self) -> &{ty} {{ self.{id}.as_ref().unwrap_or_else(|| Reflected::empty()) }}"
                 )
             } else {
                 format!(

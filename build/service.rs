@@ -6,6 +6,8 @@ pub fn generate(mut set: FileDescriptorSet) -> crate::Result {
     set.file.retain(|file| {
         !file.service.is_empty() || file.name().ends_with("/environments/v1/environment.proto")
     });
+    let mut types = prost_build::Config::new();
+    types.enable_type_names().type_name_domain(["."], crate::messages::TYPE_DOMAIN);
     tonic_prost_build::configure()
         .build_transport(false)
         .emit_rerun_if_changed(false)
@@ -13,6 +15,6 @@ pub fn generate(mut set: FileDescriptorSet) -> crate::Result {
         .extern_path(".blanketops.common", "crate::common")
         .extern_path(".blanketops.environments", "crate::environments")
         .enum_attribute(".blanketops.contract", "#[non_exhaustive]")
-        .compile_fds(set)?;
+        .compile_fds_with_config(set, types)?;
     Ok(())
 }

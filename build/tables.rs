@@ -22,7 +22,11 @@ fn enum_table(code: &mut String, enumeration: &EnumDescriptor) -> crate::Result 
     writeln!(code, "pub static {table}: EnumTable = EnumTable {{ name: {name:?}, values: &[")?;
     for (value, spelling) in model::spellings(enumeration)? {
         let (number, doc) = (value.number(), comment(&enumeration.parent_file(), value.path()));
-        writeln!(code, "EnumValue {{ number: {number}, spelling: {spelling:?}, doc: {doc:?} }},")?;
+        writeln!(
+            code,
+            "EnumValue {{ number: {number}, spelling: {spelling:?}, proto_name: {:?}, doc: {doc:?} }},",
+            value.name()
+        )?;
     }
     writeln!(code, "] }};\nspelled_enum!({}, {table});", rust_type(enumeration.full_name()))?;
     Ok(())

@@ -23,13 +23,16 @@
 //! | Learn what a release of the platform will do | [`Release`] |
 //! | Change the API version | [`convert()`] |
 //! | Judge many, or derive a phase or a secrets plan | [`delivery`], [`check`] |
+//! | Add a rule of your own | [`check::CustomRule`] |
 //! | Make CRDs or JSON Schemas | [`schema`] |
 //!
-//! The features `kube`, `grpc` and `strata` each add the module of that name. Nothing here does I/O.
+//! The features `kube`, `grpc`, `strata` and `testing` each add the module of that name. Nothing here does I/O.
 //!
 //! Build a message with `..Default::default()`, as later releases add fields, and read it through its accessors,
 //! which apply the defaults. **A message's serde is proto JSON, which a cluster must never get**: use [`manifest`]
 //! or `kube::Object` for that.
+
+#![cfg_attr(docsrs, feature(doc_cfg))]
 
 pub mod check;
 pub mod delivery;
@@ -44,6 +47,8 @@ pub mod schema;
 #[cfg(feature = "strata")]
 pub mod strata;
 mod syntax;
+#[cfg(feature = "testing")]
+pub mod testing;
 mod validation;
 
 /// `environments.blanketops.dev`: Environment, Build, Package, ServiceUnit and Deployment.
@@ -55,7 +60,7 @@ pub mod environments {
 }
 
 pub use diagnostic::{
-    FieldPath, Rule, Scope, Severity, Violation, Violations,
+    FieldPath, ParsePathError, Rule, Scope, Severity, Violation, Violations,
     text::{self, parse_error::ParseEnumError},
 };
 pub use model::{
@@ -63,7 +68,8 @@ pub use model::{
     convert::{ConvertError, convert, convert_lossy},
     generated::{FILE_DESCRIPTOR_SET, events, networks, sources},
     resource::{
-        AnyResource, AsResource, AsResourceMut, ContractKind, DecodeError, EncodeError, Kind, Version,
+        AnyResource, AsResource, AsResourceMut, ContractKind, DecodeError, EncodeError, Kind, KindStatus,
+        Version,
     },
     time::{Duration, ParseTimeError, Timestamp},
 };

@@ -19,12 +19,18 @@ use crate::{
 struct Row<'a> {
     input: &'a Input<'a>,
     checked: &'a Checked,
-    /// The violations that were found after the document had been put away, so have no place yet.
-    unplaced: Vec<(Violation, Option<ClashId>)>,
-    /// The fields of this document that other documents clash with.
-    clashing: Vec<(FieldPath, ClashId)>,
+    /// Most rows have nothing, and then pay only for a pointer.
+    unplaced: Option<Box<Unplaced>>,
     entries: Vec<Entry<'a>>,
     omitted: Omitted,
+}
+
+/// What was found after a document had been put away, so has no place yet.
+#[derive(Default)]
+struct Unplaced {
+    violations: Vec<(Violation, Option<ClashId>)>,
+    /// The fields of this document that other documents clash with.
+    clashing: Vec<(FieldPath, ClashId)>,
 }
 
 /// Ties a violation to the other side of its clash, which is in another document.
@@ -47,7 +53,7 @@ impl Checker {
         let (mut owners, mut targets) = (Vec::new(), Vec::new());
         let is_wanted = |row: &Row<'_>| {
             row.checked.judged.summary.is_some()
-                && RULES.iter().any(|&rule| self.reports_for(&row.checked.judged, rule))
+                && RULES.iter().any(|&rule| !self.is_silenced(&row.checked.judged, rule))
         };
         self.revisit(&mut rows, is_wanted, |row, document, _| {
             if let Some(target) =
@@ -59,8 +65,10 @@ impl Checker {
         });
         for ((row, renames), mut verdict) in owners.into_iter().zip(judge(&targets)?) {
             verdict.iter_mut().for_each(|violation| renames.apply(violation));
-            let verdict = verdict.filter(|violation| self.reports_for(&row.checked.judged, violation.rule));
-            row.unplaced.extend(verdict.map(|violation| (violation, None)));
+            let verdict = verdict.filter(|violation| self.reports_for(&row.checked.judged, violation));
+            if let Some(violation) = verdict {
+                row.unplaced.get_or_insert_default().violations.push((violation, None));
+            }
         }
         Ok(self.assemble(inputs, rows))
     }
@@ -72,10 +80,14 @@ impl Checker {
         let mut clashes = 0..;
         for finding in findings {
             let clash = finding.related.zip(clashes.next()).map(|(related, clash)| {
-                rows[related.position].clashing.push((related.path, clash));
+                rows[related.position].unplaced.get_or_insert_default().clashing.push((related.path, clash));
                 clash
             });
-            rows[finding.position].unplaced.push((finding.violation, clash));
+            rows[finding.position]
+                .unplaced
+                .get_or_insert_default()
+                .violations
+                .push((finding.violation, clash));
         }
         self.place(&mut rows, clashes.start);
 
@@ -98,15 +110,16 @@ impl Checker {
     fn place<'a>(&self, rows: &mut [Row<'a>], clashes: usize) {
         let mut other_sides: Vec<Option<Place<'a>>> = vec![None; clashes];
         let mut placed = Vec::new();
-        let is_wanted = |row: &Row<'_>| !row.unplaced.is_empty() || !row.clashing.is_empty();
+        let is_wanted = |row: &Row<'_>| row.unplaced.is_some();
         self.revisit(rows, is_wanted, |row, document, written| {
             let context = self.context(document, written);
             let mut locator = Locator::new(&document.tree);
-            for (path, clash) in std::mem::take(&mut row.clashing) {
+            let unplaced = row.unplaced.take().unwrap_or_default();
+            for (path, clash) in unplaced.clashing {
                 other_sides[clash] = Some(row.place(locator.span(&path, false), &context));
             }
             let mut clashes = Vec::new();
-            for (violation, clash) in std::mem::take(&mut row.unplaced) {
+            for (violation, clash) in unplaced.violations {
                 clashes.extend(clash.map(|clash| (row.entries.len(), clash)));
                 row.entries.push(row.entry(locator.place(violation), &context));
             }
@@ -163,14 +176,7 @@ fn rows<'a>(inputs: &'a [Input<'a>]) -> Vec<Row<'a>> {
     for input in inputs {
         for checked in &input.checked {
             let omitted = checked.judged.omitted;
-            let mut row = Row {
-                input,
-                checked,
-                unplaced: Vec::new(),
-                clashing: Vec::new(),
-                entries: Vec::new(),
-                omitted,
-            };
+            let mut row = Row { input, checked, unplaced: None, entries: Vec::new(), omitted };
             if let Some(context) = &checked.context {
                 row.entries = checked
                     .judged

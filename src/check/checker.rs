@@ -1,3 +1,4 @@
+use super::CustomRule;
 use crate::{
     delivery::Completeness,
     diagnostic::Rule,
@@ -7,10 +8,12 @@ use crate::{
 /// The settings of one check.
 #[derive(Clone, Debug)]
 pub struct Checker {
-    pub(super) validator: Validator,
+    pub(crate) validator: Validator,
     pub(super) completeness: Completeness,
     pub(super) default_namespace: String,
-    pub(super) ignored: Vec<Rule>,
+    /// The names of the silenced rules.
+    pub(super) ignored: Vec<String>,
+    pub(super) custom_rules: Vec<CustomRule>,
 }
 
 impl Checker {
@@ -21,6 +24,7 @@ impl Checker {
             completeness: Completeness::Partial,
             default_namespace: "default".to_owned(),
             ignored: Vec::new(),
+            custom_rules: Vec::new(),
         }
     }
 
@@ -52,7 +56,21 @@ impl Checker {
     /// Silences rules. A document that could not be read then counts as skipped, never as valid.
     #[must_use]
     pub fn ignore(mut self, rules: impl IntoIterator<Item = Rule>) -> Self {
-        self.ignored.extend(rules);
+        self.ignored.extend(rules.into_iter().map(|rule| rule.name().to_owned()));
+        self
+    }
+
+    /// Silences a rule by its name, which may be a [`CustomRule`]'s.
+    #[must_use]
+    pub fn ignore_named(mut self, name: impl Into<String>) -> Self {
+        self.ignored.push(name.into());
+        self
+    }
+
+    /// Adds a rule of your own. Several may share a name, such as one for each kind.
+    #[must_use]
+    pub fn rule(mut self, rule: CustomRule) -> Self {
+        self.custom_rules.push(rule);
         self
     }
 }

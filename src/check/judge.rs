@@ -8,9 +8,10 @@ use super::{
     silence::Silence,
 };
 use crate::{
-    delivery::{Finding, ResourceSet, Summary},
-    diagnostic::{Listing, Rule, Violation},
+    delivery::{Catalog, Finding, ResourceSet, Summary},
+    diagnostic::{Listing, Renames, Rule, Unread, Violation},
     manifest::{Document, Standing},
+    model::resource::AnyResource,
 };
 
 /// What is left of a document once it has been judged alone.
@@ -20,10 +21,19 @@ pub(crate) struct Judged {
     pub omitted: Omitted,
     /// What the rules between resources need of it.
     pub summary: Option<Arc<Summary>>,
+    /// The typed value, if a rule of the user's will want it, and what could not be read of it.
+    pub kept: Option<Box<Kept>>,
     /// The rules that its annotation silences.
-    pub silenced: Box<[Rule]>,
+    pub silenced: Box<[String]>,
     /// Whether it counts as valid if it has no errors.
     pub was_read: bool,
+}
+
+#[derive(Debug)]
+pub(crate) struct Kept {
+    resource: Arc<AnyResource>,
+    unread: Unread,
+    renames: Renames,
 }
 
 /// What the rules between resources make of some judged documents.
@@ -38,27 +48,35 @@ pub(crate) struct Together {
 impl Checker {
     /// Applies the rules for one document, less those that the settings or its annotation silence.
     pub(crate) fn judge(&self, document: &mut Document<'_>) -> Judged {
-        let Silence { rules: silenced, mistakes } = Silence::of(document);
-        let is_misread = |problem: &Violation| problem.rule == Rule::WrongType;
+        let Silence { rules: silenced, mistakes } = Silence::of(document, &self.custom_rules);
         let is_whole = document.standing != Standing::Fragment;
-        let was_read = document.is_readable() && is_whole && !document.problems.iter().any(is_misread);
+        let was_read = was_read_whole(document);
         let mut violations = self.violations_of(document);
-        violations.retain(|violation| !silenced.contains(&violation.rule));
+        violations.retain(|violation| !is_named_in(&silenced, violation));
         violations.extend(mistakes.into_iter().filter(|mistake| self.reports(mistake)));
         let summary = is_whole
             .then(|| Summary::of_document(document, &self.default_namespace, self.validator.release))
             .flatten();
+        let is_wanted = is_whole && self.custom_rules.iter().any(|rule| rule.needs_set);
+        let kept = document.resource().filter(|_| is_wanted).map(|resource| {
+            Box::new(Kept {
+                resource: Arc::new(resource.clone()),
+                unread: document.unread.clone(),
+                renames: document.renames.clone(),
+            })
+        });
         Judged {
             violations,
             omitted: Omitted::default(),
             summary: summary.map(Arc::new),
+            kept,
             silenced: silenced.into(),
             was_read,
         }
     }
 
     #[cfg(feature = "grpc")]
-    pub(crate) fn judge_typed(&self, resource: crate::model::resource::AnyResource) -> Judged {
+    pub(crate) fn judge_typed(&self, resource: AnyResource) -> Judged {
         use crate::model::resource::AsResource;
 
         match self.validator.release {
@@ -69,7 +87,17 @@ impl Checker {
 
     /// Takes a document's reading problems, and adds the violations of what was read. No annotation counts here.
     pub(super) fn violations_of(&self, document: &mut Document<'_>) -> Vec<Violation> {
+        let was_read = was_read_whole(document);
         let mut violations = self.validator.judge(document, Listing::limited());
+        if let Some(resource) = document.resource().filter(|_| was_read) {
+            for rule in self.custom_rules.iter().filter(|rule| !rule.needs_set) {
+                violations.extend(as_written(
+                    rule.apply(resource, &Catalog::new()),
+                    &document.unread,
+                    &document.renames,
+                ));
+            }
+        }
         violations.retain(|violation| self.reports(violation));
         violations
     }
@@ -90,7 +118,7 @@ impl Checker {
         let (mut omitted, mut room) = (BTreeMap::<_, Omitted>::new(), MAX_FINDINGS_BETWEEN);
         let mut findings = resources.check_keeping(self.completeness, &mut |position, violation| {
             let index = document_at[position];
-            if !self.reports_for(documents[index], violation.rule) {
+            if !self.reports_for(documents[index], violation) {
                 return false;
             }
             if room == 0 {
@@ -100,6 +128,10 @@ impl Checker {
             room -= 1;
             true
         });
+        if self.custom_rules.iter().any(|rule| rule.needs_set) {
+            let members: Vec<_> = document_at.iter().map(|&index| documents[index]).collect();
+            resources = self.apply_custom_rules(resources, &members, &mut findings);
+        }
         for finding in &mut findings {
             finding.position = document_at[finding.position];
             if let Some(related) = &mut finding.related {
@@ -109,11 +141,65 @@ impl Checker {
         Together { resources, findings, omitted }
     }
 
-    pub(super) fn reports(&self, violation: &Violation) -> bool {
-        !self.ignored.contains(&violation.rule)
+    /// `members` are the documents of the set's resources, in its order.
+    fn apply_custom_rules(
+        &self,
+        resources: ResourceSet,
+        members: &[&Judged],
+        findings: &mut Vec<Finding>,
+    ) -> ResourceSet {
+        let values = members.iter().map(|member| member.kept.as_ref().map(|kept| Arc::clone(&kept.resource)));
+        let catalog = Catalog::of_parts(resources, values.collect());
+        for (position, member) in members.iter().enumerate().filter(|(_, member)| member.was_read) {
+            let (Some(kept), Some(id)) = (&member.kept, catalog.id(position)) else { continue };
+            for rule in self.custom_rules.iter().filter(|rule| rule.needs_set) {
+                let violations =
+                    as_written(rule.apply(&kept.resource, &catalog), &kept.unread, &kept.renames);
+                let reported = violations.filter(|violation| self.reports_for(member, violation));
+                findings.extend(reported.map(|violation| Finding {
+                    violation,
+                    resource: id.clone(),
+                    position,
+                    related: None,
+                }));
+            }
+        }
+        catalog.into_set()
     }
 
-    pub(super) fn reports_for(&self, document: &Judged, rule: Rule) -> bool {
-        !self.ignored.contains(&rule) && !document.silenced.contains(&rule)
+    pub(super) fn reports(&self, violation: &Violation) -> bool {
+        !is_named_in(&self.ignored, violation)
     }
+
+    pub(super) fn reports_for(&self, document: &Judged, violation: &Violation) -> bool {
+        self.reports(violation) && !is_named_in(&document.silenced, violation)
+    }
+
+    pub(super) fn is_silenced(&self, document: &Judged, rule: Rule) -> bool {
+        self.ignored.iter().chain(&document.silenced).any(|name| name == rule.name())
+    }
+}
+
+fn is_named_in(names: &[String], violation: &Violation) -> bool {
+    names.iter().any(|name| name == violation.rule_name() || name == violation.rule.name())
+}
+
+/// It must be asked before the document's problems are taken.
+fn was_read_whole(document: &Document<'_>) -> bool {
+    let is_misread = |problem: &Violation| problem.rule == Rule::WrongType && problem.is_error();
+    document.is_readable()
+        && document.standing != Standing::Fragment
+        && !document.problems.iter().any(is_misread)
+}
+
+/// Leaves out what follows from a value that could not be read, and names the keys as the manifest does.
+fn as_written(
+    violations: Vec<Violation>,
+    unread: &Unread,
+    renames: &Renames,
+) -> impl Iterator<Item = Violation> {
+    violations.into_iter().filter(|violation| !unread.covers(&violation.path)).map(|mut violation| {
+        renames.apply(&mut violation);
+        violation
+    })
 }

@@ -17,6 +17,7 @@
 
 mod assemble;
 mod checker;
+mod custom;
 mod excerpt;
 mod formats;
 mod input;
@@ -32,6 +33,7 @@ mod subject;
 mod update;
 
 pub use checker::Checker;
+pub use custom::{CustomRule, Findings, RuleNameError};
 pub use excerpt::Excerpt;
 pub use input::{Input, Role};
 pub use report::{Entry, Place, Report, Summary};

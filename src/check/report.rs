@@ -75,6 +75,14 @@ impl fmt::Display for Summary {
     }
 }
 
+impl serde::Serialize for Summary {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Self { files, valid, invalid, skipped, errors, warnings } = *self;
+        let counts = [("files", files), ("valid", valid), ("invalid", invalid), ("skipped", skipped)];
+        serializer.collect_map(counts.into_iter().chain([("errors", errors), ("warnings", warnings)]))
+    }
+}
+
 /// Writes `file:line:column`.
 impl fmt::Display for Place<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

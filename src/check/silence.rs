@@ -1,5 +1,6 @@
 //! The annotation that silences rules for one resource.
 
+use super::CustomRule;
 use crate::{
     diagnostic::{Listing, Rule, Scope, Trail, Violation, text::quoted},
     manifest::Document,
@@ -10,13 +11,13 @@ pub const IGNORE_ANNOTATION: &str = "blanketops.dev/ignore";
 
 #[derive(Default)]
 pub struct Silence {
-    pub rules: Vec<Rule>,
+    pub rules: Vec<String>,
     /// A warning for each name that silences nothing.
     pub mistakes: Vec<Violation>,
 }
 
 impl Silence {
-    pub fn of(document: &Document<'_>) -> Self {
+    pub fn of(document: &Document<'_>, custom_rules: &[CustomRule]) -> Self {
         let mut silence = Self::default();
         let list =
             document.resource().and_then(|resource| resource.metadata().annotations.get(IGNORE_ANNOTATION));
@@ -25,7 +26,10 @@ impl Silence {
         let mut mistakes = Listing::limited();
         for name in names.into_iter().filter(|name| !name.is_empty()) {
             match Rule::named(name) {
-                Some(rule) if rule.scope() != Scope::Reading => silence.rules.push(rule),
+                Some(rule) if rule.scope() != Scope::Reading => silence.rules.push(name.to_owned()),
+                None if custom_rules.iter().any(|rule| rule.name() == name) => {
+                    silence.rules.push(name.to_owned())
+                }
                 rule => _ = mistakes.add(Rule::UnsupportedValue, || mistake(name, rule)),
             }
         }

@@ -1,40 +1,65 @@
 //! Judges a resource that is about to be stored, beside the one that it replaces.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use serde_json::Value;
 
 use super::Checker;
 use crate::{
-    diagnostic::{FieldPath, Step, Violation},
+    diagnostic::{Severity, Step, Violation},
     syntax::Node,
     validation::update::changes_between,
 };
 
 impl Checker {
-    /// An error that the stored resource has too, in a value that stays the same, becomes a warning.
+    /// An error that the stored resource has too, in a value that stays the same or only moves in its list, becomes a warning.
     ///
     /// No annotation silences a rule here, since whoever writes the resource also writes its annotations.
     pub(crate) fn judge_update(&self, old_data: &Value, new_data: &Value) -> Vec<Violation> {
         let [mut old, mut new] = [old_data, new_data].map(|data| self.validator.read(Node::from_value(data)));
         let stored = self.violations_of(&mut old);
-        let stored: HashSet<_> = stored.iter().map(|violation| (violation.rule, &violation.path)).collect();
-        let is_inherited = |violation: &Violation| {
-            stored.contains(&(violation.rule, &violation.path))
-                && at(old_data, &violation.path) == at(new_data, &violation.path)
-        };
+        let in_place: HashSet<_> =
+            stored.iter().map(|violation| (violation.rule_name(), &violation.path)).collect();
+        let mut spare = HashMap::<_, usize>::new();
+        stored.iter().for_each(|violation| *spare.entry(fingerprint(violation, old_data)).or_default() += 1);
 
-        let mut violations = Vec::new();
-        for violation in self.violations_of(&mut new) {
-            violations.push(if is_inherited(&violation) { violation.into_warning() } else { violation });
+        // Each old error excuses one new one. Those that stayed in place are served first.
+        let mut violations = self.violations_of(&mut new);
+        let has_stayed = |violation: &Violation| {
+            in_place.contains(&(violation.rule_name(), &violation.path))
+                && at(old_data, &violation.path.0) == at(new_data, &violation.path.0)
+        };
+        let (stayed, others): (Vec<_>, Vec<_>) =
+            violations.iter_mut().partition(|violation| has_stayed(violation));
+        for violation in stayed {
+            spare
+                .entry(fingerprint(violation, old_data))
+                .and_modify(|count| *count = count.saturating_sub(1));
+            violation.severity = Severity::Warning;
+        }
+        for violation in others {
+            if let Some(count @ 1..) = spare.get_mut(&fingerprint(violation, new_data)) {
+                *count -= 1;
+                violation.severity = Severity::Warning;
+            }
         }
         violations.extend(changes_between(&old, &new).into_iter().filter(|change| self.reports(change)));
         violations
     }
 }
 
-fn at<'v>(data: &'v Value, path: &FieldPath) -> &'v Value {
-    path.0.iter().fold(data, |data, step| match step {
+/// What stays the same of a violation when its list entry moves. A missing field is known by the entry that lacks it.
+fn fingerprint(violation: &Violation, data: &Value) -> (String, Vec<Step>, String) {
+    let path = &violation.path.0;
+    let entry =
+        path.iter().rposition(|step| matches!(step, Step::Index(_))).map_or(&path[..], |last| &path[..=last]);
+    let value = Some(at(data, path)).filter(|value| !value.is_null()).unwrap_or_else(|| at(data, entry));
+    let keys = path.iter().filter(|step| !matches!(step, Step::Index(_))).cloned();
+    (violation.rule_name().to_owned(), keys.collect(), value.to_string())
+}
+
+fn at<'v>(data: &'v Value, path: &[Step]) -> &'v Value {
+    path.iter().fold(data, |data, step| match step {
         Step::Field(key) => &data[&**key],
         Step::Key(key) => &data[key],
         Step::Index(index) => &data[index],

@@ -75,6 +75,18 @@ impl ResourceSet {
         self.of_kind(Kind::Environment).map(|(_, summary)| self.composition(Arc::clone(summary)))
     }
 
+    /// Returns the Environments that have a resource as a member. A valid set has at most one.
+    pub fn environments_of(&self, member: &ResourceId) -> Vec<ResourceId> {
+        let named_by = self.referrers(member).into_iter().map(|reference| reference.source);
+        let mut environments: Vec<_> = named_by.filter(|source| source.kind == Kind::Environment).collect();
+        let labelled =
+            self.look_up(member).and_then(|position| self.summaries[position].labelled_environment());
+        environments.extend(labelled.filter(|id| {
+            member.kind != Kind::Environment && self.contains(id) && !environments.contains(id)
+        }));
+        environments
+    }
+
     fn composition(&self, environment: Arc<Summary>) -> Composition<'_> {
         let member = |id: &ResourceId| Member { id: id.clone(), summary: self.find(id).map(|found| found.1) };
         let mut members: Vec<_> = environment.references.iter().map(|named| member(&named.target)).collect();

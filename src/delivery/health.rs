@@ -6,9 +6,9 @@ use crate::{
     model::{
         generated::common::v1::{Condition, ConditionStatus},
         reflect::View,
-        resource::Kind,
+        resource::{AsResource, Kind, Parts},
     },
-    validation::release::Conventions,
+    validation::{Release, release::Conventions},
 };
 
 /// How a member of an Environment is doing. The worse compares greater.
@@ -43,7 +43,15 @@ pub struct Observed {
     pub detail: Box<str>,
 }
 
-pub fn observe(kind: Kind, status: View<'_>, conventions: &Conventions) -> Observed {
+/// Returns how one resource is doing, from its phase or else from its conditions.
+///
+/// A `Ready` that was observed for an older `metadata.generation` is Pending.
+pub fn health(resource: &impl AsResource) -> Health {
+    observe(resource.parts(), Release::conventions(None)).health
+}
+
+pub fn observe(resource: Parts<'_>, conventions: &Conventions) -> Observed {
+    let (kind, status) = (resource.of_type.kind, resource.view().child("status"));
     if !status.is_set() {
         return Observed { health: Health::Pending, detail: Box::default() };
     }
@@ -63,10 +71,26 @@ pub fn observe(kind: Kind, status: View<'_>, conventions: &Conventions) -> Obser
             None => (Health::Pending, said),
         },
     };
+    if health == Health::Ready && is_outdated(resource, conventions) {
+        return Observed {
+            health: Health::Pending,
+            detail: "its status is that of an older generation".into(),
+        };
+    }
     match blemish(status).filter(|_| health == Health::Ready) {
         Some(blemish) => Observed { health: Health::Degraded, detail: blemish.into() },
         None => Observed { health, detail: detail.into() },
     }
+}
+
+/// The status may say which generation it is of, or else its newest condition does. Zero means that nobody said.
+fn is_outdated(resource: Parts<'_>, conventions: &Conventions) -> bool {
+    let status = resource.view().child("status");
+    let of_condition = || newest_condition(resource.of_type.kind, status, conventions)?.1.observed_generation;
+    let observed = status.child("observedGeneration").integer().or_else(of_condition);
+    observed
+        .zip(resource.metadata().generation)
+        .is_some_and(|(observed, current)| 0 < observed && observed < current)
 }
 
 /// What keeps a Ready member from being wholly so.

@@ -4,7 +4,7 @@ use compact_str::CompactString;
 
 use crate::{
     diagnostic::text::{bounded, printable},
-    model::resource::Kind,
+    model::resource::{AsResource, Kind},
 };
 
 /// What identifies a resource in a cluster, whatever its version. `Display` writes `Build dev/shop`.
@@ -16,8 +16,15 @@ pub struct ResourceId {
 }
 
 impl ResourceId {
-    pub(super) fn new(kind: Kind, namespace: &str, name: &str) -> Self {
+    /// Makes an identity. With an empty namespace, a set looks for it in its default one.
+    pub fn new(kind: Kind, namespace: &str, name: &str) -> Self {
         Self { kind, namespace: bounded(namespace).into(), name: bounded(name).into() }
+    }
+
+    /// Returns a resource's identity, as it is written.
+    pub fn of(resource: &impl AsResource) -> Self {
+        let parts = resource.parts();
+        Self::new(parts.of_type.kind, &parts.metadata().namespace, &parts.metadata().name)
     }
 
     /// Returns the kind.

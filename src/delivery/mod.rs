@@ -22,12 +22,14 @@
 //! assert_eq!(status.message, "Build image is Failed");
 //! ```
 
+mod catalog;
 mod composition;
 mod deletion;
 mod external_secret;
 mod health;
 mod id;
 mod ownership;
+mod references;
 pub mod remote;
 mod rules;
 mod secret_request;
@@ -36,11 +38,13 @@ mod set;
 mod status;
 mod summary;
 
+pub use catalog::{Catalog, ImageError};
 pub use composition::{AsEnvironment, Composition, Member};
 pub use external_secret::ExternalSecret;
-pub use health::Health;
+pub use health::{Health, health};
 pub use id::ResourceId;
-pub use ownership::{AdoptError, adopt};
+pub use ownership::{AdoptError, adopt, adopt_as};
+pub use references::{Reference, references};
 pub use rules::{Completeness, Finding, Related};
 pub use secrets::{DerivedSecret, RemoteKey, SecretsPlan};
 pub use set::ResourceSet;

@@ -6,7 +6,7 @@ use crate::{
     model::{
         generated::common::v1::{ObjectMeta, OwnerReference},
         reflect::Format,
-        resource::{AsResourceMut, Kind},
+        resource::{AsResourceMut, Kind, Version},
     },
     validation::{format, release::ENVIRONMENT_LABEL},
 };
@@ -36,19 +36,44 @@ pub enum AdoptError {
 ///
 /// Returns whether that changed the member. A refusal changes nothing.
 ///
+/// The garbage collector follows only a reference whose API version the cluster serves. A `kube::Object` gives the version
+/// that it was served in. A bare value can only give that of its Rust type, so use [`adopt_as`] for one.
+pub fn adopt(environment: &impl AsEnvironment, member: &mut impl AsResourceMut) -> Result<bool, AdoptError> {
+    let served = environment
+        .parts()
+        .stored
+        .and_then(|data| data["apiVersion"].as_str()?.split_once('/')?.1.parse().ok());
+    adopt_in(environment, served, member)
+}
+
+/// Like [`adopt`], for a bare value. The owner reference names this version, which must be one that the cluster serves.
+///
 /// ```
-/// use blanketops_contract::{delivery::adopt, environments::v1::{Build, Environment}};
+/// use blanketops_contract::{Version, delivery::adopt_as, environments::v1::{Build, Environment}};
 ///
 /// let mut environment = Environment::new("shop", Default::default());
 /// environment.metadata_mut().uid = "6f1c".into();
 /// let mut build = Build::new("image", Default::default());
 ///
-/// assert_eq!(adopt(&environment, &mut build), Ok(true));
-/// assert_eq!(adopt(&environment, &mut build), Ok(false));
-/// assert!(build.metadata().owner_references[0].controller());
+/// assert_eq!(adopt_as(&environment, Version::V1alpha1, &mut build), Ok(true));
+/// assert_eq!(adopt_as(&environment, Version::V1alpha1, &mut build), Ok(false));
+/// assert_eq!(build.metadata().owner_references[0].api_version, "environments.blanketops.dev/v1alpha1");
 /// ```
-pub fn adopt(environment: &impl AsEnvironment, member: &mut impl AsResourceMut) -> Result<bool, AdoptError> {
-    let (api_version, owner) = (environment.parts().of_type.api_version, environment.parts().metadata());
+pub fn adopt_as(
+    environment: &impl AsEnvironment,
+    served: Version,
+    member: &mut impl AsResourceMut,
+) -> Result<bool, AdoptError> {
+    adopt_in(environment, Some(served), member)
+}
+
+fn adopt_in(
+    environment: &impl AsEnvironment,
+    served: Option<Version>,
+    member: &mut impl AsResourceMut,
+) -> Result<bool, AdoptError> {
+    let (own_type, owner) = (environment.parts().of_type, environment.parts().metadata());
+    let api_version = served.map_or(own_type, |version| Kind::Environment.in_version(version)).api_version;
     if member.parts().of_type.kind == Kind::Environment {
         return Err(AdoptError::NotAMember);
     }
@@ -67,6 +92,9 @@ pub fn adopt(environment: &impl AsEnvironment, member: &mut impl AsResourceMut) 
         });
     }
     for reference in owners.iter_mut().filter(|reference| reference.uid == owner.uid) {
+        if served.is_some() {
+            api_version.clone_into(&mut reference.api_version);
+        }
         reference.block_owner_deletion = Some(true);
         reference.controller = (!has_other_controller).then_some(true).or(reference.controller);
     }

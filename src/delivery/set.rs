@@ -1,8 +1,12 @@
-use std::sync::{Arc, OnceLock};
+use std::{
+    borrow::Borrow,
+    hash::{Hash, Hasher},
+    sync::{Arc, OnceLock},
+};
 
 use foldhash::HashMap;
 
-use super::{ResourceId, Summary};
+use super::{ResourceId, Summary, references::Referrers};
 use crate::{
     model::resource::{AsResource, Kind},
     validation::Release,
@@ -28,10 +32,12 @@ pub struct ResourceSet {
     pub(super) release: Option<Release>,
     /// The positions of the resources that each Environment has by label. It is made when it is first needed.
     labelled: OnceLock<HashMap<ResourceId, Vec<usize>>>,
+    /// So is this.
+    pub(super) referrers: OnceLock<Referrers>,
     pub(super) summaries: Vec<Arc<Summary>>,
     /// Beside the summaries, so that a rule about one kind touches no other's memory.
     kinds: Vec<Kind>,
-    positions: HashMap<ResourceId, usize>,
+    positions: HashMap<ById, usize>,
     /// The position of each duplicate, and of the resource that it repeats.
     pub(super) duplicates: Vec<(usize, usize)>,
 }
@@ -48,6 +54,7 @@ impl ResourceSet {
             default_namespace: namespace.into(),
             release: None,
             labelled: OnceLock::new(),
+            referrers: OnceLock::new(),
             summaries: Vec::new(),
             kinds: Vec::new(),
             positions: HashMap::default(),
@@ -71,8 +78,9 @@ impl ResourceSet {
     pub(crate) fn add(&mut self, summary: Arc<Summary>) {
         let position = self.summaries.len();
         self.labelled.take();
+        self.referrers.take();
         if !summary.id.name.is_empty() {
-            let first = *self.positions.entry(summary.id.clone()).or_insert(position);
+            let first = *self.positions.entry(ById(Arc::clone(&summary))).or_insert(position);
             if first != position {
                 self.duplicates.push((position, first));
             }
@@ -146,3 +154,27 @@ impl<R: AsResource> FromIterator<R> for ResourceSet {
         set
     }
 }
+
+/// A summary as the key for its identity. A copy of that would make the index four times as large.
+#[derive(Clone, Debug)]
+struct ById(Arc<Summary>);
+
+impl Borrow<ResourceId> for ById {
+    fn borrow(&self) -> &ResourceId {
+        &self.0.id
+    }
+}
+
+impl Hash for ById {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.0.id.hash(state);
+    }
+}
+
+impl PartialEq for ById {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.id == other.0.id
+    }
+}
+
+impl Eq for ById {}

@@ -4,11 +4,10 @@ use super::{Composition, Health, Member, composition::CHAIN};
 use crate::model::{
     convert::copy,
     generated::{
-        common::v1::{Condition, ConditionStatus},
+        common::v1::Condition,
         environments::{v1, v1alpha1, v1beta1},
     },
-    reflect::Message,
-    resource::Kind,
+    resource::{Kind, KindStatus},
     time::Timestamp,
 };
 
@@ -16,7 +15,7 @@ use crate::model::{
 const MAX_NAMED: usize = 20;
 
 /// The `EnvironmentStatus` of any version.
-pub trait EnvironmentStatusKind: Message {}
+pub trait EnvironmentStatusKind: KindStatus {}
 
 impl EnvironmentStatusKind for v1alpha1::EnvironmentStatus {}
 impl EnvironmentStatusKind for v1beta1::EnvironmentStatus {}
@@ -44,19 +43,10 @@ impl Composition<'_> {
         };
         for kind in CHAIN {
             let name = format!("{kind}Ready");
-            let place = status.conditions.iter().position(|condition| condition.r#type == name);
-            match (self.condition(kind, name, now), place) {
-                (Some(mut condition), Some(place)) => {
-                    let old = &mut status.conditions[place];
-                    if old.status == condition.status && old.last_transition_time.is_some() {
-                        condition.last_transition_time = old.last_transition_time;
-                    }
-                    *old = condition;
-                }
-                (Some(condition), None) => status.conditions.push(condition),
-                (None, Some(place)) => drop(status.conditions.remove(place)),
-                (None, None) => {}
-            }
+            match self.condition(kind, &name) {
+                Some(condition) => status.set_condition(condition, now),
+                None => status.remove_condition(&name),
+            };
         }
         if status != before {
             status.last_updated_at = Some(now);
@@ -67,18 +57,14 @@ impl Composition<'_> {
         result
     }
 
-    fn condition(&self, kind: Kind, name: String, now: Timestamp) -> Option<Condition> {
+    fn condition(&self, kind: Kind, name: &str) -> Option<Condition> {
         let members = || self.members().iter().filter(|member| member.id().kind == kind);
         let worst = members().max_by_key(|member| (member.health(), !member.exists()))?;
         let is_ready = worst.health() == Health::Ready;
-        Some(Condition {
-            r#type: name,
-            status: if is_ready { ConditionStatus::True } else { ConditionStatus::False }.into(),
-            observed_generation: self.environment.environment().and_then(|facts| facts.generation),
-            last_transition_time: Some(now),
-            reason: if worst.exists() { worst.health().to_string() } else { "Missing".to_owned() },
-            message: sentence(members().filter(|member| is_ready || member.health() != Health::Ready)),
-        })
+        let reason = if worst.exists() { worst.health().to_string() } else { "Missing".to_owned() };
+        let message = sentence(members().filter(|member| is_ready || member.health() != Health::Ready));
+        let generation = self.environment.environment().and_then(|facts| facts.generation);
+        Some(Condition::new(name, is_ready, reason, message).observed_at(generation))
     }
 }
 

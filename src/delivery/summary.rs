@@ -27,7 +27,7 @@ pub struct Summary {
     pub(super) label: CompactString,
     pub(super) renames: Option<Box<Renames>>,
     pub(super) owners: Box<[Owner]>,
-    pub(super) references: Box<[Reference]>,
+    pub(super) references: Box<[Link]>,
     pub(super) secrets: Box<[SecretRequest]>,
     pub(super) secret_gaps: Gaps,
     pub(super) observed: Observed,
@@ -42,7 +42,7 @@ pub struct Owner {
 }
 
 #[derive(Debug)]
-pub struct Reference {
+pub struct Link {
     pub target: ResourceId,
     pub field: &'static Field,
     index: usize,
@@ -50,7 +50,7 @@ pub struct Reference {
     pub is_well_formed: bool,
 }
 
-impl Reference {
+impl Link {
     pub fn path(&self) -> FieldPath {
         let path = FieldPath::in_contract(self.field.key);
         let path = if self.field.shape == Shape::List { path.index(self.index) } else { path };
@@ -172,10 +172,10 @@ impl Summary {
                 .unwrap_or_default(),
             renames: None,
             owners: owners.collect(),
-            references: references(contract.view, namespace),
+            references: links_of(contract.view, namespace),
             secrets: secret_request::of(kind, &metadata.name, contract, release),
             secret_gaps: Gaps::of(kind, contract),
-            observed: health::observe(kind, parts.view().child("status"), Release::conventions(release)),
+            observed: health::observe(parts, Release::conventions(release)),
             facts: facts(parts, contract, release),
         }
     }
@@ -194,7 +194,7 @@ impl Summary {
     }
 }
 
-fn references(contract: View<'_>, namespace: &str) -> Box<[Reference]> {
+pub(super) fn links_of(contract: View<'_>, namespace: &str) -> Box<[Link]> {
     let Value::Message(message) = contract.value else { return Box::default() };
     let mut references = Vec::new();
     for field in message.table().fields {
@@ -205,7 +205,7 @@ fn references(contract: View<'_>, namespace: &str) -> Box<[Reference]> {
             let name = if field.message().is_some() { entry.child("name") } else { entry };
             let elsewhere = Some(entry.child("namespace")).filter(|namespace| namespace.is_set());
             if name.is_set() {
-                references.push(Reference {
+                references.push(Link {
                     target: ResourceId::new(kind, elsewhere.map_or(namespace, View::text), name.text()),
                     field,
                     index,

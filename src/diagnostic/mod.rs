@@ -5,15 +5,16 @@ mod path;
 mod place;
 mod renames;
 mod rule;
+mod serialize;
 pub mod text;
 mod violation;
 
 pub(crate) use listing::{Listing, MAX_LISTED};
-pub use path::FieldPath;
+pub use path::{FieldPath, ParsePathError};
 pub(crate) use path::{Step, Trail, Unread};
 pub(crate) use place::Span;
 pub use place::{Diagnostic, Location};
 pub(crate) use renames::Renames;
 pub use rule::{Rule, Scope};
-pub(crate) use violation::Mark;
+pub(crate) use violation::{CustomIdentity, Mark};
 pub use violation::{Severity, Violation, Violations};

@@ -1,12 +1,18 @@
 //! Where in a resource something is.
 
-use std::{borrow::Cow, collections::BTreeSet, fmt};
+use std::{borrow::Cow, collections::BTreeSet, fmt, str::FromStr};
 
-use crate::diagnostic::text::{bounded, printable};
+use crate::diagnostic::text::{bounded, printable, quoted};
 
 /// The way to a field, such as `spec.contract.serviceUnits[1]` or `metadata.labels[app]`.
 ///
-/// It compares equal to the text that `Display` writes.
+/// It compares equal to the text that `Display` writes, and parses from that.
+///
+/// ```
+/// let path: blanketops_contract::FieldPath = "metadata.labels[example.com/team]".parse()?;
+/// assert_eq!(path, "metadata.labels[example.com/team]");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct FieldPath(pub(crate) Vec<Step>);
 
@@ -21,6 +27,11 @@ impl FieldPath {
     /// Whether the path is that of the whole document.
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
+    }
+
+    /// Whether it is the status, or a part of that.
+    pub(crate) fn is_in_status(&self) -> bool {
+        matches!(self.0.first(), Some(Step::Field(key)) if key == "status")
     }
 
     pub(crate) fn dotted(path: &'static str) -> Self {
@@ -59,6 +70,37 @@ impl fmt::Display for FieldPath {
         }
         Ok(())
     }
+}
+
+/// A text that is no [`FieldPath`].
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{} is no field path: write keys with dots between them, and an index or a map's key in brackets", quoted(.0))]
+pub struct ParsePathError(String);
+
+impl FromStr for FieldPath {
+    type Err = ParsePathError;
+
+    fn from_str(text: &str) -> Result<Self, ParsePathError> {
+        let (mut steps, mut rest) = (Vec::new(), text);
+        while !rest.is_empty() {
+            let step;
+            (step, rest) =
+                first_step(rest, steps.is_empty()).ok_or_else(|| ParsePathError(text.to_owned()))?;
+            steps.push(step);
+        }
+        Ok(Self(steps))
+    }
+}
+
+fn first_step(text: &str, is_first: bool) -> Option<(Step, &str)> {
+    if let Some(bracketed) = text.strip_prefix('[') {
+        let (inside, rest) = bracketed.split_once(']').filter(|(inside, _)| !inside.is_empty())?;
+        let index = inside.parse().ok().filter(|index: &usize| index.to_string() == inside);
+        return Some((index.map_or_else(|| Step::Key(inside.to_owned()), Step::Index), rest));
+    }
+    let text = if is_first { text } else { text.strip_prefix('.')? };
+    let (key, rest) = text.split_at(text.find(['.', '[', ']', ' ']).unwrap_or(text.len()));
+    (!key.is_empty()).then(|| (Step::Field(key.to_owned().into()), rest))
 }
 
 impl fmt::Debug for FieldPath {

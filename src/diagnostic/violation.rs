@@ -1,6 +1,6 @@
 //! What is wrong with a resource, and where.
 
-use std::{fmt, ops::Deref};
+use std::{fmt, ops::Deref, sync::Arc};
 
 use super::{FieldPath, Rule, Span};
 
@@ -39,9 +39,18 @@ pub struct Violation {
     pub message: String,
     /// How to mend it.
     pub help: Option<String>,
+    pub(crate) custom: Option<Arc<CustomIdentity>>,
     pub(crate) mark: Mark,
     /// How many more of its rule the document has, which were counted and not listed.
     pub(crate) more_like_it: u32,
+}
+
+/// What a report says of the user's rule that a violation breaks.
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) struct CustomIdentity {
+    pub name: String,
+    pub summary: String,
+    pub severity: Severity,
 }
 
 /// What a report points at.
@@ -58,25 +67,30 @@ pub(crate) enum Mark {
 /// The same mistake is equal wherever a text has it.
 impl PartialEq for Violation {
     fn eq(&self, other: &Self) -> bool {
-        (self.rule, self.severity, &self.path) == (other.rule, other.severity, &other.path)
+        (self.rule_name(), self.severity, &self.path) == (other.rule_name(), other.severity, &other.path)
             && (&self.message, &self.help) == (&other.message, &other.help)
     }
 }
 
 impl Violation {
-    pub(crate) fn new(rule: Rule, path: FieldPath, message: impl Into<String>) -> Self {
+    /// Makes a violation with its rule's severity. Pass any text from a manifest through
+    /// [`printable`](crate::text::printable) first.
+    pub fn new(rule: Rule, path: FieldPath, message: impl Into<String>) -> Self {
         Self {
             rule,
             severity: rule.severity(),
             path,
             message: message.into(),
             help: None,
+            custom: None,
             mark: Mark::Value,
             more_like_it: 0,
         }
     }
 
-    pub(crate) fn with_help(self, help: impl Into<String>) -> Self {
+    /// Adds how to mend it.
+    #[must_use]
+    pub fn with_help(self, help: impl Into<String>) -> Self {
         Self { help: Some(help.into()), ..self }
     }
 
@@ -102,6 +116,11 @@ impl Violation {
         Self { severity: Severity::Warning, ..self }
     }
 
+    /// Returns the name that reports give its rule. For [`Rule::Custom`], that is the name which its author chose.
+    pub fn rule_name(&self) -> &str {
+        self.custom.as_ref().map_or(self.rule.name(), |custom| &custom.name)
+    }
+
     /// Whether it makes the resource invalid.
     pub fn is_error(&self) -> bool {
         self.severity == Severity::Error
@@ -113,7 +132,7 @@ impl fmt::Display for Violation {
         if !self.path.is_empty() {
             write!(f, "{}: ", self.path)?;
         }
-        write!(f, "{} [{}]", self.message, self.rule)?;
+        write!(f, "{} [{}]", self.message, self.rule_name())?;
         self.help.as_ref().map_or(Ok(()), |help| write!(f, " ({help})"))
     }
 }

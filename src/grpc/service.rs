@@ -10,26 +10,34 @@ use super::{
     },
     validate,
 };
-use crate::validation::Validator;
+use crate::{check::Checker, validation::Validator};
 
 /// The implementation of `ContractService`. It needs a tokio runtime.
 #[derive(Clone, Debug)]
 pub struct Contract {
     clock: fn() -> SystemTime,
-    validator: Validator,
+    checker: Checker,
     max_request_bytes: usize,
 }
 
 impl Contract {
     /// Makes the service. It asks the clock when a `Resolve` request gives no time.
     pub fn new(clock: fn() -> SystemTime) -> Self {
-        Self { clock, validator: Validator::new(), max_request_bytes: 4 << 20 }
+        Self { clock, checker: Checker::new(), max_request_bytes: 4 << 20 }
     }
 
     /// Sets the validator for the requests that name no runtimes, or no release of the platform.
     #[must_use]
     pub fn validator(self, validator: Validator) -> Self {
-        Self { validator, ..self }
+        Self { checker: self.checker.validator(validator), ..self }
+    }
+
+    /// Sets the validator, the silenced rules and the rules of your own all at once.
+    ///
+    /// Each request still says whether its set is complete, and what its namespace is.
+    #[must_use]
+    pub fn checker(self, checker: Checker) -> Self {
+        Self { checker, ..self }
     }
 
     /// Sets the size above which a request is refused unread, with `OUT_OF_RANGE`. The default is 4 MiB.
@@ -51,8 +59,8 @@ impl ContractService for Contract {
         &self,
         request: Request<ValidateRequest>,
     ) -> Result<Response<ValidateResponse>, Status> {
-        let validator = self.validator.clone();
-        off_the_runtime(move || validate::answer(request.into_inner(), validator)).await
+        let checker = self.checker.clone();
+        off_the_runtime(move || validate::answer(request.into_inner(), checker)).await
     }
 
     async fn convert(&self, request: Request<ConvertRequest>) -> Result<Response<ConvertResponse>, Status> {
@@ -61,7 +69,7 @@ impl ContractService for Contract {
 
     async fn resolve(&self, request: Request<ResolveRequest>) -> Result<Response<ResolveResponse>, Status> {
         let now = (self.clock)().into();
-        let validator = self.validator.clone();
+        let validator = self.checker.validator.clone();
         off_the_runtime(move || resolve::answer(request.into_inner(), validator, now)).await
     }
 }

@@ -10,19 +10,18 @@ use crate::{
     diagnostic::Violation,
     manifest::Source,
     model::resource::AnyResource,
-    validation::Validator,
 };
 
 /// Keeps the response under the size that clients take by default.
 const MAX_VIOLATIONS: usize = 1000;
 
-pub fn answer(request: ValidateRequest, validator: Validator) -> Result<ValidateResponse, Status> {
-    let validator = request::on_platform(validator, &request.platform)?;
+pub fn answer(request: ValidateRequest, checker: Checker) -> Result<ValidateResponse, Status> {
+    let validator = request::on_platform(checker.validator.clone(), &request.platform)?;
     let validator =
         if request.runtimes.is_empty() { validator } else { validator.runtimes(request.runtimes) };
     let completeness = if request.complete { Completeness::Complete } else { Completeness::Partial };
     let namespace = request::default_namespace(&request.namespace)?;
-    let checker = Checker::new().validator(validator).completeness(completeness).default_namespace(namespace);
+    let checker = checker.validator(validator).completeness(completeness).default_namespace(namespace);
     let (mut violations, unlisted) = match request::given(request.resources)? {
         Given::Manifest(text) => (of_manifest(&text, &checker)?, 0),
         Given::Typed(resources) => of_typed(resources, &checker),
@@ -73,7 +72,7 @@ fn of_typed(resources: Vec<AnyResource>, checker: &Checker) -> (Vec<api::Violati
 
 fn unplaced(violation: Violation) -> api::Violation {
     api::Violation {
-        rule: violation.rule.to_string(),
+        rule: violation.rule_name().to_owned(),
         severity: if violation.is_error() { api::Severity::Error } else { api::Severity::Warning }.into(),
         path: violation.path.to_string(),
         message: violation.message,

@@ -22,16 +22,21 @@ pub fn review(
     review: AdmissionReview<DynamicObject>,
     validator: &Validator,
 ) -> AdmissionReview<DynamicObject> {
+    review_with(review, &Checker::new().validator(validator.clone()))
+}
+
+/// Like [`review`], with a checker's validator, silenced rules, and rules of your own for one resource.
+pub fn review_with(
+    review: AdmissionReview<DynamicObject>,
+    checker: &Checker,
+) -> AdmissionReview<DynamicObject> {
     let request: AdmissionRequest<DynamicObject> = match review.try_into() {
         Ok(request) => request,
         Err(error) => return AdmissionResponse::invalid(error).into_review(),
     };
     let [old, new] = [&request.old_object, &request.object].map(|object| serde_json::json!(object));
-    let (errors, warnings): (Vec<_>, Vec<_>) = Checker::new()
-        .validator(validator.clone())
-        .judge_update(&old, &new)
-        .into_iter()
-        .partition(Violation::is_error);
+    let (errors, warnings): (Vec<_>, Vec<_>) =
+        checker.judge_update(&old, &new).into_iter().partition(Violation::is_error);
 
     let mut response = AdmissionResponse::from(&request);
     response.warnings = (!warnings.is_empty()).then(|| warnings.iter().map(Violation::to_string).collect());

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::{Map, Value as Json};
 
 use crate::{
-    diagnostic::Trail,
+    diagnostic::{Step, Trail},
     manifest::{WriteError, encode_value},
     model::reflect::{Field, Reflect, Value, View},
 };
@@ -40,6 +40,28 @@ pub fn message(
 fn remove(json: &mut Json, key: &str) {
     if let Json::Object(entries) = json {
         entries.remove(key);
+    }
+}
+
+/// Returns whether anything was at the path.
+pub fn remove_at(json: &mut Json, path: &[Step]) -> bool {
+    let Some((step, rest)) = path.split_first() else { return false };
+    let key = match step {
+        Step::Field(key) => key.to_string(),
+        Step::Key(key) => key.clone(),
+        Step::Index(index) => index.to_string(),
+    };
+    match (json, step) {
+        (Json::Object(entries), _) if rest.is_empty() => entries.remove(&key).is_some(),
+        (Json::Object(entries), _) => entries.get_mut(&key).is_some_and(|inner| remove_at(inner, rest)),
+        (Json::Array(items), &Step::Index(index)) if index < items.len() && rest.is_empty() => {
+            items.remove(index);
+            true
+        }
+        (Json::Array(items), &Step::Index(index)) => {
+            items.get_mut(index).is_some_and(|inner| remove_at(inner, rest))
+        }
+        _ => false,
     }
 }
 

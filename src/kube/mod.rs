@@ -24,8 +24,10 @@
 
 mod admission;
 mod carry;
+mod foreign;
 mod object;
 mod patch;
+mod status;
 
-pub use admission::review;
+pub use admission::{review, review_with};
 pub use object::Object;

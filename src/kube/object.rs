@@ -1,6 +1,8 @@
 use std::{borrow::Cow, fmt, sync::OnceLock};
 
+use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 use k8s_openapi::{NamespaceResourceScope, apimachinery::pkg::apis::meta::v1::ObjectMeta};
+use kube_core::{ApiResource, CustomResourceExt};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::{Map, Value};
 
@@ -11,9 +13,10 @@ use crate::{
     manifest::{self, Content, Document, WriteError},
     model::{
         generated::common,
-        reflect::Section,
+        reflect::{Section, View},
         resource::{AsResource, AsResourceMut, ContractKind, Parts, Sealed},
     },
+    schema::{self, CrdOptions},
     syntax::Node,
 };
 
@@ -51,7 +54,8 @@ impl<K: ContractKind> Object<K> {
 
     /// Returns the typed resource, or every value that could not be read. It is not validated.
     ///
-    /// Unknown fields are no failure: [`Validate::violations`](crate::Validate::violations) gives them as warnings.
+    /// Neither an unknown field nor anything in the status is a failure:
+    /// [`Validate::violations`](crate::Validate::violations) gives those as warnings.
     pub fn get(&self) -> Result<&K, Violations> {
         Violations::refuse_errors(self.reading().problems.clone()).map(|()| self.partial())
     }
@@ -64,12 +68,49 @@ impl<K: ContractKind> Object<K> {
     /// Changes the typed resource, and carries just those changes into the JSON. A failure changes nothing.
     ///
     /// What this release does not know stays, also in a list entry that changes or moves.
+    ///
+    /// A value that could not be read is unset in the typed resource, and setting its field replaces it. In the status,
+    /// it also goes whenever the change touches nothing else, so that a status can always be rewritten. Elsewhere,
+    /// leaving it unset keeps it: [`remove`](Self::remove) takes it out.
     pub fn modify(&mut self, change: impl FnOnce(&mut K)) -> Result<(), WriteError> {
         let (mut changed, mut data) = (self.partial().clone(), self.to_value());
         change(&mut changed);
+        let is_unchanged =
+            |key| View::of(self.partial()).child(key).value == View::of(&changed).child(key).value;
+        let rewrites_status = is_unchanged("metadata") && is_unchanged("spec");
         carry::message(&mut data, self.partial(), &changed, &Trail::Root)?;
         *self = Self::holding(data);
+        if rewrites_status {
+            self.remove_unreadable_status();
+        }
         Ok(())
+    }
+
+    /// An unknown key or phase is left alone, as a newer controller means something by it.
+    fn remove_unreadable_status(&mut self) {
+        let is_unreadable =
+            |problem: &&Violation| problem.path.is_in_status() && problem.rule != Rule::UnknownStatus;
+        let mut paths: Vec<_> = self
+            .reading()
+            .problems
+            .iter()
+            .filter(is_unreadable)
+            .map(|problem| problem.path.clone())
+            .collect();
+        // From the last, so that no list entry moves before its turn.
+        paths.sort_unstable();
+        let mut data = self.to_value();
+        if paths.iter().rev().filter(|path| carry::remove_at(&mut data, &path.0)).count() > 0 {
+            *self = Self::holding(data);
+        }
+    }
+
+    /// Takes a value out of the JSON, such as one that [`get`](Self::get) names. Returns whether it was there.
+    pub fn remove(&mut self, path: &FieldPath) -> bool {
+        let mut data = self.to_value();
+        let was_there = carry::remove_at(&mut data, &path.0);
+        *self = Self::holding(data);
+        was_there
     }
 
     /// Returns the JSON merge patch that makes this object of the stored one, unless they are the same.
@@ -113,11 +154,8 @@ impl<K: ContractKind> Object<K> {
                 document.unread.insert(FieldPath::default());
             }
             document.decode(&mut resource, Section::Envelope, Listing::unlimited());
-            let problems = document.problems.into_iter().map(|problem| match problem {
-                unknown if unknown.rule == Rule::UnknownField => unknown.into_warning(),
-                other => other,
-            });
-            let (unread, problems) = (document.unread, problems.collect());
+            document.tolerate_as_stored();
+            let (unread, problems) = (document.unread, document.problems);
             let changed_data = matches!(data, Cow::Owned(_)).then(|| Value::clone(&data));
             Reading { resource, unread, problems, changed_data }
         })
@@ -164,6 +202,26 @@ impl<K: ContractKind> kube_core::Resource for Object<K> {
     }
 }
 
+/// The CRD is [`schema::crd`] for the type's version.
+impl<K: ContractKind> CustomResourceExt for Object<K> {
+    fn crd() -> CustomResourceDefinition {
+        let definition = schema::crd(K::KIND, &CrdOptions::new().version(K::VERSION));
+        serde_json::from_value(definition).expect("a test reads every kind's CRD so")
+    }
+
+    fn crd_name() -> &'static str {
+        K::KIND.crd_name()
+    }
+
+    fn api_resource() -> ApiResource {
+        ApiResource::erase::<Self>(&())
+    }
+
+    fn shortnames() -> &'static [&'static str] {
+        &[]
+    }
+}
+
 impl<'de, K: ContractKind> Deserialize<'de> for Object<K> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         Ok(Self::holding(Map::deserialize(deserializer)?.into()))
@@ -181,6 +239,8 @@ impl<K: ContractKind> PartialEq for Object<K> {
         self.data() == other.data()
     }
 }
+
+impl<K: ContractKind> Eq for Object<K> {}
 
 /// Shows the typed value, which masks credentials.
 impl<K: ContractKind> fmt::Debug for Object<K> {

@@ -3,10 +3,10 @@
 use crate::{
     diagnostic::{
         FieldPath, Rule, Step, Trail, Violation,
-        text::{SOPS_HELP, closest, hidden_cause, is_respelling, one_of, quoted},
+        text::{SOPS_HELP, choose_from, closest, hidden_cause, is_respelling, one_of, quoted},
     },
     model::{
-        reflect::{Json, MessageTable, Shape, Type},
+        reflect::{EnumTable, Json, MessageTable, Shape, Type},
         time::{Duration, Timestamp},
     },
     syntax::{Data, Node, reads_as_text},
@@ -64,9 +64,8 @@ fn nearest_place(key: &str, root: &MessageTable, written_in: &FieldPath) -> Opti
         (parent.len() - shared) + (written_in.0.len() - shared)
     };
     // People write no status, so a key from elsewhere was not meant for one.
-    let is_in_status = |path: &FieldPath| path.0.first() == Some(&Step::Field("status".into()));
     places.retain(|place| {
-        distance(place) <= NEAR && (!is_in_status(place) || is_in_status(written_in) || place.0.len() == 1)
+        distance(place) <= NEAR && (!place.is_in_status() || written_in.is_in_status() || place.0.len() == 1)
     });
     places.into_iter().min_by_key(distance)
 }
@@ -79,6 +78,18 @@ fn find_places(key: &str, table: &MessageTable, trail: &Trail<'_>, places: &mut 
         } else if let Some(inner) = field.message() {
             find_places(key, inner, &if field.shape == Shape::List { here.index(0) } else { here }, places);
         }
+    }
+}
+
+const PROTO_JSON: &str =
+    "this is proto JSON, which a bare message's serde writes, and a cluster needs a manifest";
+
+pub fn unknown_value(written: &str, table: &EnumTable) -> String {
+    match table.values.iter().find(|value| value.proto_name == written) {
+        Some(value) => {
+            format!("{PROTO_JSON}: write `{}`, or use `kube::Object` or `manifest::to_value`", value.spelling)
+        }
+        None => choose_from(written, table.spellings()),
     }
 }
 
@@ -134,6 +145,9 @@ fn how_to_write(node: &Node<'_>, shape: Shape, element: Type) -> Option<String> 
         }
         (_, Type::Text, _) if let Some(name) = node.text_at("name") => {
             format!("write the name alone: {}", quoted(name))
+        }
+        (_, Type::Int64, Some(text)) if text.parse::<i64>().is_ok() => {
+            format!("remove the quotes: {}. If a program wrote them, {PROTO_JSON}", quoted(text))
         }
         (_, Type::Bool | Type::Int32 | Type::Int64, Some(text))
             if !text.is_empty() && !reads_as_text(text) =>

@@ -4,7 +4,7 @@ use super::advice;
 use crate::{
     diagnostic::{
         FieldPath, Listing, Rule, Trail, Unread, Violation,
-        text::{choose_from, hidden_cause, quoted},
+        text::{hidden_cause, quoted},
     },
     model::{
         reflect::{Edit, EnumTable, Field, Json, MessageTable, Reflect, Section, Shape, Slot, Type},
@@ -144,7 +144,7 @@ impl Decoder<'_> {
                 Misfit::Spelling(table) => {
                     let message = format!("{} is not a known value of `{}`", quoted(written), field.key);
                     Violation::new(rule, trail.to_path(), message)
-                        .with_help(choose_from(written, table.spellings()))
+                        .with_help(advice::unknown_value(written, table))
                 }
                 Misfit::Time(error) => {
                     let help = hidden_cause(written).map_or(error.advice.clone(), str::to_owned);

@@ -7,7 +7,9 @@ use super::{
     identify::{self, Identity},
 };
 use crate::{
-    diagnostic::{Diagnostic, FieldPath, Listing, Renames, Rule, Trail, Unread, Violation},
+    diagnostic::{
+        Diagnostic, FieldPath, Listing, Location, Renames, Rule, Severity, Trail, Unread, Violation,
+    },
     model::{
         reflect::{Reflect, Section},
         resource::{AnyResource, AsResource, Kind, Parts, Version},
@@ -188,6 +190,15 @@ impl<'a> Document<'a> {
         self.problems.append(&mut listing.found);
     }
 
+    /// A newer release may have written an object in a cluster, and no status may keep a controller from its spec.
+    pub(crate) fn tolerate_as_stored(&mut self) {
+        for problem in &mut self.problems {
+            if problem.rule == Rule::UnknownField || problem.path.is_in_status() {
+                problem.severity = Severity::Warning;
+            }
+        }
+    }
+
     fn stand_in(&mut self, kind: Kind) -> AnyResource {
         let mut resource = (kind.in_version(Version::V1alpha1).new)();
         let metadata = |key| self.tree.get("metadata")?.text_at(key).map(str::to_owned);
@@ -210,6 +221,12 @@ impl<'a> Document<'a> {
     /// Returns what could not be read into the typed value. After 1,000 problems, one of each rule counts the rest.
     pub fn problems(&self) -> Vec<Diagnostic> {
         self.problems.iter().map(|problem| self.diagnostic(problem.clone())).collect()
+    }
+
+    /// Returns where a field is in the document's text, or where its nearest parent is if the field is missing.
+    /// A document that did not come from a text has no places.
+    pub fn locate(&self, path: &FieldPath) -> Option<Location> {
+        Some(self.origin.as_ref()?.source.location(Locator::new(&self.tree).span(path, false)))
     }
 
     /// Returns the paths of the keys that were written twice. Only their last values are kept.

@@ -1,5 +1,7 @@
 //! Moves a resource between API versions.
 
+use std::collections::BTreeSet;
+
 use crate::{
     diagnostic::{FieldPath, Trail},
     model::{
@@ -12,14 +14,16 @@ use crate::{
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum ConvertError {
-    /// Fields are set that the target version lacks.
-    #[error("{version} has no place for {}", list(.fields))]
+    /// Fields are set that the target version lacks, or a `kube::Object` has some that no version can hold.
+    #[error("{} has no place for {}", if *.is_unread { "the typed value" } else { .version.name() }, list(.fields))]
     #[non_exhaustive]
     WouldDrop {
         /// The target version.
         version: Version,
         /// Every such field.
         fields: Vec<FieldPath>,
+        /// Whether none of them could be read in the first place, so that the version is not to blame.
+        is_unread: bool,
     },
     /// The resource is of another kind than the one asked for.
     #[error("the resource is of kind {found}, not {wanted}")]
@@ -38,6 +42,8 @@ fn list(fields: &[FieldPath]) -> String {
 
 /// Converts a resource to its kind's type in another version, or names every field that would be lost.
 ///
+/// What a `kube::Object`'s status holds beyond its type is no such loss: other controllers write there, and the object keeps it.
+///
 /// ```
 /// use blanketops_contract::{convert, environments::{v1, v1alpha1}};
 ///
@@ -51,8 +57,11 @@ fn list(fields: &[FieldPath]) -> String {
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn convert<K: ContractKind>(resource: &impl AsResource) -> Result<K, ConvertError> {
-    let (converted, dropped) = convert_lossy(resource)?;
-    refuse_loss(converted, K::VERSION, dropped)
+    let (converted, mut dropped) = convert_lossy(resource)?;
+    let unread: BTreeSet<_> = resource.parts().problems.iter().map(|problem| &problem.path).collect();
+    dropped.retain(|path| !(path.is_in_status() && unread.contains(path)));
+    let is_unread = dropped.iter().all(|path| unread.contains(path));
+    refuse_loss(converted, K::VERSION, dropped, is_unread)
 }
 
 /// Like [`convert`], but drops the fields that the target lacks, and returns their paths.
@@ -69,8 +78,17 @@ pub fn convert_lossy<K: ContractKind>(
     Ok((converted, unheld.chain(changes.dropped).collect()))
 }
 
-fn refuse_loss<T>(converted: T, version: Version, fields: Vec<FieldPath>) -> Result<T, ConvertError> {
-    if fields.is_empty() { Ok(converted) } else { Err(ConvertError::WouldDrop { version, fields }) }
+fn refuse_loss<T>(
+    converted: T,
+    version: Version,
+    fields: Vec<FieldPath>,
+    is_unread: bool,
+) -> Result<T, ConvertError> {
+    if fields.is_empty() {
+        Ok(converted)
+    } else {
+        Err(ConvertError::WouldDrop { version, fields, is_unread })
+    }
 }
 
 impl AnyResource {
@@ -82,7 +100,7 @@ impl AnyResource {
     /// Converts the resource to a version, or names every field that would be lost.
     pub fn to_version(&self, version: Version) -> Result<Self, ConvertError> {
         let (converted, dropped) = self.to_version_lossy(version);
-        refuse_loss(converted, version, dropped)
+        refuse_loss(converted, version, dropped, false)
     }
 
     /// Converts the resource to a version, and returns the paths of the fields that it dropped.

@@ -12,7 +12,7 @@ use crate::{
 pub const GROUP: &str = "strata.huybrechts.xyz";
 
 /// A strata deployment manifest in one of its two shapes.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Manifest {
     /// The shape of strata's schema page.

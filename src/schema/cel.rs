@@ -72,6 +72,11 @@ pub fn keep_unchanged(root: &'static MessageTable, rule: &Immutable) -> Option<V
         Some((path, value)) => format!("{} != '{value}' || ", or_zero("oldSelf", path, root.field_at(path)?)),
         None => String::new(),
     };
+    let mut same_run = Vec::new();
+    for path in rule.within {
+        leaves_unchanged(path, root.field_at(path)?, &mut same_run);
+    }
+    let unless = same_run.iter().fold(unless, |unless, test| format!("{unless}!({test}) || "));
     Some(json!({
         "rule": format!("{unless}{}", unchanged.join(" && ")),
         "message": rule.message,

@@ -69,7 +69,7 @@ pub fn crd(kind: Kind, options: &CrdOptions) -> Value {
     json!({
         "apiVersion": "apiextensions.k8s.io/v1",
         "kind": "CustomResourceDefinition",
-        "metadata": {"name": format!("{}.{}", kind.plural(), kind.group())},
+        "metadata": {"name": kind.crd_name()},
         "spec": {
             "group": kind.group(),
             "scope": "Namespaced",

@@ -34,6 +34,10 @@ impl<'t, 'a> Locator<'t, 'a> {
             let found = match step {
                 Step::Field(key) => self.entry(node, key).map(|entry| (&entry.value, entry.key_span)),
                 Step::Key(key) => self.entry(node, key).map(|entry| (&entry.value, entry.key_span)),
+                // A path's text does not tell an index from a map's key of digits.
+                Step::Index(index) if node.is_map() => {
+                    self.entry(node, &index.to_string()).map(|entry| (&entry.value, entry.key_span))
+                }
                 Step::Index(index) => node.items().get(*index).map(|item| (item, item.span)),
             };
             let Some(found) = found else { return holder };

@@ -15,6 +15,8 @@ pub struct Immutable {
     pub path: &'static str,
     /// A field and the value that it must have had, if the rule does not always hold.
     pub once: Option<(&'static str, &'static str)>,
+    /// The fields that tell one run from the next. The rule holds only while they stay the same.
+    pub within: &'static [&'static str],
     pub message: &'static str,
 }
 
@@ -23,19 +25,22 @@ pub static IMMUTABLE: [Immutable; 3] = [
         kind: Kind::GitHubEvent,
         path: "spec.contract",
         once: None,
+        within: &[],
         message: "a GitHubEvent's contract cannot change: create another event",
     },
     Immutable {
         kind: Kind::Package,
         path: "spec.contract.name",
         once: None,
+        within: &[],
         message: "a Package's `name` cannot change: create another Package",
     },
     Immutable {
         kind: Kind::Build,
         path: "status.image",
         once: Some(("status.phase", "Succeeded")),
-        message: "a succeeded Build's `status.image` cannot change",
+        within: &["status.phase", "status.executionRef", "status.startTime"],
+        message: "a succeeded run's `status.image` cannot change: give a new run its own `status.executionRef`",
     },
 ];
 
@@ -86,7 +91,9 @@ fn forbidden_changes(old: Parts<'_>, new: Parts<'_>) -> Vec<Violation> {
         )];
     }
     let applies = |rule: &&Immutable| {
-        rule.kind == is && rule.once.is_none_or(|(path, value)| old.view().at(path).text() == value)
+        rule.kind == is
+            && rule.once.is_none_or(|(path, value)| old.view().at(path).text() == value)
+            && rule.within.iter().all(|path| old.view().at(path).value == new.view().at(path).value)
     };
     let mut violations = Vec::new();
     for rule in IMMUTABLE.iter().filter(applies) {

@@ -140,3 +140,18 @@ fn a_request_may_name_a_release() {
         ResolveRequest { resources: text(old_spelling), platform: "0.8".into(), ..Default::default() };
     assert_eq!(call!(resolve, request).unwrap().secrets.unwrap().external_secrets.len(), 2);
 }
+
+#[test]
+fn the_service_has_the_users_rules() {
+    let service = Contract::new(SystemTime::now).checker(crate::custom_rules::checker());
+    let runtime = tokio::runtime::Builder::new_current_thread().build().unwrap();
+    for resources in [text(whole_shop()), typed(resources(&whole_shop()))] {
+        let mut client = ContractServiceClient::new(service.clone().into_service());
+        let response =
+            runtime.block_on(client.validate(ValidateRequest { resources, ..Default::default() })).unwrap();
+        assert_eq!(
+            response.get_ref().violations.iter().map(|found| &found.rule).collect::<Vec<_>>(),
+            ["team/port-80", "three-replicas"]
+        );
+    }
+}

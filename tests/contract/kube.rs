@@ -4,10 +4,10 @@ use blanketops_contract::{
     convert,
     delivery::adopt,
     environments::{v1, v1alpha1::Package},
-    kube::{Object, review},
+    kube::{Object, review, review_with},
     manifest::{self, Source},
 };
-use kube_core::{Resource, ResourceExt};
+use kube_core::{DynamicObject, Resource, ResourceExt, admission::AdmissionReview};
 use serde_json::{Value, json};
 use testkit::shop;
 
@@ -98,11 +98,15 @@ fn answer(old: Value, new: Value) -> Value {
 }
 
 fn answer_by(validator: &Validator, old: Value, new: Value) -> Value {
+    json!(review(request(old, new), validator))["response"].take()
+}
+
+fn request(old: Value, new: Value) -> AdmissionReview<DynamicObject> {
     let request = json!({"apiVersion": "admission.k8s.io/v1", "kind": "AdmissionReview", "request": {
         "uid": "7", "name": "shop", "operation": "UPDATE", "userInfo": {}, "object": new, "oldObject": old,
         "kind": {"group": "g", "version": "v", "kind": "K"}, "resource": {"group": "g", "version": "v", "resource": "r"},
     }});
-    json!(review(serde_json::from_value(request).unwrap(), validator))["response"].take()
+    serde_json::from_value(request).unwrap()
 }
 
 #[test]
@@ -152,4 +156,30 @@ fn a_release_sees_an_object_as_it_is_stored() {
         [Value::Null, json!("spec.contract.packageName")]
     );
     assert_eq!(cause(Value::Null, data("domain", &[("      enforced: false\n", "")])), "spec.contract.mtls");
+}
+
+#[test]
+fn an_old_error_may_move_in_its_list_but_not_multiply() {
+    let (bad, nameless, good) =
+        (json!({"name": "a", "email": "a"}), json!({"email": "b@h"}), json!({"name": "c", "email": "c@h"}));
+    let package = |maintainers: Value| {
+        crate::releases::changed(data("package", &[]), &json!({"maintainers": maintainers}))
+    };
+    let allowed = |new| answer(package(json!([bad, nameless, good])), package(new))["allowed"] == true;
+    assert!(allowed(json!([good, nameless, good, bad])) && allowed(json!([nameless])));
+    assert!(!allowed(json!([bad, bad])) && !allowed(json!([bad, nameless, {"email": "new@h"}])));
+}
+
+#[test]
+fn a_review_has_the_users_rules_for_one_resource() {
+    let response = json!(review_with(
+        request(Value::Null, data("serviceunit", &[])),
+        &crate::custom_rules::checker()
+    ))["response"]
+        .take();
+    assert!(
+        response["allowed"] == false
+            && response["status"]["message"].as_str().unwrap().contains("[three-replicas]"),
+        "{response}"
+    );
 }

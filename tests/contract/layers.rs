@@ -14,7 +14,7 @@ const LAYERS: [&[&str]; 8] = [
     &["schema", "strata"],
 ];
 /// These serve the rest to another ecosystem, and nothing imports them.
-const ADAPTERS: [&str; 2] = ["kube", "grpc"];
+const ADAPTERS: [&str; 3] = ["kube", "grpc", "testing"];
 
 fn rank(folder: &str) -> Option<usize> {
     let layer = LAYERS.iter().position(|layer| layer.contains(&folder));

@@ -3,18 +3,23 @@
 mod compat;
 mod conversion;
 mod cost;
+mod custom_rules;
 mod dialect;
 mod encodings;
+mod every_kind;
 #[cfg(feature = "grpc")]
 mod grpc;
 #[cfg(feature = "kube")]
 mod kube;
+#[cfg(feature = "kube")]
+mod kube_status;
 mod layers;
 mod literals;
 mod ownership;
 mod patches;
 mod phase;
 mod reading;
+mod references;
 mod releases;
 mod respelling;
 mod rules;

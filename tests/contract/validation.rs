@@ -115,6 +115,17 @@ fn updates_keep_what_is_immutable() {
         ["status.image"]
     );
     assert!(changes("build", "status: {phase: Running, image: a}", ("image: a", "image: b")).is_empty());
+    for rebuild in [
+        "Running, image: ''",
+        "Succeeded, image: b, executionRef: second",
+        "Succeeded, image: b, startTime: '2026-03-01T10:00:00Z'",
+    ] {
+        assert!(
+            changes("build", "status: {phase: Succeeded, image: a}", ("Succeeded, image: a", rebuild))
+                .is_empty(),
+            "{rebuild}"
+        );
+    }
     assert!(changes("package", "", ("v1.4.0", "v1.5.0")).is_empty());
 }
 
@@ -124,10 +135,7 @@ fn a_valid_resource_costs_no_allocation() {
         .into_iter()
         .map(|name| testkit::full(&name))
         .filter(|full| full.violations().is_empty());
-    let shop = resources(&testkit::whole_shop());
-    let shop = shop
-        .iter()
-        .flat_map(|resource| Version::ALL.iter().map(|&version| resource.to_version(version).unwrap()));
+    let shop = Version::ALL.iter().flat_map(|&version| blanketops_contract::testing::application(version));
     let valid: Vec<AnyResource> = shop.chain(exported).collect();
     assert!(valid.len() > 27);
     assert_eq!(

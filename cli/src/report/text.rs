@@ -26,7 +26,7 @@ pub fn write_entry(entry: &Entry<'_>, out: &mut Out<'_>) -> io::Result<()> {
     // An excerpt is short already, and is not to be cut again.
     let renderer = if out.has_colour { Renderer::styled() } else { Renderer::plain() }.term_width(1000);
     let level = if violation.is_error() { Level::ERROR } else { Level::WARNING };
-    let title = level.primary_title(&violation.message).id(violation.rule.name());
+    let title = level.primary_title(&violation.message).id(violation.rule_name());
     let help = violation.help.iter().map(|help| Level::HELP.message(help));
     let origin = entry.subject.as_ref().and_then(|subject| subject.origin.as_deref());
     let origin =

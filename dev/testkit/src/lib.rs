@@ -48,7 +48,7 @@ pub fn releases() -> Vec<PathBuf> {
 
 /// The name of each file of the test shop, without `.yaml`.
 ///
-/// Unlike `examples/shop`, it has only the fields of `v1`, and is written for the contract and not for a platform.
+/// It is the one that the feature `testing` hands out. Unlike `examples/shop`, it has only the fields of `v1`, and is written for the contract and not for a platform.
 pub const SHOP: [&str; 9] = [
     "build",
     "deployment",
@@ -63,7 +63,7 @@ pub const SHOP: [&str; 9] = [
 
 /// One file of the test shop, edited.
 pub fn shop(kind: &str, edits: &[(&str, &str)]) -> String {
-    edited(&read(format!("dev/testkit/shop/{kind}.yaml")), edits)
+    edited(&read(format!("src/testing/shop/{kind}.yaml")), edits)
 }
 
 /// All of the test shop as one stream.

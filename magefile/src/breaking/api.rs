@@ -11,7 +11,9 @@ pub fn hold(release: &Path) -> Result<()> {
     let commit = released_commit(release)?;
     shell::output(&format!("git cat-file -e {commit}"))
         .with_context(|| format!("this clone lacks the commit of {name}: run `git fetch --unshallow`"))?;
-    for feature in FEATURES {
+    let manifest = shell::output(&format!("git show {commit}:Cargo.toml"))?;
+    let was_released = |feature: &&str| feature.is_empty() || manifest.contains(&format!("\n{feature} = ["));
+    for feature in FEATURES.into_iter().filter(was_released) {
         // Cargo's rules would let 0.2 break 0.1, and ours do not.
         let mut check = shell::command(&format!(
             "cargo-semver-checks semver-checks --package blanketops-contract --baseline-rev {commit}

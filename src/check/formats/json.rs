@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use super::write_array;
 use crate::{
-    check::{Entry, Place, Report, Subject, Summary},
+    check::{Entry, Place, Report, Subject},
     diagnostic::text::printable,
     syntax::{self, Node},
 };
@@ -12,12 +12,7 @@ use crate::{
 impl Report<'_> {
     /// Writes what `check --format json` prints: the summary, and one diagnostic a line.
     pub fn write_json(&self, mut out: impl Write) -> io::Result<()> {
-        let Summary { files, valid, invalid, skipped, errors, warnings } = self.summary;
-        write!(
-            out,
-            r#"{{"summary":{{"files":{files},"valid":{valid},"invalid":{invalid},"skipped":{skipped},"#
-        )?;
-        write!(out, r#""errors":{errors},"warnings":{warnings}}},"diagnostics":"#)?;
+        write!(out, r#"{{"summary":{},"diagnostics":"#, serde_json::to_string(&self.summary)?)?;
         write_array(self.entries.iter().map(|entry| diagnostic(entry).to_json()), &mut out)?;
         writeln!(out, "}}")
     }
@@ -35,7 +30,7 @@ fn diagnostic<'a>(entry: &'a Entry<'_>) -> Node<'a> {
     let violation = &entry.violation;
     let what = [
         ("severity", Some(Node::text(violation.severity.to_string()))),
-        ("rule", Some(Node::text(violation.rule.name()))),
+        ("rule", Some(Node::text(violation.rule_name()))),
         ("message", Some(Node::text(&violation.message))),
         ("help", violation.help.as_ref().map(Node::text)),
     ];

@@ -1,6 +1,7 @@
 //! The report as SARIF 2.1.0, for code scanning.
 
 use std::{
+    collections::BTreeMap,
     io::{self, Write},
     path::Path,
 };
@@ -11,7 +12,7 @@ use serde_json::{Value, json};
 use super::write_array;
 use crate::{
     check::{Entry, Place, Report},
-    diagnostic::Rule,
+    diagnostic::{CustomIdentity, Rule},
 };
 
 /// GitHub refuses a run with more.
@@ -23,7 +24,15 @@ const NOT_IN_A_URI_PATH: &AsciiSet =
 impl Report<'_> {
     /// Writes what `check --format sarif` prints. Of more than 25,000 entries it keeps the errors first.
     pub fn write_sarif(&self, mut out: impl Write) -> io::Result<()> {
-        let rules: Value = Rule::ALL.iter().map(|&rule| descriptor(rule)).collect();
+        let custom: BTreeMap<_, _> = self
+            .entries
+            .iter()
+            .filter_map(|entry| entry.violation.custom.as_deref())
+            .map(|rule| (&rule.name, rule))
+            .collect();
+        let rules =
+            Rule::ALL.iter().map(|&rule| descriptor(rule)).chain(custom.into_values().map(custom_descriptor));
+        let rules: Vec<Value> = rules.collect();
         let tool =
             json!({"driver": {"name": "blanketops", "version": env!("CARGO_PKG_VERSION"), "rules": rules}});
         write!(out, r#"{{"$schema":"https://json.schemastore.org/sarif-2.1.0.json","version":"2.1.0","#)?;
@@ -37,7 +46,7 @@ impl Report<'_> {
         } else {
             errors_first.take(MAX_RESULTS).collect()
         };
-        write_array(listed.into_iter().map(|entry| result(entry).to_string()), &mut out)?;
+        write_array(listed.into_iter().map(|entry| result(entry, &rules).to_string()), &mut out)?;
         if left_out > 0 {
             let text = format!("{left_out} more results are left out, as GitHub takes {MAX_RESULTS}");
             let notices = json!([{"level": "warning", "message": {"text": text}}]);
@@ -67,12 +76,23 @@ fn descriptor(rule: Rule) -> Value {
     })
 }
 
-fn result(entry: &Entry<'_>) -> Value {
+fn custom_descriptor(rule: &CustomIdentity) -> Value {
+    let summary = json!({"text": without_placeholders(&rule.summary)});
+    json!({
+        "id": rule.name,
+        "shortDescription": summary,
+        "fullDescription": summary,
+        "help": summary,
+        "defaultConfiguration": {"level": rule.severity},
+    })
+}
+
+fn result(entry: &Entry<'_>, rules: &[Value]) -> Value {
     // In a message, `[text](target)` is a link.
     let text = without_placeholders(&entry.full_message().replace("](", "] ("));
     let mut result = json!({
-        "ruleId": entry.violation.rule.name(),
-        "ruleIndex": Rule::ALL.iter().position(|&rule| rule == entry.violation.rule),
+        "ruleId": entry.violation.rule_name(),
+        "ruleIndex": rules.iter().position(|rule| rule["id"] == entry.violation.rule_name()),
         "level": entry.violation.severity.to_string(),
         "message": {"text": text},
         "locations": [location(&entry.place)],

@@ -2,7 +2,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::{Audit, placed, platform};
 use crate::{
-    delivery::summary::{Reference, Summary},
+    delivery::summary::{Link, Summary},
     diagnostic::{FieldPath, Rule, Violation},
     model::resource::Kind,
 };
@@ -46,7 +46,7 @@ pub fn membership(audit: &mut Audit<'_>) -> Composers {
             uncertain_namespaces.insert(summary.id.namespace());
         }
         for reference in &summary.references {
-            let (first, first_reference): (_, &Reference) = match audit.set.position(&reference.target) {
+            let (first, first_reference): (_, &Link) = match audit.set.position(&reference.target) {
                 Some(member) => {
                     composers[member] = claims[member].is_none().then_some(position);
                     *claims[member].get_or_insert((position, reference))

@@ -10,10 +10,13 @@ macro_rules! rules {
         #[non_exhaustive]
         pub enum Rule {
             $(#[doc = concat!("`", $name, "`: ", $summary)] $rule,)*
+            /// A [rule of the user's](crate::check::CustomRule), which [`Violation::rule_name`](crate::Violation::rule_name) names.
+            // Its number leaves room for the rules to come.
+            Custom = 1000,
         }
 
         impl Rule {
-            /// Every rule.
+            /// Every built-in rule.
             pub const ALL: &[Self] = &[$(Self::$rule,)*];
 
             pub(super) fn row(self) -> &'static Row {
@@ -26,7 +29,16 @@ macro_rules! rules {
                         reason: $reason,
                         example: include_str!(concat!("examples/", $name, ".diff")),
                     },
-                )*}
+                )*
+                    Self::Custom => &Row {
+                        name: "custom",
+                        severity: Severity::Error,
+                        scope: Scope::Resource,
+                        summary: "A resource breaks a rule of the user's.",
+                        reason: "Its author gives the reason.",
+                        example: "",
+                    },
+                }
             }
         }
     };
@@ -109,7 +121,7 @@ rules! {
         "A manifest that did not come from a cluster sets an Environment's `status.phase`.",
         "The phase is derived from the members, so what a person writes there is never true for long."),
     Immutable = ("immutable", Error, Update,
-        "An update changes a GitHubEvent's contract, a Package's `name` or a succeeded Build's `status.image`.",
+        "An update changes a GitHubEvent's contract, a Package's `name`, or the `status.image` of a run that has succeeded.",
         "These record what happened or identify what is installed, and other resources rely on them."),
     MissingReference = ("missing-reference", Error, Set,
         "A resource names another that is not in the set.",

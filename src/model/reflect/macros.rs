@@ -22,7 +22,7 @@ macro_rules! reflected_message {
             }
         }
 
-        impl Message for $message {
+        impl Reflected for $message {
             fn empty() -> &'static Self {
                 static EMPTY: std::sync::LazyLock<$message> = std::sync::LazyLock::new(Default::default);
                 &EMPTY

@@ -12,6 +12,6 @@ mod view;
 pub(crate) use debug::debug;
 pub(crate) use format::Format;
 pub(crate) use macros::{reflected_message, spelled_enum};
-pub(crate) use slot::{Edit, Message, Reflect, Slot, Value};
+pub(crate) use slot::{Edit, Reflect, Reflected, Slot, Value};
 pub(crate) use table::{EnumTable, EnumValue, Field, Json, MessageTable, Section, Shape, Type};
 pub(crate) use view::View;

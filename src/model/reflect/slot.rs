@@ -20,7 +20,7 @@ pub trait Reflect: Any + Debug + Send + Sync {
     }
 }
 
-pub trait Message: Reflect + Default + Clone {
+pub trait Reflected: Reflect + Default + Clone {
     #[doc(hidden)]
     fn empty() -> &'static Self;
 }
@@ -151,7 +151,7 @@ optional_scalars! {
     Duration => Duration, Duration;
 }
 
-impl<M: Message> Slot for M {
+impl<M: Reflected> Slot for M {
     fn get(&self) -> Value<'_> {
         Value::Message(self)
     }
@@ -161,7 +161,7 @@ impl<M: Message> Slot for M {
     }
 }
 
-impl<M: Message> Slot for Option<M> {
+impl<M: Reflected> Slot for Option<M> {
     fn get(&self) -> Value<'_> {
         self.as_ref().map_or(Value::Unset, |message| Value::Message(message))
     }

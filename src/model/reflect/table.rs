@@ -154,6 +154,8 @@ pub struct EnumTable {
 pub struct EnumValue {
     pub number: i32,
     pub spelling: &'static str,
+    /// How proto JSON spells it.
+    pub proto_name: &'static str,
     pub doc: &'static str,
 }
 

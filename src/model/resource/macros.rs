@@ -27,6 +27,11 @@ macro_rules! kinds {
             pub const fn plural(self) -> &'static str {
                 match self { $(Self::$kind => $plural,)* }
             }
+
+            /// The name of its CustomResourceDefinition.
+            pub(crate) const fn crd_name(self) -> &'static str {
+                match self { $(Self::$kind => concat!($plural, ".", $group),)* }
+            }
         }
     };
 }
@@ -39,16 +44,16 @@ macro_rules! resources {
         use $crate::{
             diagnostic::Unread,
             model::{
-                generated::common::v1::ObjectMeta,
+                generated::common::v1::{Condition, ObjectMeta},
                 reflect::Reflect,
-                resource::{AsResource, AsResourceMut, ContractKind, Parts, ResourceType, Sealed, Version},
+                resource::{AsResource, AsResourceMut, ContractKind, KindStatus, Parts, ResourceType, Sealed, Version},
             },
         };
 
         /// A resource of any kind and version.
         ///
         /// To read one kind in whichever version it came, use [`AnyResource::to`].
-        #[derive(Clone, Debug, PartialEq)]
+        #[derive(Clone, Debug, PartialEq, Eq, Hash)]
         #[non_exhaustive]
         pub enum AnyResource {
             $(#[doc = concat!("A `", $api_version, "` ", stringify!($kind), ".")] $variant(Box<$resource>),)*
@@ -149,6 +154,28 @@ macro_rules! resources {
 
                 fn status(&self) -> Option<&$status> {
                     self.status()
+                }
+
+                fn metadata_mut(&mut self) -> &mut ObjectMeta {
+                    self.metadata_mut()
+                }
+
+                fn contract_mut(&mut self) -> &mut $contract {
+                    self.contract_mut()
+                }
+
+                fn status_mut(&mut self) -> &mut $status {
+                    self.status_mut()
+                }
+            }
+
+            impl KindStatus for $status {
+                fn conditions(&self) -> &[Condition] {
+                    &self.conditions
+                }
+
+                fn conditions_mut(&mut self) -> &mut Vec<Condition> {
+                    &mut self.conditions
                 }
             }
 

@@ -4,11 +4,13 @@ mod any;
 pub(crate) mod encoding;
 mod kind;
 pub(crate) mod macros;
+mod status;
 mod traits;
 mod version;
 
 pub use encoding::{DecodeError, EncodeError};
 pub(crate) use kind::ResourceType;
+pub use status::KindStatus;
 pub use traits::{AsResource, AsResourceMut, ContractKind};
 pub(crate) use traits::{Parts, Sealed};
 pub use version::Version;

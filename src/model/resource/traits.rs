@@ -1,11 +1,11 @@
-use std::{rc::Rc, sync::Arc};
+use std::{fmt::Debug, hash::Hash, rc::Rc, sync::Arc};
 
-use super::{AnyResource, Kind, ResourceType, Version};
+use super::{AnyResource, Kind, KindStatus, ResourceType, Version};
 use crate::{
     diagnostic::{Unread, Violation},
     model::{
         generated::common::v1::ObjectMeta,
-        reflect::{Message, Reflect, View},
+        reflect::{Reflect, Reflected, View},
     },
 };
 
@@ -23,9 +23,11 @@ pub trait Sealed {}
 /// ```
 pub trait ContractKind:
     AsResourceMut
-    + Message
+    + Reflected
     + prost::Message
-    + PartialEq
+    + prost::Name
+    + Eq
+    + Hash
     + Into<AnyResource>
     + TryFrom<AnyResource, Error = AnyResource>
 {
@@ -41,9 +43,9 @@ pub trait ContractKind:
     const API_VERSION: &'static str;
 
     /// The type of `spec.contract`.
-    type Contract;
+    type Contract: prost::Name + Clone + Debug + Default + Eq + Hash + 'static;
     /// The type of `status`.
-    type Status;
+    type Status: KindStatus;
 
     /// Returns the metadata.
     fn metadata(&self) -> &ObjectMeta;
@@ -51,6 +53,13 @@ pub trait ContractKind:
     fn contract(&self) -> &Self::Contract;
     /// Returns the status, if there is one.
     fn status(&self) -> Option<&Self::Status>;
+
+    /// Returns the metadata for changing.
+    fn metadata_mut(&mut self) -> &mut ObjectMeta;
+    /// Returns `spec.contract` for changing, and adds it first if it is unset.
+    fn contract_mut(&mut self) -> &mut Self::Contract;
+    /// Returns the status for changing, and adds it first if it is unset.
+    fn status_mut(&mut self) -> &mut Self::Status;
 }
 
 /// Whatever holds a resource: a kind, an [`AnyResource`], a `kube::Object`, or a pointer to one of these.

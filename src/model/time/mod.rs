@@ -1,6 +1,7 @@
 //! `google.protobuf.Timestamp` and `Duration`, with their manifest and proto JSON spellings.
 
 mod duration;
+mod foreign;
 mod timestamp;
 
 pub use duration::Duration;

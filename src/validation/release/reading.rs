@@ -49,10 +49,7 @@ impl Release {
             Ok(tree) => Self::read(Some(self), tree, Listing::unlimited()),
             Err(fault) => Document::unreadable(*fault),
         };
-        // As for any object from a cluster, which a newer release may have written.
-        for problem in document.problems.iter_mut().filter(|problem| problem.rule == Rule::UnknownField) {
-            *problem = problem.clone().into_warning();
-        }
+        document.tolerate_as_stored();
         Document { standing: Standing::Typed, ..document }
     }
 

@@ -143,6 +143,8 @@ fn strict_crds_refuse_a_misspelled_key_and_a_change_of_what_is_immutable() {
     set_status(r#"{"phase":"Queued","image":"a","newer":1}"#).ending(0);
     set_status(r#"{"phase":"Succeeded","image":"b"}"#).ending(0);
     assert!(set_status(r#"{"image":"c"}"#).ending(1).err.contains("`status.image` cannot change"));
+    set_status(r#"{"image":"c","executionRef":"second"}"#).ending(0);
+    set_status(r#"{"phase":"Running","image":null}"#).ending(0);
 }
 
 /// The writer's YAML, and the reader's scalars, against kubectl's own reader.

@@ -4,6 +4,7 @@ mod agreement;
 mod cluster;
 mod corpus;
 mod crds;
+mod examples;
 mod front_ends;
 mod git_files;
 mod git_remote;
