@@ -113,7 +113,7 @@ export namespace v1alpha1 {
     contract?: unknown;
     /** The name of the latest run. */
     executionRef?: string | null;
-    /** The image that was pushed. It cannot change once the Build has succeeded. */
+    /** The image that was pushed. It cannot change once its run has succeeded. */
     image?: string | null;
     /** A summary of the state. */
     message?: string | null;
@@ -891,7 +891,7 @@ export namespace v1beta1 {
     contract?: unknown;
     /** The name of the latest run. */
     executionRef?: string | null;
-    /** The image that was pushed. It cannot change once the Build has succeeded. */
+    /** The image that was pushed. It cannot change once its run has succeeded. */
     image?: string | null;
     /** A summary of the state. */
     message?: string | null;
@@ -1621,7 +1621,7 @@ export namespace v1 {
     contract?: unknown;
     /** The name of the latest run. */
     executionRef?: string | null;
-    /** The image that was pushed. It cannot change once the Build has succeeded. */
+    /** The image that was pushed. It cannot change once its run has succeeded. */
     image?: string | null;
     /** A summary of the state. */
     message?: string | null;

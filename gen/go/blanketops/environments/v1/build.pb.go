@@ -638,7 +638,7 @@ type BuildStatus struct {
 	Contract string `protobuf:"bytes,2,opt,name=contract,proto3" json:"contract,omitempty"`
 	// The state of the latest run.
 	Phase v1.BuildPhase `protobuf:"varint,3,opt,name=phase,proto3,enum=blanketops.common.v1.BuildPhase" json:"phase,omitempty"`
-	// The image that was pushed. It cannot change once the Build has succeeded.
+	// The image that was pushed. It cannot change once its run has succeeded.
 	Image string `protobuf:"bytes,4,opt,name=image,proto3" json:"image,omitempty"`
 	// The name of the latest run.
 	ExecutionRef string `protobuf:"bytes,5,opt,name=execution_ref,json=executionRef,proto3" json:"execution_ref,omitempty"`

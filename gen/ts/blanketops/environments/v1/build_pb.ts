@@ -366,7 +366,7 @@ export type BuildStatus = Message<"blanketops.environments.v1.BuildStatus"> & {
   phase: BuildPhase;
 
   /**
-   * The image that was pushed. It cannot change once the Build has succeeded.
+   * The image that was pushed. It cannot change once its run has succeeded.
    *
    * @generated from field: string image = 4;
    */
