@@ -258,7 +258,9 @@ impl Scan<'_> {
             .is_empty()
             .then(|| self.text.rsplit('\n').next())
             .flatten();
+        // If those spaces are the block's only line, both readers give it one line end.
         if indicators.clone().any(|c| c == b'+')
+            && self.text[header..].matches('\n').nth(1).is_some()
             && last_line.is_some_and(|line| line.ends_with(' ') && line.trim().is_empty())
         {
             let message = "kubectl gives this block one more line end, for the spaces that end the file";
