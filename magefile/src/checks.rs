@@ -4,10 +4,10 @@ use anyhow::{Result, ensure};
 
 use crate::shell::{command, finish, output, run, target_folder};
 
-pub const FEATURES: [&str; 5] = ["", "strata", "kube", "grpc", "testing"];
+pub const FEATURES: [&str; 6] = ["", "strata", "kube", "grpc", "testing", "cel"];
 
 /// What a user of the library with no features must not have to compile.
-const HEAVY_CRATES: [&str; 5] = ["clap", "tokio", "tonic", "kube", "proptest"];
+const HEAVY_CRATES: [&str; 6] = ["cel", "clap", "tokio", "tonic", "kube", "proptest"];
 
 pub fn test() -> Result<()> {
     run("cargo test --locked")?;

@@ -165,6 +165,8 @@ impl<'a> Row<'a> {
             place: self.place(violation.span(), context),
             related: earlier.map(|span| self.place(span, context)),
             subject: context.subject.clone(),
+            roots: Vec::new(),
+            document: Some(self.checked),
             violation,
         }
     }

@@ -48,7 +48,12 @@ pub(super) struct Context {
     pub quotable: Arc<Quotable>,
 }
 
-impl Input<'_> {
+impl<'a> Input<'a> {
+    /// Takes a text without checking it, so that findings can be [placed](Self::place_of_value) in it.
+    pub fn unchecked(name: impl Into<String>, source: Source<'a>) -> Self {
+        Self { name: name.into(), path_in_repository: None, source, skipped: 0, checked: Vec::new() }
+    }
+
     /// Returns the name that it was read under.
     pub fn name(&self) -> &str {
         &self.name

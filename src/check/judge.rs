@@ -104,10 +104,7 @@ impl Checker {
 
     /// Applies the rules between resources. Of two that clash, the later is at fault.
     pub(crate) fn judge_together(&self, documents: &[&Judged]) -> Together {
-        let mut resources = match self.validator.release {
-            Some(release) => ResourceSet::for_platform(release, &self.default_namespace),
-            None => ResourceSet::with_default_namespace(&self.default_namespace),
-        };
+        let mut resources = self.empty_set();
         let mut document_at = Vec::new();
         for (index, document) in documents.iter().enumerate() {
             if let Some(summary) = &document.summary {
@@ -141,6 +138,13 @@ impl Checker {
         Together { resources, findings, omitted }
     }
 
+    pub(super) fn empty_set(&self) -> ResourceSet {
+        match self.validator.release {
+            Some(release) => ResourceSet::for_platform(release, &self.default_namespace),
+            None => ResourceSet::with_default_namespace(&self.default_namespace),
+        }
+    }
+
     /// `members` are the documents of the set's resources, in its order.
     fn apply_custom_rules(
         &self,
@@ -150,6 +154,10 @@ impl Checker {
     ) -> ResourceSet {
         let values = members.iter().map(|member| member.kept.as_ref().map(|kept| Arc::clone(&kept.resource)));
         let catalog = Catalog::of_parts(resources, values.collect());
+        #[cfg(feature = "cel")]
+        let catalog = catalog.with_gaps(|position| {
+            members[position].kept.as_ref().is_some_and(|kept| !kept.unread.is_empty())
+        });
         for (position, member) in members.iter().enumerate().filter(|(_, member)| member.was_read) {
             let (Some(kept), Some(id)) = (&member.kept, catalog.id(position)) else { continue };
             for rule in self.custom_rules.iter().filter(|rule| rule.needs_set) {

@@ -15,7 +15,11 @@
 //! assert_eq!(report.entries[0].place.input.name(), "route.yaml");
 //! ```
 
+mod amend;
 mod assemble;
+#[cfg(feature = "cel")]
+mod cel;
+mod changes;
 mod checker;
 mod custom;
 mod excerpt;
@@ -28,10 +32,13 @@ mod patches;
 mod quotable;
 mod report;
 mod silence;
+mod sources;
 mod subject;
 #[cfg(feature = "kube")]
 mod update;
 
+#[cfg(feature = "cel")]
+pub use cel::{CelError, CelRule, Expression};
 pub use checker::Checker;
 pub use custom::{CustomRule, Findings, RuleNameError};
 pub use excerpt::Excerpt;

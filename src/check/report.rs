@@ -2,7 +2,7 @@
 
 use std::{fmt, sync::Arc};
 
-use super::{Input, Subject, quotable::Quotable};
+use super::{Input, Subject, input::Checked, quotable::Quotable};
 use crate::{
     delivery::ResourceSet,
     diagnostic::{
@@ -39,6 +39,8 @@ pub struct Summary {
     pub errors: usize,
     /// The entries that are warnings.
     pub warnings: usize,
+    /// The findings that a baseline left out. Reports mention them only if there are any.
+    pub baselined: usize,
 }
 
 /// A violation with its place.
@@ -53,6 +55,10 @@ pub struct Entry<'a> {
     pub related: Option<Place<'a>>,
     /// In which resource, if the document names its kind.
     pub subject: Option<Arc<Subject>>,
+    /// The kustomizations and charts in whose rendered form it was found. A [`Checker`](super::Checker) leaves this empty.
+    pub roots: Vec<String>,
+    /// The document that it makes invalid, if it is an error.
+    pub(super) document: Option<&'a Checked>,
 }
 
 /// A stretch of an input.
@@ -69,17 +75,20 @@ pub struct Place<'a> {
 /// Writes the line that ends a report: `2 files: 8 valid, 1 invalid, 0 skipped; 1 error, 0 warnings`.
 impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { files, valid, invalid, skipped, errors, warnings } = *self;
+        let Self { files, valid, invalid, skipped, errors, warnings, baselined } = *self;
         write!(f, "{}: {valid} valid, {invalid} invalid, {skipped} skipped; ", counted(files, "file"))?;
-        write!(f, "{}, {}", counted(errors, "error"), counted(warnings, "warning"))
+        write!(f, "{}, {}", counted(errors, "error"), counted(warnings, "warning"))?;
+        if baselined > 0 { write!(f, ", {baselined} more in the baseline") } else { Ok(()) }
     }
 }
 
 impl serde::Serialize for Summary {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let Self { files, valid, invalid, skipped, errors, warnings } = *self;
+        let Self { files, valid, invalid, skipped, errors, warnings, baselined } = *self;
         let counts = [("files", files), ("valid", valid), ("invalid", invalid), ("skipped", skipped)];
-        serializer.collect_map(counts.into_iter().chain([("errors", errors), ("warnings", warnings)]))
+        let findings = [("errors", errors), ("warnings", warnings)];
+        let baselined = (baselined > 0).then_some(("baselined", baselined));
+        serializer.collect_map(counts.into_iter().chain(findings).chain(baselined))
     }
 }
 

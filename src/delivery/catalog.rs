@@ -27,6 +27,9 @@ pub struct Catalog {
     set: ResourceSet,
     /// By position in the set. A document that was wrongly named counts as existing, and has no value.
     values: Vec<Option<Arc<AnyResource>>>,
+    /// The positions of the values that lack a field because it could not be read.
+    #[cfg(feature = "cel")]
+    with_gaps: std::collections::BTreeSet<usize>,
 }
 
 /// Why a ServiceUnit has no image to run.
@@ -59,7 +62,17 @@ impl Catalog {
     }
 
     pub(crate) fn of_parts(set: ResourceSet, values: Vec<Option<Arc<AnyResource>>>) -> Self {
-        Self { set, values }
+        Self {
+            set,
+            values,
+            #[cfg(feature = "cel")]
+            with_gaps: Default::default(),
+        }
+    }
+
+    #[cfg(feature = "cel")]
+    pub(crate) fn with_gaps(self, has_gaps: impl Fn(usize) -> bool) -> Self {
+        Self { with_gaps: (0..self.values.len()).filter(|&position| has_gaps(position)).collect(), ..self }
     }
 
     pub(crate) fn into_set(self) -> ResourceSet {
@@ -108,6 +121,23 @@ impl Catalog {
             ("build", "", Some(build)) => self.image_pushed_by(build),
             _ => Err(ImageError::NoSource),
         }
+    }
+
+    /// The Environment that composes a resource, in the version that it was written in.
+    #[cfg(feature = "cel")]
+    pub(crate) fn environment_of(&self, resource: &AnyResource) -> Option<&AnyResource> {
+        let id = self.set.environments_of(&ResourceId::of(resource)).into_iter().next()?;
+        self.values[self.set.look_up(&id)?].as_deref()
+    }
+
+    #[cfg(feature = "cel")]
+    pub(crate) fn has_gaps_in(&self, resource: &AnyResource) -> bool {
+        self.set.look_up(&ResourceId::of(resource)).is_some_and(|position| self.with_gaps.contains(&position))
+    }
+
+    #[cfg(feature = "cel")]
+    pub(crate) fn default_namespace(&self) -> &str {
+        &self.set.default_namespace
     }
 
     fn image_pushed_by(&self, id: ResourceId) -> Result<String, ImageError> {

@@ -19,7 +19,7 @@ use crate::{
 
 #[derive(Debug)]
 pub struct Summary {
-    pub(super) id: ResourceId,
+    pub(crate) id: ResourceId,
     /// Its namespace could not be read, so nothing is known to be beside it.
     pub(super) is_placeless: bool,
     pub(super) uid: CompactString,

@@ -29,6 +29,29 @@ impl FieldPath {
         self.0.is_empty()
     }
 
+    /// Returns the path as a JSON pointer, which `serde_json::Value::pointer` and a JSON patch take.
+    pub fn to_pointer(&self) -> String {
+        let escaped = |key: &str| format!("/{}", key.replace('~', "~0").replace('/', "~1"));
+        let token = |step: &Step| match step {
+            Step::Field(key) => escaped(key),
+            Step::Key(key) => escaped(key),
+            Step::Index(index) => format!("/{index}"),
+        };
+        self.0.iter().map(token).collect()
+    }
+
+    /// Makes the path that a JSON pointer stands for, in a document of any kind.
+    pub fn from_pointer(pointer: &str) -> Self {
+        let step = |token: &str| match token.parse() {
+            Ok(index) if token == format!("{index}") => Step::Index(index),
+            _ if token.bytes().all(|byte| byte.is_ascii_alphanumeric()) => {
+                Step::Field(token.to_owned().into())
+            }
+            _ => Step::Key(token.replace("~1", "/").replace("~0", "~")),
+        };
+        Self(pointer.split('/').skip(1).map(step).collect())
+    }
+
     /// Whether it is the status, or a part of that.
     pub(crate) fn is_in_status(&self) -> bool {
         matches!(self.0.first(), Some(Step::Field(key)) if key == "status")

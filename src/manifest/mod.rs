@@ -21,7 +21,7 @@ mod advice;
 mod decode;
 mod document;
 mod documents;
-mod duplicates;
+pub(crate) mod duplicates;
 mod error;
 mod identify;
 mod lists;

@@ -56,7 +56,8 @@ fn violations(rule: Rule, text: Vec<u8>) -> Vec<Violation> {
 
 #[test]
 fn each_example_breaks_just_its_rule_and_then_none() {
-    for &rule in Rule::ALL {
+    // The examples about a repository need a renderer, so the end-to-end tests run those.
+    for &rule in Rule::ALL.iter().filter(|rule| rule.scope() != Scope::Repository) {
         let [broken, mended] = testkit::example(rule).map(|text| violations(rule, text));
         assert!(
             !broken.is_empty() && broken.iter().all(|violation| violation.rule == rule),

@@ -6,7 +6,7 @@ use super::write_array;
 use crate::{
     check::{Entry, Place, Report, Subject},
     diagnostic::text::printable,
-    syntax::{self, Node},
+    syntax::{self, Data, Node},
 };
 
 impl Report<'_> {
@@ -39,6 +39,11 @@ fn diagnostic<'a>(entry: &'a Entry<'_>) -> Node<'a> {
         ("resource", entry.subject.as_deref().map(resource)),
         ("related", entry.related.as_ref().map(|place| object(position(place)))),
         ("origin", entry.origin().map(Node::text)),
+        (
+            "roots",
+            (!entry.roots.is_empty())
+                .then(|| Data::List(entry.roots.iter().map(Node::text).collect()).into()),
+        ),
     ];
     object(what.into_iter().chain(position(&entry.place)).chain(context))
 }

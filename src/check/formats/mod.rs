@@ -23,6 +23,7 @@ impl Entry<'_> {
             violation.help.as_ref().map(|help| format!("help: {help}")),
             self.related.as_ref().map(|related| format!("see also {related}")),
             self.origin().map(|origin| format!("kustomize made this from {origin}")),
+            (!self.roots.is_empty()).then(|| format!("rendered in {}", printable(&self.roots.join(", ")))),
         ];
         lines.into_iter().flatten().collect::<Vec<_>>().join("\n")
     }

@@ -26,6 +26,8 @@ pub enum Scope {
     Strata,
     /// What a [`Release`](crate::Release) of the platform does. These apply only when one is named.
     Platform,
+    /// A repository of manifests: how it renders, and how it has changed.
+    Repository,
 }
 
 struct Row {

@@ -8,7 +8,8 @@ use std::{borrow::Cow, fmt};
 
 pub(crate) use parse_error::ParseEnumError;
 pub use redact::redact;
-pub(crate) use suggest::{closest, is_respelling};
+pub use suggest::closest;
+pub(crate) use suggest::is_respelling;
 
 /// Returns the text on one line, with credentials masked and control and invisible characters escaped.
 ///

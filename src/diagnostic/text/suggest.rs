@@ -1,5 +1,5 @@
-/// The choice that the writer most likely meant.
-pub(crate) fn closest<'a>(written: &str, choices: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+/// Returns the choice that the writer most likely meant, if one is near.
+pub fn closest<'a>(written: &str, choices: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let mut choices: Vec<_> =
         choices.into_iter().filter(|choice| written.len() <= 2 * choice.len() + 8).collect();
     choices.sort_unstable();
