@@ -1,6 +1,6 @@
 - id: blanketops-check
   name: blanketops check
-  description: Validates BlanketOps resources. It needs the blanketops command on the PATH.
+  description: Validates BlanketOps resources. It takes the settings of blanketops.toml, and needs the blanketops command on the PATH.
   entry: blanketops check
   language: system
   # Deleting a file can break a reference, and pre-commit lists no deleted file.

@@ -1,11 +1,16 @@
 //! The `blanketops` command. All of the project's I/O is here.
 
+mod baseline;
 mod commands;
+mod earlier;
 mod inputs;
 mod options;
 mod output;
+mod process;
 mod remote;
+mod render;
 mod report;
+mod settings;
 
 use std::process::ExitCode;
 

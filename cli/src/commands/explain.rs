@@ -4,11 +4,13 @@ use anyhow::{Result, anyhow};
 use blanketops_contract::{
     Kind, Release, ReleaseNote, Rule, Scope,
     schema::{Description, describe},
+    text::printable,
 };
 
 use crate::{
     options::Platform,
     output::{self, BAD, Exit, GOOD, HEADING, Out},
+    settings::{self, file},
 };
 
 const WIDTH: usize = 80;
@@ -20,20 +22,37 @@ pub struct Arguments {
     topic: Option<String>,
     #[command(flatten)]
     platform: Platform,
+    #[command(flatten)]
+    settings: settings::Choice,
 }
 
 impl Arguments {
     pub fn run(self) -> Result<Exit> {
-        let (roots, release) = (describe(), self.platform.release);
+        let settings = self.settings.load()?;
+        let (roots, release) = (describe(), self.platform.release.or(settings.platform));
+        let team_rules = &settings.file.rule;
+        let named = |topic| team_rules.iter().filter(move |rule| rule.name.get_ref() == topic);
         match self.topic.as_deref() {
             None => output::print(|out| {
                 write_index(&roots, out)?;
+                for rule in team_rules {
+                    writeln!(
+                        out,
+                        "  {:<24} {:<9}{}",
+                        rule.name.get_ref(),
+                        severity_of(rule),
+                        printable(&rule.message)
+                    )?;
+                }
                 writeln!(out)?;
                 match release {
                     Some(release) => write_notes(release, |_| true, out),
                     None => write_releases(out),
                 }
             })?,
+            Some(topic) if named(topic).next().is_some() => {
+                output::print(|out| named(topic).try_for_each(|rule| write_team_rule(rule, out)))?
+            }
             Some(topic) if roots.iter().any(|root| is_named(root, first_word(topic))) => {
                 explain_field(&roots, topic, release)?
             }
@@ -41,6 +60,7 @@ impl Arguments {
                 _ = first_word(topic).parse::<Kind>()?
             }
             Some(topic) => {
+                settings.check_rule_name(topic)?;
                 let rule: Rule = topic.parse()?;
                 output::print(|out| {
                     write_rule(rule, out)?;
@@ -167,6 +187,26 @@ fn write_rule(rule: Rule, out: &mut Out<'_>) -> io::Result<()> {
         Some(b'+') => writeln!(out, "  {}", out.paint(GOOD, line)),
         _ => writeln!(out, "  {line}"),
     })
+}
+
+fn severity_of(rule: &file::Rule) -> &'static str {
+    if rule.severity == Some(file::Severity::Warning) { "warning" } else { "error" }
+}
+
+fn write_team_rule(rule: &file::Rule, out: &mut Out<'_>) -> io::Result<()> {
+    writeln!(out, "{} ({}, from the settings file)\n", out.paint(HEADING, &rule.name), severity_of(rule))?;
+    let kinds: Vec<_> = rule.kinds.iter().map(ToString::to_string).collect();
+    let parts = [
+        ("message", Some(&rule.message)),
+        ("help", rule.help.as_ref()),
+        ("kinds", Some(&kinds.join(", "))),
+        ("when", rule.when.as_ref().map(|when| when.get_ref())),
+        ("require", Some(rule.require.get_ref())),
+    ];
+    for (label, text) in parts.into_iter().filter_map(|(label, text)| Some((label, text?))) {
+        writeln!(out, "  {label:<9}{}", printable(text))?;
+    }
+    Ok(())
 }
 
 fn write_field(root: &Description, field: &Description, out: &mut Out<'_>) -> io::Result<()> {

@@ -6,6 +6,7 @@ use blanketops_contract::schema;
 use crate::{
     options::Runtimes,
     output::{self, Exit},
+    settings,
 };
 
 #[derive(clap::Args)]
@@ -19,11 +20,14 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self) -> Result<Exit> {
-        let files = schema::files(&self.runtimes.validator());
-        for file in &files {
-            let path = self.out.join(&file.path);
-            let written = fs::create_dir_all(path.parent().unwrap_or(&self.out))
-                .and_then(|()| fs::write(&path, &file.text));
+        let of_contract =
+            schema::files(&self.runtimes.validator()).into_iter().map(|file| (file.path, file.text));
+        let files: Vec<_> =
+            of_contract.chain([("blanketops-settings.json".to_owned(), settings::json_schema()?)]).collect();
+        for (path, text) in &files {
+            let path = self.out.join(path);
+            let written =
+                fs::create_dir_all(path.parent().unwrap_or(&self.out)).and_then(|()| fs::write(&path, text));
             written.with_context(|| format!("cannot write {}", path.display()))?;
         }
         output::note("note", format_args!("wrote {} files to {}", files.len(), self.out.display()));

@@ -13,8 +13,8 @@ use blanketops_contract::{
 use serde_json::{Value, json};
 
 use crate::{
-    inputs::{self, Paths, environments},
-    options::Platform,
+    inputs::{self, environments},
+    options::{Paths, Platform},
     output::{self, Exit, HEADING, Out},
 };
 

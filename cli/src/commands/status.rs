@@ -14,8 +14,8 @@ use blanketops_contract::{
 use serde_json::{Value, json};
 
 use crate::{
-    inputs::{Paths, environments},
-    options::Platform,
+    inputs::environments,
+    options::{Paths, Platform},
     output::{self, Exit, Out},
     report::mermaid,
 };
@@ -46,12 +46,22 @@ impl Arguments {
     pub fn run(self) -> Result<Exit> {
         let (set, exit) = environments::load(&self.paths, &self.platform)?;
         output::print(|out| match self.format {
-            Format::Text => set.environments().enumerate().try_for_each(|(index, environment)| {
+            Format::Text => set.with_roots().enumerate().try_for_each(|(index, (roots, environment))| {
                 write!(out, "{}", if index == 0 { "" } else { "\n" })?;
+                if !roots.is_empty() {
+                    writeln!(out, "In {}:", printable(&roots.join(", ")))?;
+                }
                 write_tree(&environment, out)
             }),
             Format::Json => {
-                out.json(json!({"environments": set.environments().map(to_json).collect::<Value>()}))
+                let environments = set.with_roots().map(|(roots, environment)| {
+                    let mut described = to_json(environment);
+                    if !roots.is_empty() {
+                        described["roots"] = roots.into();
+                    }
+                    described
+                });
+                out.json(json!({"environments": environments.collect::<Value>()}))
             }
             Format::Mermaid => mermaid::write(set.environments(), out),
         })?;

@@ -1,38 +1,65 @@
 //! Loads the Environments that `status` and `secrets` work on.
 
 use anyhow::{Result, ensure};
-use blanketops_contract::{Rule, Scope, check::Entry, delivery::ResourceSet};
+use blanketops_contract::{
+    Rule, Scope,
+    check::Entry,
+    delivery::{Composition, ResourceSet},
+};
 
 use crate::{
-    inputs::Paths,
-    options::Platform,
+    options::{Paths, Platform},
     output::{self, Exit},
     report,
 };
 
+/// The resources of each set, after the roots that it was rendered from.
+pub struct Loaded(Vec<(Vec<String>, ResourceSet)>);
+
+impl Loaded {
+    pub fn with_roots(&self) -> impl Iterator<Item = (&[String], Composition<'_>)> {
+        self.0
+            .iter()
+            .flat_map(|(roots, set)| set.environments().map(move |environment| (&roots[..], environment)))
+    }
+
+    pub fn environments(&self) -> impl Iterator<Item = Composition<'_>> {
+        self.with_roots().map(|(_, environment)| environment)
+    }
+}
+
 /// Reports what could not be read, and goes on with the rest. Rule violations are `check`'s business.
-pub fn load(paths: &Paths, platform: &Platform) -> Result<(ResourceSet, Exit)> {
-    let checker = platform.checker().default_namespace(&paths.namespace);
-    let inputs = paths.read_without_patches(&checker)?;
-    let report = checker.report(inputs.read);
-    let was_not_read = |entry: &&Entry<'_>| match entry.violation.rule {
-        Rule::UnknownField => false,
-        Rule::Required => ["apiVersion", "kind", "items"].iter().any(|key| entry.violation.path == *key),
-        rule => rule.scope() == Scope::Reading,
-    };
-    let unread: Vec<_> = report.entries.iter().filter(was_not_read).collect();
+pub fn load(paths: &Paths, platform: &Platform) -> Result<(Loaded, Exit)> {
+    let selection = paths.select()?;
+    let inputs = selection.read_without_patches(&platform.checker(&selection.settings))?;
+    let (mut loaded, mut entries) = (Loaded(Vec::new()), Vec::new());
+    for set in &inputs.sets {
+        let report = set.checker.report(set.inputs);
+        entries.extend(report.entries);
+        loaded.0.push((set.roots.clone(), report.resources));
+    }
+    if let Some(rendering) = &inputs.rendering {
+        rendering.complete(&mut entries);
+    }
+
+    let unread: Vec<_> = entries.iter().filter(|entry| was_not_read(entry)).collect();
     output::print_aside(|out| unread.iter().try_for_each(|entry| report::text::write_entry(entry, out)));
-    for entry in report.entries.iter().filter(|entry| entry.violation.rule == Rule::DuplicateResource) {
+    for entry in entries.iter().filter(|entry| entry.violation.rule == Rule::DuplicateResource) {
         output::note(
             "warning",
             format_args!("{}: {}, and only the first counts", entry.place, entry.violation.message),
         );
     }
+    let is_missing_some = unread.iter().any(|entry| entry.violation.rule != Rule::RenderSkipped);
+    let exit = inputs.report_failures().max(Exit::errors_if(is_missing_some));
+    ensure!(exit != Exit::Clean || loaded.environments().next().is_some(), "no input holds an Environment");
+    Ok((loaded, exit))
+}
 
-    let exit = inputs.report_failures().max(Exit::errors_if(!unread.is_empty()));
-    ensure!(
-        exit != Exit::Clean || report.resources.environments().next().is_some(),
-        "no input holds an Environment"
-    );
-    Ok((report.resources, exit))
+fn was_not_read(entry: &Entry<'_>) -> bool {
+    match entry.violation.rule {
+        Rule::UnknownField => false,
+        Rule::Required => ["apiVersion", "kind", "items"].iter().any(|key| entry.violation.path == *key),
+        rule => matches!(rule.scope(), Scope::Reading | Scope::Repository),
+    }
 }

@@ -13,13 +13,14 @@ pub struct Excluded {
 }
 
 impl Excluded {
-    pub fn new(patterns: &[String]) -> Result<Self> {
+    /// Each pattern comes with the absolute path of the folder at which it begins.
+    pub fn new(patterns: &[(PathBuf, String)]) -> Result<Self> {
         let current_folder = absolute(Path::new(""));
-        let escaped_folder = PathBuf::from(globset::escape(&current_folder.to_string_lossy()));
+        let escaped = |folder: &Path| PathBuf::from(globset::escape(&folder.to_string_lossy()));
         // A pattern such as `../deploy/us` is also tried from the root, so that it meets any spelling of that path.
         let spellings = patterns
             .iter()
-            .flat_map(|pattern| [tidied(pattern.as_ref()), tidied(&escaped_folder.join(pattern))]);
+            .flat_map(|(folder, pattern)| [tidied(pattern.as_ref()), tidied(&escaped(folder).join(pattern))]);
         let globs = spellings.map(|pattern| Glob::new(&pattern.to_string_lossy()));
         let globs = GlobSet::new(globs.collect::<Result<Vec<_>, _>>().context("--exclude")?)?;
         Ok(Self { globs, current_folder })

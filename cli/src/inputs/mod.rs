@@ -5,42 +5,63 @@ mod exclude;
 pub mod git;
 mod ignores;
 mod load;
+mod naming;
 mod patches;
-mod paths;
+pub mod paths;
 mod walk;
 
-use std::{num::NonZeroUsize, path::PathBuf};
+use std::{num::NonZeroUsize, path::PathBuf, time::Duration};
 
 use anyhow::Result;
 use blanketops_contract::check::{Checker, Input, Role};
 pub use load::{load, load_bytes, name};
+pub use naming::{Move, Naming};
 use rayon::prelude::*;
+pub use walk::File;
 
-use crate::output::{self, Exit};
+use crate::{
+    output::{self, Exit},
+    render::{self, Rendering},
+    settings::Settings,
+};
 
-#[derive(clap::Args)]
-pub struct Paths {
-    /// Files, folders, or `-` for standard input
-    #[arg(required = true, value_name = "PATH")]
-    paths: Vec<PathBuf>,
-    /// The namespace of resources that have none
-    #[arg(long, short, default_value = "default", value_name = "NS", value_parser = namespace)]
+/// What to read and how, by the flags and the settings together.
+#[derive(Clone)]
+pub struct Selection {
+    pub paths: Vec<PathBuf>,
+    pub exclude: Vec<(PathBuf, String)>,
     pub namespace: String,
-    /// Leave out the files and folders that match, by name or by path; may be repeated
-    #[arg(long, value_name = "GLOB")]
-    exclude: Vec<String>,
-    /// How many files to read at once [default: one for each processor]
-    #[arg(long, short, value_name = "N")]
     pub jobs: Option<NonZeroUsize>,
+    pub render: bool,
+    pub hints_at_rendering: bool,
+    pub render_limit: Duration,
+    pub remote: bool,
+    /// The root of the git repository, if there is one.
+    pub top: Option<PathBuf>,
+    /// The folder at which the names of roots begin, so that they do not depend on the current one.
+    pub base: PathBuf,
+    pub naming: Naming,
+    pub settings: Settings,
+}
+
+/// The resources that go to one cluster.
+pub struct Set {
+    /// The roots that it was rendered from. The plain files have none.
+    pub roots: Vec<String>,
+    /// The one that has read the inputs.
+    pub checker: Checker,
+    /// They live as long as the process: freeing a fleet's would only cost time.
+    pub inputs: &'static [Input<'static>],
 }
 
 pub struct Inputs {
-    /// In the order of their paths. They live as long as the process: freeing a fleet's would only cost time.
-    pub read: &'static [Input<'static>],
+    /// The first is that of the plain files, in the order of their paths.
+    pub sets: Vec<Set>,
+    pub rendering: Option<Rendering>,
     failures: Vec<anyhow::Error>,
 }
 
-impl Paths {
+impl Selection {
     pub fn read(&self, checker: &Checker) -> Result<Inputs> {
         self.read_found(checker, self.find()?)
     }
@@ -60,33 +81,58 @@ impl Paths {
     }
 
     fn read_found(&self, checker: &Checker, found: walk::Found) -> Result<Inputs> {
-        let walk::Found { files, mut failures } = found;
-        let root = git::Root::around_current_folder();
-        let read = |file: &walk::File| {
-            let (name, source) = (load::name(&file.path), load(&file.path)?);
-            let input = match file.target {
+        let walk::Found { mut files, mut failures } = found;
+        let checker = checker.clone().default_namespace(&self.namespace);
+        if self.render {
+            let mut rendering = Rendering::plan(self, &mut files)?;
+            let sets = rendering.run(self, &checker, self.read_files(&checker, &files, &mut failures)?)?;
+            return Ok(Inputs { sets, rendering: Some(rendering), failures });
+        }
+        if self.hints_at_rendering && render::has_roots_of_ours(self, &files) {
+            output::note(
+                "note",
+                "kustomizations or charts were read as they are written, and not rendered: `--render` renders them",
+            );
+        }
+        let inputs = self.read_files(&checker, &files, &mut failures)?.leak();
+        Ok(Inputs { sets: vec![Set { roots: Vec::new(), checker, inputs }], rendering: None, failures })
+    }
+
+    fn read_files(
+        &self,
+        checker: &Checker,
+        files: &[File],
+        failures: &mut Vec<anyhow::Error>,
+    ) -> Result<Vec<Input<'static>>> {
+        let (root, naming) = (git::Root::around_current_folder(), &self.naming);
+        let results = self.in_parallel(files, |file| {
+            let source = load(&file.path)?;
+            Ok(naming.input(&file.path, &root, |name| match file.target {
                 Some(kind) => checker.read_patch(name, source, kind),
                 None => checker.read(name, source, file.role),
-            };
-            Ok(match root.path_of(&file.path) {
-                Some(path) => input.in_repository(path),
-                None => input,
-            })
-        };
+            }))
+        })?;
+        Ok(results
+            .into_iter()
+            .filter_map(|result| result.map_err(|error| failures.push(error)).ok())
+            .collect())
+    }
+
+    /// Does some work for each item, as many at once as `--jobs` allows, and keeps their order.
+    pub fn in_parallel<T: Sync, R: Send>(
+        &self,
+        items: &[T],
+        work: impl Fn(&T) -> R + Send + Sync,
+    ) -> Result<Vec<R>> {
         let jobs =
-            self.jobs.or(std::thread::available_parallelism().ok()).map_or(1, usize::from).min(files.len());
-        let results: Vec<Result<_>> = match jobs {
-            0 | 1 => files.iter().map(read).collect(),
+            self.jobs.or(std::thread::available_parallelism().ok()).map_or(1, usize::from).min(items.len());
+        Ok(match jobs {
+            0 | 1 => items.iter().map(work).collect(),
             _ => rayon::ThreadPoolBuilder::new()
                 .num_threads(jobs)
                 .build()?
-                .install(|| files.par_iter().map(read).collect()),
-        };
-        let read: Vec<_> = results
-            .into_iter()
-            .filter_map(|result| result.map_err(|error| failures.push(error)).ok())
-            .collect();
-        Ok(Inputs { read: read.leak(), failures })
+                .install(|| items.par_iter().with_max_len(items.len().div_ceil(64)).map(work).collect()),
+        })
     }
 }
 
@@ -95,18 +141,5 @@ impl Inputs {
     pub fn report_failures(&self) -> Exit {
         self.failures.iter().for_each(|failure| output::note("error", format_args!("{failure:#}")));
         if self.failures.is_empty() { Exit::Clean } else { Exit::Unable }
-    }
-}
-
-/// Asks the library, so that the flag takes what a manifest's namespace does.
-fn namespace(text: &str) -> Result<String, String> {
-    use blanketops_contract::{Validate, networks::v1::Route};
-
-    let mut probe = Route::default();
-    probe.metadata_mut().namespace = text.to_owned();
-    match probe.violations().into_iter().find(|violation| violation.path == "metadata.namespace") {
-        Some(violation) => Err(violation.message),
-        None if text.is_empty() => Err("a namespace cannot be empty".to_owned()),
-        None => Ok(text.to_owned()),
     }
 }

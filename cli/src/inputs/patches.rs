@@ -5,13 +5,13 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use blanketops_contract::{Kind, check::Role, delivery::remote::KUSTOMIZATION_FILES, manifest::Source};
+use blanketops_contract::{Kind, check::Role, manifest::Source};
 use serde_json::Value;
 
 use super::{
     exclude::Excluded,
     git, load,
-    paths::{Identity, absolute, identity, is_kustomization, is_manifest, tidied},
+    paths::{Identity, absolute, identity, is_kustomization, is_manifest, kustomization_in, tidied},
     walk::File,
 };
 
@@ -68,10 +68,6 @@ fn kustomizations_around(files: &[File]) -> Vec<PathBuf> {
         );
     }
     folders.iter().filter_map(|folder| kustomization_in(folder)).collect()
-}
-
-fn kustomization_in(folder: &Path) -> Option<PathBuf> {
-    KUSTOMIZATION_FILES.iter().map(|name| folder.join(name)).find(|path| path.is_file())
 }
 
 impl Listed {

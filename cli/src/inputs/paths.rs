@@ -50,3 +50,20 @@ pub fn tidied(path: &Path) -> PathBuf {
 pub fn absolute(path: &Path) -> PathBuf {
     tidied(&std::path::absolute(Path::new(".").join(path)).unwrap_or_else(|_| path.to_owned()))
 }
+
+/// The absolute path without links, as far as the file exists.
+pub fn real(path: &Path) -> PathBuf {
+    Path::new(".").join(path).canonicalize().unwrap_or_else(|_| absolute(path))
+}
+
+/// The way from a folder to a path. Both are absolute and tidy.
+pub fn relative(folder: &Path, path: &Path) -> PathBuf {
+    let shared = folder.components().zip(path.components()).take_while(|(a, b)| a == b).count();
+    let up = folder.components().skip(shared).map(|_| Component::ParentDir);
+    let way: PathBuf = up.chain(path.components().skip(shared)).collect();
+    if way.as_os_str().is_empty() { PathBuf::from(".") } else { way }
+}
+
+pub fn kustomization_in(folder: &Path) -> Option<PathBuf> {
+    KUSTOMIZATION_FILES.iter().map(|name| folder.join(name)).find(|path| path.is_file())
+}

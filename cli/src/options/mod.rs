@@ -1,7 +1,16 @@
 //! The flags that several subcommands share.
 
+mod namespace;
+mod paths;
 mod platform;
 mod runtimes;
 
+pub use namespace::namespace;
+pub use paths::Paths;
 pub use platform::Platform;
 pub use runtimes::Runtimes;
+
+/// A setting that `--NAME` turns on and `--no-NAME` turns off.
+pub fn switch(on: bool, off: bool, in_file: bool) -> bool {
+    on || (in_file && !off)
+}

@@ -2,6 +2,8 @@
 
 use blanketops_contract::{Release, check::Checker};
 
+use crate::settings::Settings;
+
 #[derive(clap::Args)]
 pub struct Platform {
     #[arg(long = "platform", value_name = "RELEASE", help = help())]
@@ -17,7 +19,7 @@ fn help() -> String {
 }
 
 impl Platform {
-    pub fn checker(&self) -> Checker {
-        self.release.into_iter().fold(Checker::new(), Checker::platform)
+    pub fn checker(&self, settings: &Settings) -> Checker {
+        self.release.or(settings.platform).into_iter().fold(Checker::new(), Checker::platform)
     }
 }

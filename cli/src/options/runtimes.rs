@@ -11,6 +11,12 @@ pub struct Runtimes {
 
 impl Runtimes {
     pub fn validator(&self) -> Validator {
-        if self.runtime.is_empty() { Validator::new() } else { Validator::new().runtimes(&self.runtime) }
+        self.validator_or(&[])
+    }
+
+    /// Without the flag, the runtimes are those of the settings file.
+    pub fn validator_or(&self, in_file: &[String]) -> Validator {
+        let runtimes = if self.runtime.is_empty() { in_file } else { &self.runtime };
+        if runtimes.is_empty() { Validator::new() } else { Validator::new().runtimes(runtimes) }
     }
 }

@@ -2,7 +2,6 @@
 
 mod git;
 mod objects;
-mod process;
 
 use std::{
     collections::{BTreeMap, HashMap},
@@ -14,6 +13,8 @@ use anyhow::{Context, Result, ensure};
 use blanketops_contract::{Violation, delivery::remote::Target};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use rayon::prelude::*;
+
+use crate::process;
 
 /// Fetching waits on the network, not on a processor.
 const DEFAULT_JOBS: usize = 8;

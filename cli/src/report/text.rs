@@ -13,6 +13,10 @@ use crate::output::{self, Out};
 
 pub fn write(report: &Report<'_>, out: &mut Out<'_>) -> io::Result<()> {
     report.entries.iter().try_for_each(|entry| write_entry(entry, out))?;
+    write_summary(report, out)
+}
+
+pub fn write_summary(report: &Report<'_>, out: &mut Out<'_>) -> io::Result<()> {
     let style = match (report.summary.errors, report.summary.warnings) {
         (0, 0) => output::GOOD,
         (0, _) => output::DOUBTFUL,
@@ -31,12 +35,14 @@ pub fn write_entry(entry: &Entry<'_>, out: &mut Out<'_>) -> io::Result<()> {
     let origin = entry.subject.as_ref().and_then(|subject| subject.origin.as_deref());
     let origin =
         origin.map(|origin| Level::NOTE.message(format!("kustomize made this from {}", printable(origin))));
+    let roots = (!entry.roots.is_empty())
+        .then(|| Level::NOTE.message(format!("rendered in {}", printable(&entry.roots.join(", ")))));
     let excerpt = entry.place.excerpt();
     let label = Some(violation.path.to_string()).filter(|label| !label.is_empty());
     writeln!(
         out,
         "{}",
-        render(&renderer, title, &entry.place, excerpt, label, help.chain(origin).collect())
+        render(&renderer, title, &entry.place, excerpt, label, help.chain(origin).chain(roots).collect())
     )?;
 
     if let Some(place) = &entry.related {

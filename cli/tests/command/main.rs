@@ -8,6 +8,7 @@ mod platform;
 mod readme;
 mod released;
 mod reports;
+mod settings;
 mod strata;
 
 use testkit::{Ran, Scratch};

@@ -18,7 +18,10 @@ pub struct Finished {
 
 /// The programs run in process groups of their own, which Ctrl-C does not reach.
 pub fn stop_on_interrupt() -> Result<(), ctrlc::Error> {
-    ctrlc::set_handler(|| INTERRUPTED.store(true, Ordering::Relaxed))
+    match ctrlc::set_handler(|| INTERRUPTED.store(true, Ordering::Relaxed)) {
+        Err(ctrlc::Error::MultipleHandlers) => Ok(()),
+        result => result,
+    }
 }
 
 pub fn was_interrupted() -> bool {
@@ -27,10 +30,14 @@ pub fn was_interrupted() -> bool {
 
 /// Fails with `TimedOut` at the limit. The streams are files, as a pipe would block on a helper that lives on.
 pub fn run(command: &mut Command, limit: Duration) -> io::Result<Finished> {
+    run_into(command, Stdio::null(), limit)
+}
+
+pub fn run_into(command: &mut Command, stdout: Stdio, limit: Duration) -> io::Result<Finished> {
     let stderr = tempfile::tempfile()?;
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(command, 0);
-    let mut child = command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(stderr.try_clone()?).spawn()?;
+    let mut child = command.stdin(Stdio::null()).stdout(stdout).stderr(stderr.try_clone()?).spawn()?;
 
     let started = Instant::now();
     let status = loop {
@@ -38,7 +45,7 @@ pub fn run(command: &mut Command, limit: Duration) -> io::Result<Finished> {
             Some(status) => break status,
             None if started.elapsed() < limit && !was_interrupted() => {
                 std::thread::sleep(
-                    (started.elapsed() / 4).clamp(Duration::from_millis(1), Duration::from_millis(50)),
+                    (started.elapsed() / 32).clamp(Duration::from_millis(1), Duration::from_millis(50)),
                 );
             }
             None => {
