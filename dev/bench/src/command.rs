@@ -100,6 +100,36 @@ pub fn measure(binary: &Path, applications: usize) -> Result<()> {
     Ok(())
 }
 
+pub fn rendering(binary: &Path) -> Result<()> {
+    let folder = testkit::Scratch::empty();
+    folder.write("base/shop.yaml", testkit::whole_shop());
+    folder.write("base/kustomization.yaml", "resources: [shop.yaml]");
+    let overlays: Vec<_> = (0..50).map(|index| format!("overlays/{index}")).collect();
+    for (index, overlay) in overlays.iter().enumerate() {
+        folder.write(
+            &format!("{overlay}/kustomization.yaml"),
+            format!("namespace: n{index}\nresources: [../../base]"),
+        );
+    }
+    folder.write("overlays.txt", overlays.join("\n"));
+    let kustomize = testkit::tool("kustomize").map_err(anyhow::Error::msg)?;
+    let mut commands = [
+        folder.command(binary, "check --render --complete --jobs=2 overlays"),
+        folder.command("xargs", "--arg-file=overlays.txt --max-args=1 --max-procs=2 kustomize build"),
+    ];
+    for command in &mut commands {
+        command.envs(kustomize.get_envs().filter_map(|(name, value)| Some((name, value?))));
+    }
+    let [ours, alone] = least(5, 0, commands)?.map(|cost| cost.wall);
+    row(
+        "`check --render` on 50 overlays ÷ kustomize alone, two jobs each, wall time",
+        ours / alone,
+        Some(1.25),
+        &seconds(ours, alone),
+    );
+    Ok(())
+}
+
 pub fn hostile_shapes(binary: &Path) -> Result<()> {
     let scratch = tempfile::tempdir()?;
     for (index, shape) in SHAPES.iter().enumerate() {

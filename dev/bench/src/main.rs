@@ -19,6 +19,7 @@ fn main() -> Result<()> {
             Ok(std::fs::write(path, (shapes::SHAPES[index.parse::<usize>()?].text)(scale.parse()?))?)
         }
         ["--shapes", binary] => command::hostile_shapes(Path::new(binary)),
+        ["--render", binary] => command::rendering(Path::new(binary)),
         ["--library"] => library::measure(),
         [binary, applications @ ..] => {
             println!("| Measure | Result | Target | From |\n|---|---|---|---|");
@@ -28,6 +29,7 @@ fn main() -> Result<()> {
                 applications.first().map_or(Ok(10_000), |count| count.parse())?,
             )?;
             command::hostile_shapes(Path::new(binary))?;
+            command::rendering(Path::new(binary))?;
             library::measure()
         }
         [] => bail!("usage: bench BLANKETOPS [APPLICATIONS]"),

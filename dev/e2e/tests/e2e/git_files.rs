@@ -25,10 +25,9 @@ fn what_git_tracks_is_read_and_what_it_excludes_is_not() {
     }
 }
 
-#[test]
-fn the_hook_runs_when_a_commit_only_deletes() {
+/// Commits a folder with this repository's hook in it, and returns what runs pre-commit there.
+fn with_hook(folder: &Scratch, hook: &str) -> impl Fn() -> Ran {
     let hooks = Scratch::with(&[(".pre-commit-hooks.yaml", testkit::read(".pre-commit-hooks.yaml"))]);
-    let (folder, cache) = (Scratch::shop(), Scratch::empty());
     let commit = |folder: &Scratch| {
         for step in ["init", "add .", "commit --message one"] {
             git(&folder.path(""), step);
@@ -36,22 +35,40 @@ fn the_hook_runs_when_a_commit_only_deletes() {
         git(&folder.path(""), "rev-parse HEAD")
     };
     let (repository, revision) = (hooks.path("").display().to_string(), commit(&hooks));
-    let hook = "{id: blanketops-check, args: [--complete, .]}";
     folder.write(
         ".pre-commit-config.yaml",
         format!("repos: [{{repo: '{repository}', rev: '{revision}', hooks: [{hook}]}}]"),
     );
-    commit(&folder);
-    let run_hook = || {
+    commit(folder);
+    move || {
         let mut command = tool("pre-commit run");
-        let path =
-            format!("{}:{}", built("blanketops").parent().unwrap().display(), std::env::var("PATH").unwrap());
+        let path = command.get_envs().find_map(|(name, value)| value.filter(|_| name == "PATH")).unwrap();
+        let path = format!("{}:{}", built("blanketops").parent().unwrap().display(), path.display());
         Ran::of(
-            command.current_dir(folder.path("")).env("PATH", path).env("PRE_COMMIT_HOME", cache.path("")),
+            command
+                .current_dir(folder.path(""))
+                .env("PATH", path)
+                .env("PRE_COMMIT_HOME", hooks.path("cache")),
             "",
         )
-    };
+    }
+}
+
+#[test]
+fn the_hook_runs_when_a_commit_only_deletes() {
+    let folder = Scratch::shop();
+    let run_hook = with_hook(&folder, "{id: blanketops-check, args: [--complete, .]}");
     assert!(run_hook().ending(0).out.contains("Passed"));
     git(&folder.path(""), "rm build.yaml");
     assert!(run_hook().ending(1).out.contains("missing-reference"));
+}
+
+#[test]
+fn the_stock_hook_takes_the_settings_of_the_repository() {
+    let folder = crate::repository::example();
+    let run_hook = with_hook(&folder, "{id: blanketops-check}");
+    assert!(run_hook().ending(0).out.contains("Passed"));
+    crate::repository::edit(&folder, "clusters/prod/shop.yaml", "\"3\"", "\"1\"");
+    git(&folder.path(""), "add .");
+    assert!(run_hook().ending(1).out.contains("overlays/prod/production.yaml:15"));
 }

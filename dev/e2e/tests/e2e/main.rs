@@ -14,4 +14,5 @@ mod kustomize;
 mod languages;
 mod operator;
 mod programs;
+mod repository;
 mod yaml_dice;

@@ -1,0 +1,6 @@
+resources:
+  - environment.yaml
+  - unit.yaml
+  - route.yaml
+configurations:
+  - kustomizeconfig.yaml

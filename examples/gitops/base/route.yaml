@@ -1,0 +1,11 @@
+apiVersion: networks.blanketops.dev/v1alpha1
+kind: Route
+metadata:
+  name: web
+spec:
+  contract:
+    host: shop.dev.example.com
+    enabled: true
+    runtime: kubernetes-container
+    serviceUnitRef:
+      name: api

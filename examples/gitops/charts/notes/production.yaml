@@ -1,0 +1,2 @@
+environmentType: production
+size: 2

@@ -1,0 +1,2 @@
+environmentType: development
+size: 1

@@ -1,0 +1,6 @@
+resources:
+  - ../../base
+components:
+  - ../../components/tls
+patches:
+  - path: production.yaml
