@@ -2,7 +2,15 @@
 
 #![no_main]
 
-use blanketops_contract::{Duration, Rule, Timestamp, Validate, environments::v1alpha1::{Build, BuildSource, Package}, events::v1::GitHubEvent, networks::v1::Route, sources::v1::GitRepository, strata::{Manifest, v1::WrittenManifest}, text::{is_unseen, printable, redact}};
+use blanketops_contract::{
+    Duration, Rule, Timestamp, Validate,
+    environments::v1alpha1::{Build, BuildSource, Package},
+    events::v1::GitHubEvent,
+    networks::v1::Route,
+    sources::v1::GitRepository,
+    strata::{Manifest, v1::WrittenManifest},
+    text::{is_unseen, printable, redact},
+};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let owned = || text.to_owned();

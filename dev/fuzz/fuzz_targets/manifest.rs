@@ -2,7 +2,13 @@
 
 #![no_main]
 
-use blanketops_contract::{Version, check::{Checker, Role}, delivery::Completeness, manifest::Source, text::is_unseen};
+use blanketops_contract::{
+    Version,
+    check::{Checker, Role},
+    delivery::Completeness,
+    manifest::Source,
+    text::is_unseen,
+};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let checker = Checker::new().completeness(Completeness::Complete);

@@ -2,9 +2,12 @@
 
 #![no_main]
 
-use std::io::{Read, self};
+use std::io::{self, Read};
 
-use blanketops_contract::{Validate, strata::{OpenError, Record, Verdict, Workspace}};
+use blanketops_contract::{
+    Validate,
+    strata::{OpenError, Record, Verdict, Workspace},
+};
 
 struct Empty;
 
