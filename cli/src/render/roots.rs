@@ -147,7 +147,11 @@ impl Finder<'_> {
         let charts: Vec<_> = folders.iter().map(|folder| Chart::at(folder, self.files)).collect();
         let settings = &self.selection.settings;
         for chart in &charts {
-            self.plan.covered.extend(chart.folders().cloned());
+            // Helm applies nothing else of a chart's folder, which may be the top of the repository.
+            let own = chart
+                .folders()
+                .flat_map(|folder| ["templates", CHART_FILE, "values.yaml"].map(|name| folder.join(name)));
+            self.plan.covered.extend(own);
             let entries =
                 settings.file.chart.iter().filter(|entry| settings.path(&entry.path) == chart.folder);
             let mut installs: Vec<_> = entries
@@ -159,7 +163,8 @@ impl Finder<'_> {
                 })
                 .collect();
             let is_part_of = |other: &Chart| {
-                other.folder != chart.folder && other.folders().any(|folder| chart.folder.starts_with(folder))
+                chart.folder.starts_with(other.folder.join("charts"))
+                    || other.local_dependencies.iter().any(|(_, folder)| *folder == chart.folder)
             };
             if installs.is_empty() && !chart.is_library && !charts.iter().any(is_part_of) {
                 installs.push(chart.clone());

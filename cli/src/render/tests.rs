@@ -53,7 +53,7 @@ fn roots_are_what_nothing_includes_and_what_flux_names() {
         ("far/kustomization.yaml", "patches: [{path: 'https://example.com/patch.yaml'}]"),
         ("chart/Chart.yaml", "name: chart"),
         ("chart/templates/unit.yaml", UNIT),
-        ("plain.yaml", UNIT),
+        ("chart/plain.yaml", UNIT),
     ]);
     let described = plan.roots().into_iter().map(|root| match root.obstacle {
         Some(Obstacle::Broken(_)) => format!("{}: broken", root.name),
@@ -65,7 +65,8 @@ fn roots_are_what_nothing_includes_and_what_flux_names() {
         ["chart", "dev", "far: skipped", "loop: broken", "prod (eu.yaml)", "prod (us.yaml)"]
     );
     assert!(
-        plan.covers(&real(&folder.path("base/unit.yaml"))) && !plan.covers(&real(&folder.path("plain.yaml")))
+        plan.covers(&real(&folder.path("base/unit.yaml")))
+            && !plan.covers(&real(&folder.path("chart/plain.yaml")))
     );
 }
 
