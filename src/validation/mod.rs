@@ -14,5 +14,7 @@ pub use release::{Release, ReleaseNote, Respelled};
 pub(crate) use sum_types::secret_store;
 pub use sum_types::{Artifact, Reconciliation};
 pub use update::validate_update;
-pub use validator::{Subject, Validate, Validator};
+#[cfg(feature = "strata")]
+pub use validator::Subject;
+pub use validator::{Validate, Validator};
 pub(crate) use walk::Walk;

@@ -23,7 +23,7 @@ pub static OBJECT_META: Invariants = Invariants {
 };
 
 fn one_controller(metadata: View<'_>, trail: &Trail<'_>, walk: &mut Walk<'_>) {
-    let owners = metadata.at("ownerReferences").items().enumerate();
+    let owners = metadata.child("ownerReferences").items().enumerate();
     for (index, _) in owners.filter(|(_, owner)| owner.at("controller").is_true()).skip(1) {
         let path = trail.to_path().join("ownerReferences").index(index).join("controller");
         walk.report(Violation::new(
@@ -36,7 +36,8 @@ fn one_controller(metadata: View<'_>, trail: &Trail<'_>, walk: &mut Walk<'_>) {
 
 /// These two finalizers ask the garbage collector to keep the dependents, and to delete them first.
 fn one_way_to_delete(metadata: View<'_>, trail: &Trail<'_>, walk: &mut Walk<'_>) {
-    let position = |name| metadata.at("finalizers").items().position(|finalizer| finalizer.text() == name);
+    let finalizers = metadata.child("finalizers");
+    let position = |name| finalizers.items().position(|finalizer| finalizer.text() == name);
     if let (Some(orphan), Some(foreground)) = (position("orphan"), position("foregroundDeletion")) {
         let path = trail.to_path().join("finalizers").index(orphan.max(foreground));
         let message = "the API server refuses the finalizers `orphan` and `foregroundDeletion` together";
