@@ -71,6 +71,13 @@ impl Baseline {
     }
 
     pub fn write(path: &Path, entries: &[Entry<'_>]) -> Result<()> {
+        // With the file's name forgotten, the flag takes the first manifest for it.
+        let has_content = path.metadata().is_ok_and(|file| file.is_file() && file.len() > 0);
+        ensure!(
+            !has_content || Self::read(path).is_ok(),
+            "{} is not a baseline, so it is not overwritten: name another file, or remove it",
+            path.display()
+        );
         let mut findings = Vec::new();
         for entry in entries {
             match Known::of(entry) {

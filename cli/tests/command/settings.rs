@@ -81,6 +81,8 @@ fn a_baseline_holds_only_what_was_read() {
             .err
             .contains("`syntax` is not recorded")
     );
+    run(&folder, "check --write-baseline known.json .").ending(0);
+    assert!(run(&folder, "check --write-baseline unit.yaml .").ending(2).err.contains("not overwritten"));
     assert!(!std::fs::read_to_string(folder.path("known.json")).unwrap().contains("77"));
     let summary = &run(&folder, "check --baseline known.json --format json .").ending(1).json()["summary"];
     assert_eq!([&summary["errors"], &summary["baselined"], &summary["valid"]], [1, 2, 1]);
