@@ -57,12 +57,14 @@ pub fn doc() -> Result<()> {
 
 /// Builds from the packaged files alone, which finds a file that `include` leaves out.
 pub fn package() -> Result<()> {
-    let packages = "--package blanketops-contract --package blanketops-contract-cli";
-    run(&format!("cargo package --locked --allow-dirty --no-verify {packages}"))?;
+    let names = ["blanketops-contract", "blanketops-contract-settings", "blanketops-contract-cli"];
+    run(&format!(
+        "cargo package --locked --allow-dirty --no-verify --package {}",
+        names.join(" --package ")
+    ))?;
     let (scratch, target, version) = (tempfile::tempdir()?, target_folder()?, env!("CARGO_PKG_VERSION"));
-    let [library, cli] =
-        ["blanketops-contract", "blanketops-contract-cli"].map(|name| format!("{name}-{version}"));
-    for name in [&library, &cli] {
+    let [library, settings, cli] = names.map(|name| format!("{name}-{version}"));
+    for name in [&library, &settings, &cli] {
         // Cargo dates every packaged file alike, and would take a changed one for unchanged.
         finish(
             command("tar -xmzf")?.arg(target.join(format!("package/{name}.crate"))).current_dir(&scratch),
@@ -74,9 +76,11 @@ pub fn package() -> Result<()> {
         Ok(cargo)
     };
     finish(&mut cargo("cargo check --all-features", &library)?)?;
-    let patch = format!("patch.crates-io.blanketops-contract.path='../{library}'");
-    let shop = testkit::root().join("examples/shop");
-    finish(cargo("cargo run --config", &cli)?.arg(patch).args(["--", "check", "--complete"]).arg(shop))
+    let mut run_command = cargo("cargo run", &cli)?;
+    for name in &names[..2] {
+        run_command.arg("--config").arg(format!("patch.crates-io.{name}.path='../{name}-{version}'"));
+    }
+    finish(run_command.args(["--", "check", "--complete"]).arg(testkit::root().join("examples/shop")))
 }
 
 pub fn e2e(filter: &[String]) -> Result<()> {

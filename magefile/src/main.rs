@@ -53,7 +53,11 @@ const TARGETS: [Target; 13] = [
         summary: "Rewrite the derived files, or fail if one is stale",
         run: generate::run,
     },
-    Target { usage: "package", summary: "Build both crates from their packages", run: |_| checks::package() },
+    Target {
+        usage: "package",
+        summary: "Build the published crates from their packages",
+        run: |_| checks::package(),
+    },
     Target {
         usage: "e2e [FILTER]",
         summary: "Test with a real API server, buf, kustomize, Go and TypeScript",

@@ -1,11 +1,10 @@
 //! The flags that several subcommands share.
 
-mod namespace;
 mod paths;
 mod platform;
 mod runtimes;
 
-pub use namespace::namespace;
+pub use blanketops_contract_settings::namespace;
 pub use paths::Paths;
 pub use platform::Platform;
 pub use runtimes::Runtimes;

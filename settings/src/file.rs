@@ -8,11 +8,8 @@ use std::{
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use toml::Spanned;
 
-use crate::report::Format;
-
-type Text = Spanned<String>;
+use crate::Text;
 
 /// The settings of the blanketops command for one repository. Paths begin at this file's folder.
 #[derive(Clone, Default, Deserialize, JsonSchema)]
@@ -68,6 +65,7 @@ pub struct File {
     pub rule: Vec<Rule>,
 }
 
+/// One way in which a chart is installed.
 #[derive(Clone, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Chart {
@@ -86,6 +84,7 @@ pub struct Chart {
     pub release: Option<Text>,
 }
 
+/// Roots that go to one cluster.
 #[derive(Clone, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Group {
@@ -94,6 +93,7 @@ pub struct Group {
     pub roots: Vec<Text>,
 }
 
+/// A rule of the team's own.
 #[derive(Clone, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Rule {
@@ -120,9 +120,28 @@ pub struct Rule {
     pub severity: Option<Severity>,
 }
 
+/// How much a finding matters.
 #[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Severity {
+    /// It makes the resource invalid.
     Error,
+    /// It is only reported.
     Warning,
+}
+
+/// The form of a report.
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Format {
+    /// Each finding with an excerpt
+    Text,
+    /// One line for each finding
+    Concise,
+    /// For programs
+    Json,
+    /// Annotations in a GitHub workflow
+    Github,
+    /// For code scanning
+    Sarif,
 }
