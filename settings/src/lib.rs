@@ -9,7 +9,11 @@ mod rules;
 use std::{fmt::Display, ops::Range, str::FromStr};
 
 use anyhow::{Result, anyhow};
-use blanketops_contract::{Release, check::CustomRule, text::closest};
+use blanketops_contract::{
+    Release, Validator,
+    check::{Checker, CustomRule},
+    text::closest,
+};
 use globset::Glob;
 pub use namespace::namespace;
 use toml::Spanned;
@@ -56,6 +60,19 @@ impl Parsed {
             namespace(label.get_ref()).map_err(|error| self.mistake(label.span(), error))?;
         }
         Ok(())
+    }
+
+    /// Makes the checker for these settings. A release or runtimes that flags gave come before the file's.
+    pub fn checker(&self, release: Option<Release>, runtimes: &[String]) -> Checker {
+        let runtimes = if runtimes.is_empty() { &self.file.runtime } else { runtimes };
+        let validator =
+            if runtimes.is_empty() { Validator::new() } else { Validator::new().runtimes(runtimes) };
+        let checker = release
+            .or(self.platform)
+            .into_iter()
+            .fold(Checker::new().validator(validator), Checker::platform);
+        let checker = self.file.ignore.iter().map(ToString::to_string).fold(checker, Checker::ignore_named);
+        self.rules.iter().cloned().fold(checker, Checker::rule)
     }
 
     /// Fails unless a built-in rule or one of the team's has this name.

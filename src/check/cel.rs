@@ -1,6 +1,9 @@
 //! Custom rules that are written in CEL, with the functions that Kubernetes adds to it.
 
-use std::{collections::HashMap, sync::LazyLock};
+use std::{
+    collections::HashMap,
+    sync::{Arc, LazyLock},
+};
 
 use kube_cel::{
     KubeCelExt,
@@ -12,11 +15,11 @@ use kube_cel::{
 };
 use serde_json::Value;
 
-use super::{CustomRule, Findings, RuleNameError};
+use super::{CustomRule, Findings, RuleNameError, custom::PortableRule};
 use crate::{
     delivery::Catalog,
     diagnostic::{
-        FieldPath, Severity,
+        FieldPath, Rule, Severity, Violation,
         text::{bounded, printable},
     },
     manifest,
@@ -29,7 +32,10 @@ static FUNCTIONS: LazyLock<Context<'static>> = LazyLock::new(|| Context::default
 ///
 /// It sees `object`, the resource as a manifest, and `environment`, the Environment that composes it or else `null`.
 #[derive(Clone, Debug)]
-pub struct Expression(cel::IdedExpr);
+pub struct Expression {
+    text: String,
+    tree: cel::IdedExpr,
+}
 
 /// A text that is not CEL.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -48,7 +54,7 @@ impl std::str::FromStr for Expression {
             CelError(first.unwrap_or_default())
         })?;
         select_by_index(&mut expression);
-        Ok(Self(expression))
+        Ok(Self { text: text.trim().to_owned(), tree: expression })
     }
 }
 
@@ -79,8 +85,17 @@ fn select_by_index(expression: &mut cel::IdedExpr) {
 }
 
 impl Expression {
+    fn needs_environment(&self) -> bool {
+        self.tree.references().has_variable("environment")
+    }
+
+    /// The text as an operand. A comment in it would swallow a parenthesis on its line.
+    fn enclosed(&self) -> String {
+        format!("({}{})", self.text, if self.text.contains("//") { "\n" } else { "" })
+    }
+
     fn holds(&self, variables: &Context<'_>) -> Result<bool, String> {
-        match variables.resolve(&self.0) {
+        match variables.resolve(&self.tree) {
             Ok(cel::Value::Bool(holds)) => Ok(holds),
             Ok(other) => Err(format!("it gives a value of type {}, and not true or false", other.type_of())),
             Err(error) => Err(bounded(&error.to_string()).into_owned()),
@@ -128,6 +143,22 @@ impl CelRule {
         }
     }
 
+    fn portable(&self) -> Option<PortableRule> {
+        if self.when.iter().chain([&self.require]).any(Expression::needs_environment) {
+            return None;
+        }
+        let unless = self.when.as_ref().map_or("false".to_owned(), |when| format!("!{}", when.enclosed()));
+        let violation = Violation::new(Rule::Custom, self.path.clone(), printable(&self.message));
+        Some(PortableRule {
+            kinds: if self.kinds.is_empty() { Kind::ALL.to_vec() } else { self.kinds.clone() },
+            expression: format!("{unless} || {}", self.require.enclosed()),
+            violation: Violation {
+                help: self.help.as_deref().map(|help| printable(help).into()),
+                ..violation
+            },
+        })
+    }
+
     fn apply(&self, resource: &AnyResource, catalog: &Catalog, findings: &mut Findings) {
         if !self.kinds.is_empty() && !self.kinds.contains(&resource.kind()) {
             return;
@@ -172,9 +203,12 @@ impl CelRule {
 impl CustomRule {
     /// Makes a rule from CEL. An expression that fails on a resource gives an error, whatever the rule's severity.
     pub fn from_cel(name: &str, rule: CelRule) -> Result<Self, RuleNameError> {
-        Self::across(name, &rule.message.clone(), move |resource, catalog, findings| {
+        let portable = rule.portable().map(Arc::new);
+        let mut custom = Self::across(name, &rule.message.clone(), move |resource, catalog, findings| {
             rule.apply(resource, catalog, findings)
-        })
+        })?;
+        custom.portable = portable;
+        Ok(custom)
     }
 }
 

@@ -13,7 +13,7 @@ pub struct Checker {
     pub(super) default_namespace: String,
     /// The names of the silenced rules.
     pub(super) ignored: Vec<String>,
-    pub(super) custom_rules: Vec<CustomRule>,
+    pub(crate) custom_rules: Vec<CustomRule>,
 }
 
 impl Checker {
@@ -72,6 +72,14 @@ impl Checker {
     pub fn rule(mut self, rule: CustomRule) -> Self {
         self.custom_rules.push(rule);
         self
+    }
+
+    /// Names your rules that look at other resources, and that an admission review therefore leaves out.
+    pub fn rules_that_need_a_set(&self) -> impl Iterator<Item = &str> {
+        self.custom_rules
+            .iter()
+            .filter(|rule| rule.needs_set && rule.portable.is_none())
+            .map(CustomRule::name)
     }
 }
 

@@ -40,6 +40,16 @@ pub struct CustomRule {
     kind: Option<Kind>,
     pub(super) needs_set: bool,
     test: Arc<AssertUnwindSafe<Box<Test>>>,
+    /// The rule as it was written, if an API server could apply it too.
+    pub(crate) portable: Option<Arc<PortableRule>>,
+}
+
+/// A rule in CEL that looks at nothing but `object`.
+pub struct PortableRule {
+    pub kinds: Vec<Kind>,
+    /// True for a resource that keeps the rule.
+    pub expression: String,
+    pub violation: Violation,
 }
 
 type Test = dyn Fn(&AnyResource, &Catalog, &mut Findings) + Send + Sync;
@@ -94,6 +104,7 @@ impl CustomRule {
             kind: T::ONLY,
             needs_set: true,
             test: Arc::new(AssertUnwindSafe(Box::new(test))),
+            portable: None,
         })
     }
 
@@ -108,6 +119,11 @@ impl CustomRule {
     /// Returns the name that reports and the ignore annotation use.
     pub fn name(&self) -> &str {
         &self.identity.name
+    }
+
+    /// Makes a violation this rule's.
+    pub(crate) fn claim(&self, violation: Violation) -> Violation {
+        Violation { custom: Some(Arc::clone(&self.identity)), severity: self.identity.severity, ..violation }
     }
 
     pub(super) fn apply(&self, resource: &AnyResource, catalog: &Catalog) -> Vec<Violation> {

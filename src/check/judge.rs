@@ -175,7 +175,7 @@ impl Checker {
         catalog.into_set()
     }
 
-    pub(super) fn reports(&self, violation: &Violation) -> bool {
+    pub(crate) fn reports(&self, violation: &Violation) -> bool {
         !is_named_in(&self.ignored, violation)
     }
 
@@ -193,7 +193,7 @@ fn is_named_in(names: &[String], violation: &Violation) -> bool {
 }
 
 /// It must be asked before the document's problems are taken.
-fn was_read_whole(document: &Document<'_>) -> bool {
+pub(super) fn was_read_whole(document: &Document<'_>) -> bool {
     let is_misread = |problem: &Violation| problem.rule == Rule::WrongType && problem.is_error();
     document.is_readable()
         && document.standing != Standing::Fragment
@@ -201,7 +201,7 @@ fn was_read_whole(document: &Document<'_>) -> bool {
 }
 
 /// Leaves out what follows from a value that could not be read, and names the keys as the manifest does.
-fn as_written(
+pub(super) fn as_written(
     violations: Vec<Violation>,
     unread: &Unread,
     renames: &Renames,

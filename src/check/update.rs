@@ -4,27 +4,46 @@ use std::collections::{HashMap, HashSet};
 
 use serde_json::Value;
 
-use super::Checker;
+use super::{
+    Checker,
+    judge::{as_written, was_read_whole},
+};
 use crate::{
+    delivery::Catalog,
     diagnostic::{Severity, Step, Violation},
+    manifest::Document,
     syntax::Node,
     validation::update::changes_between,
 };
 
 impl Checker {
+    /// A check applies the rules in CEL with the whole set at hand. Those that do not look at it apply here too.
+    fn violations_alone(&self, document: &mut Document<'_>) -> Vec<Violation> {
+        let was_read = was_read_whole(document) && document.unread.is_empty();
+        let mut violations = self.violations_of(document);
+        if let Some(resource) = document.resource().filter(|_| was_read) {
+            for rule in self.custom_rules.iter().filter(|rule| rule.portable.is_some()) {
+                let found =
+                    as_written(rule.apply(resource, &Catalog::new()), &document.unread, &document.renames);
+                violations.extend(found.filter(|violation| self.reports(violation)));
+            }
+        }
+        violations
+    }
+
     /// An error that the stored resource has too, in a value that stays the same or only moves in its list, becomes a warning.
     ///
     /// No annotation silences a rule here, since whoever writes the resource also writes its annotations.
     pub(crate) fn judge_update(&self, old_data: &Value, new_data: &Value) -> Vec<Violation> {
         let [mut old, mut new] = [old_data, new_data].map(|data| self.validator.read(Node::from_value(data)));
-        let stored = self.violations_of(&mut old);
+        let stored = self.violations_alone(&mut old);
         let in_place: HashSet<_> =
             stored.iter().map(|violation| (violation.rule_name(), &violation.path)).collect();
         let mut spare = HashMap::<_, usize>::new();
         stored.iter().for_each(|violation| *spare.entry(fingerprint(violation, old_data)).or_default() += 1);
 
         // Each old error excuses one new one. Those that stayed in place are served first.
-        let mut violations = self.violations_of(&mut new);
+        let mut violations = self.violations_alone(&mut new);
         let has_stayed = |violation: &Violation| {
             in_place.contains(&(violation.rule_name(), &violation.path))
                 && at(old_data, &violation.path.0) == at(new_data, &violation.path.0)

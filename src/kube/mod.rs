@@ -1,4 +1,4 @@
-//! The nine kinds for `kube::Api`, `watcher` and `Controller`, and an admission webhook's answer.
+//! The nine kinds for `kube::Api`, `watcher` and `Controller`, and the answers of admission and conversion webhooks.
 //!
 //! Use `Api<Object<Build>>`. **Never send a bare message to a cluster**: its serde is proto JSON, which spells
 //! enums, durations and large integers differently from a manifest.
@@ -24,10 +24,12 @@
 
 mod admission;
 mod carry;
+mod conversion;
 mod foreign;
 mod object;
 mod patch;
 mod status;
 
 pub use admission::{review, review_with};
+pub use conversion::{CONVERSION_ANNOTATION, convert_stored};
 pub use object::Object;

@@ -43,16 +43,7 @@ pub fn forbid(schema: &mut Value, table: &'static MessageTable, state: &Forbidde
             (_, Type::Text | Type::Enum(_) | Type::Timestamp | Type::Duration) => format!("{value} != ''"),
             _ => reach("self", test.path()).0,
         };
-        match test {
-            Test::Set(_) => is_set,
-            Test::Unset(_) => format!("!({is_set})"),
-            Test::Is(_, spellings) if matches!(field.element, Type::Bool) => {
-                format!("{is_set} && {value} in [{}]", spellings.join(", "))
-            }
-            Test::Is(_, spellings) => format!("{value} in ['{}']", spellings.join("', '")),
-            Test::IsNot(_, spelling) => format!("!({value} in ['', '{spelling}'])"),
-            Test::UnsetOrZero(_) => format!("{value} == 0.0"),
-        }
+        holds(test, field, &value, &is_set)
     });
     add(
         schema,
@@ -62,6 +53,20 @@ pub fn forbid(schema: &mut Value, table: &'static MessageTable, state: &Forbidde
             "fieldPath": format!(".{}", state.at),
         }),
     );
+}
+
+/// One test of a forbidden state, over the expressions for its field's value or zero, and for whether that is set.
+pub fn holds(test: Test, field: &Field, value: &str, is_set: &str) -> String {
+    match test {
+        Test::Set(_) => is_set.to_owned(),
+        Test::Unset(_) => format!("!({is_set})"),
+        Test::Is(_, spellings) if matches!(field.element, Type::Bool) => {
+            format!("{is_set} && {value} in [{}]", spellings.join(", "))
+        }
+        Test::Is(_, spellings) => format!("{value} in ['{}']", spellings.join("', '")),
+        Test::IsNot(_, spelling) => format!("!({value} in ['', '{spelling}'])"),
+        Test::UnsetOrZero(_) => format!("{value} == 0.0"),
+    }
 }
 
 /// Compares leaf by leaf, as validation does: an empty string and an absent key are the same.
@@ -117,14 +122,17 @@ fn reach(root: &str, path: &str) -> (String, String) {
     (tests.join(" && "), value)
 }
 
-fn or_zero(root: &str, path: &str, field: &Field) -> String {
-    let zero = match (field.shape, field.element) {
+pub fn zero(field: &Field) -> &'static str {
+    match (field.shape, field.element) {
         (Shape::List, _) => "[]",
         (Shape::Map, _) => "{}",
         (_, Type::Bool) => "false",
         (_, Type::Int32 | Type::Int64) => "0.0",
         _ => "''",
-    };
+    }
+}
+
+fn or_zero(root: &str, path: &str, field: &Field) -> String {
     let (is_there, value) = reach(root, path);
-    format!("({is_there} ? {value} : {zero})")
+    format!("({is_there} ? {value} : {})", zero(field))
 }

@@ -1,3 +1,4 @@
+use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::{Value, json};
 
 use super::{
@@ -10,7 +11,6 @@ use crate::{
         reflect::{Section, Type},
         resource::{Kind, ResourceType, Version},
     },
-    syntax::Node,
     validation::{Validator, update::IMMUTABLE},
 };
 
@@ -20,15 +20,40 @@ pub struct CrdOptions {
     version: Version,
     is_strict: bool,
     validator: Validator,
+    conversion: Option<ConversionWebhook>,
+}
+
+/// Where the API server finds the webhook that converts between the versions.
+#[derive(Clone, Debug)]
+pub struct ConversionWebhook {
+    client_config: Value,
+    /// The cert-manager Certificate whose authority is to be trusted.
+    certificate: Option<String>,
+}
+
+impl ConversionWebhook {
+    /// Names a Service in the cluster. cert-manager supplies the authority of the Certificate of the same name.
+    pub fn service(namespace: &str, name: &str) -> Self {
+        let client_config = json!({"service": {"namespace": namespace, "name": name, "path": "/convert"}});
+        Self { client_config, certificate: Some(format!("{namespace}/{name}")) }
+    }
+
+    /// Names an `https` URL, with the PEM of the authority that signed its certificate.
+    pub fn url(url: &str, authority: &[u8]) -> Self {
+        Self {
+            client_config: json!({"url": url, "caBundle": BASE64_STANDARD.encode(authority)}),
+            certificate: None,
+        }
+    }
 }
 
 impl CrdOptions {
     /// Serves `v1alpha1`, as the platform does, and keeps unknown fields at every depth.
     pub fn new() -> Self {
-        Self { version: Version::V1alpha1, is_strict: false, validator: Validator::new() }
+        Self { version: Version::V1alpha1, is_strict: false, validator: Validator::new(), conversion: None }
     }
 
-    /// Sets the one version that is served and stored.
+    /// Sets the version that is stored. Without [`all_versions`](Self::all_versions), no other is served.
     #[must_use]
     pub fn version(self, version: Version) -> Self {
         Self { version, ..self }
@@ -41,6 +66,16 @@ impl CrdOptions {
     #[must_use]
     pub fn strict(self, is_strict: bool) -> Self {
         Self { is_strict, ..self }
+    }
+
+    /// Serves all three versions, through a webhook that converts between them.
+    #[must_use]
+    pub fn all_versions(self, webhook: ConversionWebhook) -> Self {
+        Self { conversion: Some(webhook), ..self }
+    }
+
+    pub(super) fn served(&self) -> impl Iterator<Item = Version> {
+        Version::ALL.iter().copied().filter(|&version| self.conversion.is_some() || version == self.version)
     }
 
     /// Takes the supported runtimes from this validator.
@@ -58,15 +93,18 @@ impl Default for CrdOptions {
 
 /// Returns a kind's `apiextensions.k8s.io/v1` CustomResourceDefinition.
 pub fn crd(kind: Kind, options: &CrdOptions) -> Value {
-    let of_type = kind.in_version(options.version);
-    let walk = Walk { dialect: Dialect::Crd { prunes: options.is_strict }, validator: &options.validator };
-    let mut schema = walk.message(of_type.table, Section::Envelope);
-    schema["properties"]["apiVersion"] = json!({"type": "string"});
-    schema["properties"]["kind"] = json!({"type": "string"});
-    for rule in IMMUTABLE.iter().filter(|rule| options.is_strict && rule.kind == kind) {
-        cel::keep_unchanged(of_type.table, rule).into_iter().for_each(|rule| cel::add(&mut schema, rule));
-    }
-    json!({
+    let served = |version: Version| {
+        let of_type = kind.in_version(version);
+        json!({
+            "name": version.name(),
+            "served": true,
+            "storage": version == options.version,
+            "subresources": {"status": {}},
+            "additionalPrinterColumns": columns(of_type),
+            "schema": {"openAPIV3Schema": schema(of_type, options)},
+        })
+    };
+    let mut definition = json!({
         "apiVersion": "apiextensions.k8s.io/v1",
         "kind": "CustomResourceDefinition",
         "metadata": {"name": kind.crd_name()},
@@ -80,22 +118,38 @@ pub fn crd(kind: Kind, options: &CrdOptions) -> Value {
                 "singular": kind.name().to_lowercase(),
                 "categories": ["blanketops"],
             },
-            "versions": [{
-                "name": options.version.name(),
-                "served": true,
-                "storage": true,
-                "subresources": {"status": {}},
-                "additionalPrinterColumns": columns(of_type),
-                "schema": {"openAPIV3Schema": schema},
-            }],
+            "versions": options.served().map(served).collect::<Value>(),
         },
-    })
+    });
+    if let Some(ConversionWebhook { client_config, certificate }) = &options.conversion {
+        let webhook = json!({"conversionReviewVersions": ["v1"], "clientConfig": client_config});
+        definition["spec"]["conversion"] = json!({"strategy": "Webhook", "webhook": webhook});
+        if let Some(certificate) = certificate {
+            definition["metadata"]["annotations"] = json!({"cert-manager.io/inject-ca-from": certificate});
+        }
+    }
+    definition
+}
+
+pub(super) fn schema(of_type: &ResourceType, options: &CrdOptions) -> Value {
+    let walk = Walk { dialect: Dialect::Crd { prunes: options.is_strict }, validator: &options.validator };
+    let mut schema = walk.message(of_type.table, Section::Envelope);
+    schema["properties"]["apiVersion"] = json!({"type": "string"});
+    schema["properties"]["kind"] = json!({"type": "string"});
+    for rule in IMMUTABLE.iter().filter(|rule| options.is_strict && rule.kind == of_type.kind) {
+        cel::keep_unchanged(of_type.table, rule).into_iter().for_each(|rule| cel::add(&mut schema, rule));
+    }
+    // With a key, each writer of a server-side apply owns its own conditions, and not the whole list.
+    let conditions = &mut schema["properties"]["status"]["properties"]["conditions"];
+    conditions["x-kubernetes-list-type"] = "map".into();
+    conditions["x-kubernetes-list-map-keys"] = json!(["type"]);
+    conditions["items"]["required"] = json!(["type"]);
+    schema
 }
 
 /// Writes the CRDs of all kinds as one YAML stream.
 pub fn crds_yaml(options: &CrdOptions) -> Result<String, WriteError> {
-    let document = |&kind| Ok(format!("---\n{}", Node::yaml_of(&crd(kind, options)).map_err(WriteError)?));
-    Kind::ALL.iter().map(document).collect()
+    super::yaml_stream(&Kind::ALL.iter().map(|&kind| crd(kind, options)).collect::<Vec<_>>())
 }
 
 fn columns(of_type: &ResourceType) -> Value {

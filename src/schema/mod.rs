@@ -1,4 +1,4 @@
-//! The contract for other enforcers: CRDs for the API server, JSON Schemas for editors, and field descriptions.
+//! The contract for other enforcers: CRDs and admission policies for the API server, JSON Schemas for editors, and field descriptions.
 //!
 //! All are derived from the protos and the invariants, and take whatever validation takes.
 //!
@@ -14,9 +14,19 @@ mod crd;
 mod describe;
 mod json_schema;
 mod kustomize;
+mod policy;
+mod preflight;
 mod states;
 mod walk;
 
-pub use crd::{CrdOptions, crd, crds_yaml};
+pub use crd::{ConversionWebhook, CrdOptions, crd, crds_yaml};
 pub use describe::{Description, describe};
 pub use json_schema::{SchemaFile, files, json_schema};
+pub use policy::{AdmissionPolicies, PolicyAction, PolicyOptions, admission_policies};
+pub use preflight::{Hazard, HazardKind, preflight};
+
+use crate::{manifest::WriteError, syntax::Node};
+
+fn yaml_stream(objects: &[serde_json::Value]) -> Result<String, WriteError> {
+    objects.iter().map(|object| Ok(format!("---\n{}", Node::yaml_of(object).map_err(WriteError)?))).collect()
+}

@@ -164,7 +164,7 @@ fn entry_name(entry: Value<'_>) -> &str {
     }
 }
 
-fn missing(field: &Field, trail: &Trail<'_>) -> Violation {
+pub fn missing(field: &Field, trail: &Trail<'_>) -> Violation {
     let help = match (field.element, field.shape) {
         (Type::Enum(table), Shape::Single) => format!("use {}", one_of(table.spellings())),
         (_, Shape::List) => format!("list at least one. {}", field.doc),

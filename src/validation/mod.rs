@@ -1,7 +1,7 @@
 //! Judges one resource: the field rules of its protos, the invariants, and what a release of the platform does with it.
 
 mod document;
-mod fields;
+pub(crate) mod fields;
 pub(crate) mod format;
 pub(crate) mod invariants;
 pub(crate) mod release;

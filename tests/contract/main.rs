@@ -26,6 +26,8 @@ mod rules;
 mod secrecy;
 mod secrets;
 mod sets;
+#[cfg(feature = "kube")]
+mod stored_conversion;
 mod strata;
 mod strata_evidence;
 mod support;

@@ -15,7 +15,7 @@ use crate::{
 };
 
 impl Release {
-    pub(super) fn facts(self) -> impl Iterator<Item = &'static Fact> {
+    pub(crate) fn facts(self) -> impl Iterator<Item = &'static Fact> {
         self.0.facts.iter().copied().flatten()
     }
 
@@ -48,7 +48,7 @@ impl Release {
         })
     }
 
-    fn violation(self, fact: &Fact, fill_in: impl Fn(&str) -> String) -> Violation {
+    pub(crate) fn violation(self, fact: &Fact, fill_in: impl Fn(&str) -> String) -> Violation {
         let message = format!("on release {self}, {}", fill_in(fact.outcome));
         let violation = Violation::new(fact.rule, fact.at.path(), message);
         let violation = Violation { severity: fact.severity.unwrap_or(violation.severity), ..violation };

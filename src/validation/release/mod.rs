@@ -9,8 +9,8 @@ mod judge;
 mod notes;
 mod reading;
 mod releases;
-mod spellings;
-mod table;
+pub mod spellings;
+pub mod table;
 #[cfg(test)]
 mod tests;
 
@@ -18,6 +18,7 @@ use std::{fmt, hash::Hash, str::FromStr};
 
 pub use convert::Respelled;
 pub use facts::{ENVIRONMENT_LABEL, TYPE_LABEL};
+pub use forms::REF_KEYS;
 pub use judge::{is_overlay, name_the_releases};
 pub use notes::ReleaseNote;
 use releases::DOCUMENTED;

@@ -14,12 +14,12 @@ use crate::{
 };
 
 impl Release {
-    pub(super) fn reads_other(self, spelling: &Spelling) -> bool {
+    pub(crate) fn reads_other(self, spelling: &Spelling) -> bool {
         self.0.other_spellings.iter().copied().flatten().any(|read| read == spelling)
     }
 
     /// The key that it reads, and the one that it does not.
-    pub(super) fn keys(self, spelling: &Spelling) -> [&'static str; 2] {
+    pub(crate) fn keys(self, spelling: &Spelling) -> [&'static str; 2] {
         if self.reads_other(spelling) {
             [spelling.other, spelling.contract]
         } else {
@@ -66,30 +66,32 @@ impl Release {
                 other.is_some() && own.is_none()
             };
             if let (Some(own), Some(other)) = (own, other) {
-                respelling.problems.extend(self.conflict(spelling, own, other));
+                respelling.problems.extend((!spelling.agree(own, other)).then(|| self.conflict(spelling)));
                 remove(&mut respelling.tree, self.keys(spelling)[1]);
             }
-            if !is_proto_field(spelling) {
+            if !spelling.is_proto_field() {
                 translate(spelling, contract, takes_other, &mut respelling);
             }
         }
         Some(respelling)
     }
 
-    fn conflict(self, spelling: &Spelling, own: &Node<'_>, other: &Node<'_>) -> Option<Violation> {
+    /// The violation of a manifest whose two spellings of a field differ.
+    pub(crate) fn conflict(self, spelling: &Spelling) -> Violation {
         let [read, unread] = self.keys(spelling);
         let message =
-            || format!("`{read}` and `{unread}` are two spellings of one field, and their values differ");
-        (!spelling.agree(own, other)).then(|| {
-            Violation::new(Rule::ConflictingFields, FieldPath::in_contract(unread), message())
-                .with_help(format!("make them equal, or keep only `{read}`, which release {self} reads"))
-        })
+            format!("`{read}` and `{unread}` are two spellings of one field, and their values differ");
+        Violation::new(Rule::ConflictingFields, FieldPath::in_contract(unread), message)
+            .with_help(format!("make them equal, or keep only `{read}`, which release {self} reads"))
     }
 }
 
-fn is_proto_field(spelling: &Spelling) -> bool {
-    let contract = spelling.kind.in_version(Version::V1alpha1).table.field_at("spec.contract");
-    contract.and_then(|contract| contract.message()?.field_at(spelling.other)).is_some()
+impl Spelling {
+    /// Whether the protos have the other spelling as a field of its own.
+    pub(crate) fn is_proto_field(&self) -> bool {
+        let contract = self.kind.in_version(Version::V1alpha1).table.field_at("spec.contract");
+        contract.and_then(|contract| contract.message()?.field_at(self.other)).is_some()
+    }
 }
 
 /// Takes a key away that the protos lack. If it is the one that counts, its value goes to the contract's key.

@@ -1,0 +1,154 @@
+//! ValidatingAdmissionPolicies, which enforce the contract on CRDs that take any JSON.
+
+mod changes;
+mod draft;
+mod fields;
+mod operand;
+mod release;
+mod team;
+
+use draft::Draft;
+use serde_json::{Value, json};
+
+use crate::{check::Checker, manifest::WriteError, model::resource::Kind, validation::update::IMMUTABLE};
+
+/// Any other update is let through, so that an old invalid resource can be labelled and lose its finalizers.
+const SPEC_CHANGES: &str = "oldObject == null || object.?spec != oldObject.?spec";
+
+/// What the API server does with a resource that breaks a policy.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum PolicyAction {
+    /// It refuses the resource.
+    #[default]
+    Deny,
+    /// It takes the resource, and warns the client.
+    Warn,
+    /// It takes the resource, and notes the violation in its audit log.
+    Audit,
+}
+
+/// What [`admission_policies`] enforce, where, and how firmly.
+#[derive(Clone, Debug, Default)]
+pub struct PolicyOptions {
+    checker: Checker,
+    action: PolicyAction,
+    namespace_selector: Option<Value>,
+}
+
+impl PolicyOptions {
+    /// Denies what breaks the documented contract, in every namespace.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Takes the release, the runtimes, the silenced rules and your own rules from this checker.
+    #[must_use]
+    pub fn checker(self, checker: Checker) -> Self {
+        Self { checker, ..self }
+    }
+
+    /// Sets what happens to a resource that breaks a policy.
+    #[must_use]
+    pub fn action(self, action: PolicyAction) -> Self {
+        Self { action, ..self }
+    }
+
+    /// Narrows the policies to the namespaces that match a Kubernetes `LabelSelector`.
+    #[must_use]
+    pub fn namespace_selector(self, selector: Value) -> Self {
+        Self { namespace_selector: Some(selector), ..self }
+    }
+}
+
+/// The objects to apply to a cluster.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct AdmissionPolicies {
+    /// Each `ValidatingAdmissionPolicy`, followed by its binding.
+    pub objects: Vec<Value>,
+    /// A sentence for each of your own rules that no policy can apply.
+    pub left_out: Vec<String>,
+}
+
+struct Policy {
+    name: String,
+    kinds: Vec<Kind>,
+    action: PolicyAction,
+    subresource: &'static str,
+    /// The requests that it judges.
+    condition: String,
+    /// The other keys of its `spec`.
+    rest: Value,
+}
+
+/// Returns policies that make an API server enforce the contract, whatever schemas its CRDs have.
+///
+/// ```
+/// use blanketops_contract::schema::{PolicyAction, PolicyOptions, admission_policies};
+///
+/// let policies = admission_policies(&PolicyOptions::new().action(PolicyAction::Warn));
+/// assert_eq!(policies.objects[0]["kind"], "ValidatingAdmissionPolicy");
+/// assert_eq!(policies.objects[1]["spec"]["validationActions"][0], "Warn");
+/// ```
+pub fn admission_policies(options: &PolicyOptions) -> AdmissionPolicies {
+    let mut policies = AdmissionPolicies::default();
+    for &kind in Kind::ALL {
+        let [mut of_spec, mut of_status] = [(); 2].map(|()| Draft::new(kind, &options.checker));
+        of_spec.resource();
+        options.checker.validator.release.into_iter().for_each(|release| of_spec.release(release));
+        for rule in IMMUTABLE.iter().filter(|rule| rule.kind == kind) {
+            (if rule.path.starts_with("status") { &mut of_status } else { &mut of_spec })
+                .keep_unchanged(rule);
+        }
+        let condition = [vec![SPEC_CHANGES.to_owned()], of_spec.lost_labels()].concat().join(" || ");
+        for (draft, subresource, condition) in
+            [(of_spec, "", condition), (of_status, "/status", "true".to_owned())]
+        {
+            if !draft.validations.is_empty() {
+                let name = format!("blanketops-{}{}", kind.plural(), subresource.replace('/', "-"));
+                let rest = json!({"variables": draft.variables, "validations": draft.validations});
+                let action = options.action;
+                policies
+                    .add(Policy { name, kinds: vec![kind], action, subresource, condition, rest }, options);
+            }
+        }
+    }
+    options.checker.custom_rules.iter().for_each(|rule| team::add(rule, options, &mut policies));
+    policies
+}
+
+impl AdmissionPolicies {
+    /// Writes the objects as one YAML stream.
+    pub fn to_yaml(&self) -> Result<String, WriteError> {
+        super::yaml_stream(&self.objects)
+    }
+
+    fn add(&mut self, policy: Policy, options: &PolicyOptions) {
+        let rule = |kind: &Kind| {
+            let resource = format!("{}{}", kind.plural(), policy.subresource);
+            json!({"apiGroups": [kind.group()], "apiVersions": ["*"], "operations": ["CREATE", "UPDATE"], "resources": [resource]})
+        };
+        let mut spec = policy.rest;
+        spec["matchConstraints"] = json!({"resourceRules": policy.kinds.iter().map(rule).collect::<Value>()});
+        spec["matchConditions"] = json!([{"name": "is-judged", "expression": policy.condition}]);
+        let action = match policy.action {
+            PolicyAction::Deny => "Deny",
+            PolicyAction::Warn => "Warn",
+            PolicyAction::Audit => "Audit",
+        };
+        let mut binding = json!({"policyName": policy.name, "validationActions": [action]});
+        if let Some(selector) = &options.namespace_selector {
+            binding["matchResources"] = json!({"namespaceSelector": selector});
+        }
+        for (kind, spec) in
+            [("ValidatingAdmissionPolicy", spec), ("ValidatingAdmissionPolicyBinding", binding)]
+        {
+            let metadata =
+                json!({"name": policy.name, "labels": {"app.kubernetes.io/part-of": "blanketops-contract"}});
+            self.objects.push(
+                json!({"apiVersion": "admissionregistration.k8s.io/v1", "kind": kind, "metadata": metadata, "spec": spec}),
+            );
+        }
+    }
+}

@@ -1,0 +1,129 @@
+//! CEL for values of untyped JSON. No expression here fails, whatever the JSON holds.
+
+use std::fmt;
+
+use serde_json::Value;
+
+use crate::model::reflect::{Field, Json, Shape, Type};
+
+/// A value of the object, or `null` where there is none.
+#[derive(Clone)]
+pub struct Operand {
+    pub code: String,
+    /// Its variable. A value inside a list has none.
+    pub variable: Option<String>,
+    /// The lists that it is in, from the outermost.
+    pub loops: Vec<Loop>,
+    /// Its path from the entry of the innermost list, or else from the object.
+    pub path: String,
+}
+
+#[derive(Clone)]
+pub struct Loop {
+    entries: String,
+    entry: String,
+    path: String,
+}
+
+impl fmt::Display for Operand {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.code)
+    }
+}
+
+/// A string literal. CEL reads JSON's escapes.
+pub fn literal(text: &str) -> String {
+    if text.contains(['\'', '\\']) { Value::from(text).to_string() } else { format!("'{text}'") }
+}
+
+pub fn list_of<'a>(texts: impl IntoIterator<Item = &'a str>) -> String {
+    format!("[{}]", texts.into_iter().map(literal).collect::<Vec<_>>().join(", "))
+}
+
+impl Operand {
+    pub fn is(&self, of_type: &str) -> String {
+        format!("type({self}) == {of_type}")
+    }
+
+    pub fn has(&self, key: &str) -> String {
+        format!("(type({self}) == map && {} in {self})", literal(key))
+    }
+
+    /// As in the contract, `null`, `""` and `[]` are unset.
+    pub fn is_set(&self) -> String {
+        format!("({self} != null && {self} != '' && {self} != [])")
+    }
+
+    pub fn or_null(&self) -> String {
+        format!("({} ? {self} : null)", self.is_set())
+    }
+
+    pub fn entries(&self) -> String {
+        format!("(type({self}) == list ? {self} : [])")
+    }
+
+    /// Stands for each entry of this list.
+    pub fn entry(&self) -> Self {
+        let entry = format!("entry{}", self.loops.len());
+        let mut loops = self.loops.clone();
+        loops.push(Loop { entries: self.entries(), entry: entry.clone(), path: self.path.clone() });
+        Self { code: entry, variable: None, loops, path: String::new() }
+    }
+
+    pub fn path_to(&self, key: &str) -> String {
+        if self.path.is_empty() && self.loops.is_empty() {
+            key.to_owned()
+        } else {
+            format!("{}.{key}", self.path)
+        }
+    }
+
+    /// Whether it has the JSON type of one of the field's values, and that type in words.
+    pub fn has_type_of(&self, field: &Field) -> (String, &'static str) {
+        match field.element {
+            Type::Bool => (self.is("bool"), "`true` or `false`"),
+            Type::Int32 | Type::Int64 => {
+                let is_whole = format!("{self} > -1e18 && {self} < 1e18 && double(int({self})) == {self}");
+                (format!("({} || {} && {is_whole})", self.is("int"), self.is("double")), "a whole number")
+            }
+            Type::Message(_) | Type::Json(Json::Object) => (self.is("map"), "a mapping"),
+            Type::Json(Json::Any) => ("true".to_owned(), "any value"),
+            Type::Text | Type::Enum(_) | Type::Timestamp | Type::Duration => (self.is("string"), "a string"),
+        }
+    }
+
+    /// The test for every entry of every list that the value is in.
+    pub fn everywhere(&self, test: &str) -> String {
+        within(&self.loops, test)
+    }
+
+    /// The path with `[*]` for each list.
+    pub fn any_path(&self) -> String {
+        self.loops.iter().map(|each| format!("{}[*]", each.path)).chain([self.path.clone()]).collect()
+    }
+
+    /// The expression for the path of the first value that fails the test, and after it the text of `rest`.
+    pub fn failing_path(&self, test: &str, rest: &str) -> String {
+        let mut text = format!("{} + {rest}", literal(&self.path));
+        for (depth, Loop { entries, entry, path }) in self.loops.iter().enumerate().rev() {
+            let passes = within(&self.loops[depth + 1..], test);
+            // The server computes every message, also for a test that has passed.
+            text = format!(
+                "[{entries}.map({entry}, {passes}).indexOf(false)].map(index, index < 0 ? '' : \
+                 {} + string(index) + ']' + [{entries}[index]].map({entry}, {text})[0])[0]",
+                literal(&format!("{path}[")),
+            );
+        }
+        text
+    }
+}
+
+fn within(loops: &[Loop], test: &str) -> String {
+    loops
+        .iter()
+        .rfold(test.to_owned(), |inner, each| format!("{}.all({}, {inner})", each.entries, each.entry))
+}
+
+pub fn is_single_message(field: &Field) -> bool {
+    field.shape == Shape::Single && field.message().is_some()
+}

@@ -1,0 +1,247 @@
+//! A release's refusals and spellings, as validations.
+
+use super::{
+    draft::Draft,
+    operand::{Operand, is_single_message, literal},
+};
+use crate::{
+    diagnostic::Rule,
+    model::{
+        reflect::{Field, Shape},
+        resource::Version,
+    },
+    validation::{
+        Release,
+        invariants::Forbidden,
+        release::{
+            REF_KEYS, spellings,
+            table::{Form, Spelling, When},
+        },
+    },
+};
+
+const CONTRACT: &str = "spec.contract";
+
+impl Draft<'_> {
+    fn spellings(&self) -> impl Iterator<Item = &'static Spelling> + use<> {
+        let has_release = self.checker.validator.release.is_some();
+        spellings::of(self.kind).filter(move |_| has_release)
+    }
+
+    pub fn spellings_beyond_the_protos(&self, message: &Operand) -> Vec<&'static Spelling> {
+        self.spellings().filter(|spelling| message.path == CONTRACT && !spelling.is_proto_field()).collect()
+    }
+
+    /// Under a release, two spellings may stand together if they agree.
+    pub fn allows_both_spellings(&self, message: &Operand, state: &Forbidden) -> bool {
+        let is_tested =
+            |key| state.when.iter().any(|test| message.path_to(test.path()) == format!("{CONTRACT}.{key}"));
+        self.spellings().any(|spelling| is_tested(spelling.contract) && is_tested(spelling.other))
+    }
+
+    /// Whether the value under the other spelling is the one that counts.
+    fn takes_other(&self, spelling: &Spelling, own: &Operand, other: &Operand) -> String {
+        match self.checker.validator.release.is_some_and(|release| release.reads_other(spelling)) {
+            true => format!("({} || !{})", other.is_set(), own.is_set()),
+            false => format!("({} && !{})", other.is_set(), own.is_set()),
+        }
+    }
+
+    /// The value of a field as the release's reader has it, from whichever key counts.
+    pub fn as_read(&mut self, object: &Operand, value: Operand) -> Operand {
+        let key = value.path.strip_prefix("spec.contract.").unwrap_or_default();
+        let found = self.spellings().find(|spelling| [spelling.contract, spelling.other].contains(&key));
+        let Some(spelling) = found else { return value };
+        let contract = self.at(object, CONTRACT);
+        let [own, other] = [spelling.contract, spelling.other].map(|key| self.at(&contract, key));
+        let takes_other = self.takes_other(spelling, &own, &other);
+        let expression = match (spelling.is_proto_field(), key == spelling.other) {
+            (false, _) => format!("{takes_other} ? {other} : {own}"),
+            (true, false) => format!("{takes_other} ? null : {own}"),
+            (true, true) => format!("{takes_other} ? {other} : null"),
+        };
+        self.derive("read", &value, &expression)
+    }
+
+    fn derive(&mut self, prefix: &str, from: &Operand, expression: &str) -> Operand {
+        let name = format!("{prefix}_{}", from.variable.as_deref().unwrap_or_default());
+        self.declare(&name, expression, from.path.clone())
+    }
+
+    pub fn field_with_two_keys(&mut self, contract: &Operand, field: &'static Field, spelling: &Spelling) {
+        let [own, other] = [spelling.contract, spelling.other].map(|key| self.child(contract, key));
+        let takes_other = self.takes_other(spelling, &own, &other);
+        let counted_own = self.derive("counted", &own, &format!("{takes_other} ? null : {own}"));
+        let mut counted_other = self.derive("counted", &other, &format!("{takes_other} ? {other} : null"));
+        if spelling.form == Form::TypedRef {
+            self.typed_ref(&other);
+            counted_other = self.with_plain_ref(&counted_other);
+        }
+        self.optional_field(&counted_own, field);
+        self.optional_field(&counted_other, field);
+        self.required(contract, field, &own, &format!("{} || {}", own.is_set(), other.is_set()));
+    }
+
+    fn typed_ref(&mut self, repository: &Operand) {
+        let typed = self.child(repository, "ref");
+        let message = "write one of `branch`, `tag` or `commit`, as in `ref: {branch: main}`";
+        self.require(&typed, &format!("{typed} == null || {}", typed.is("map")), Rule::WrongType, message);
+        self.only_keys(&typed, REF_KEYS);
+        let are_set = REF_KEYS.map(|key| self.child(&typed, key).is_set()).join(", ");
+        self.require(
+            &typed,
+            &format!("size([{are_set}].filter(set, set)) <= 1"),
+            Rule::ConflictingFields,
+            message,
+        );
+    }
+
+    /// The same repository, whose `ref` reads as the string that the contract has.
+    fn with_plain_ref(&mut self, repository: &Operand) -> Operand {
+        let typed = self.child(repository, "ref");
+        let [branch, tag, commit] = REF_KEYS.map(|key| self.child(&typed, key));
+        let of_tag = format!("{} ? dyn('refs/tags/' + {tag}) : {tag}", tag.is("string"));
+        let plain = format!("{} ? {branch} : {} ? ({of_tag}) : {commit}", branch.is_set(), tag.is_set());
+        self.derive("plain", &typed, &plain);
+        self.derive("plain", repository, &repository.code)
+    }
+
+    pub fn release(&mut self, release: Release) {
+        let object = self.object();
+        let contract = self.at(&object, CONTRACT);
+        for spelling in self.spellings() {
+            let differ = self.differ(&contract, spelling);
+            differ.into_iter().for_each(|test| self.forbid(&test, &release.conflict(spelling)));
+        }
+        let kind = self.kind;
+        for fact in release.facts().filter(|fact| fact.kinds.contains(&kind)) {
+            let violation = release.violation(fact, str::to_owned);
+            if violation.is_error()
+                && let Some(tests) =
+                    fact.when.iter().map(|&when| self.holds(&contract, when)).collect::<Option<Vec<_>>>()
+            {
+                self.forbid(&format!("{} && {}", contract.is("map"), tests.join(" && ")), &violation);
+            }
+        }
+    }
+
+    /// Whether both spellings are set, and say different things.
+    fn differ(&mut self, contract: &Operand, spelling: &Spelling) -> Option<String> {
+        let [own, other] = [spelling.contract, spelling.other].map(|key| self.at(contract, key));
+        let field = self.kind.in_version(Version::V1alpha1).table.field_at(&own.path)?;
+        let are_set = format!("{} && {}", own.is_set(), other.is_set());
+        let agree = match spelling.form {
+            Form::Same => format!("{} == {}", self.leaves(&own, field), self.leaves(&other, field)),
+            Form::NameAndKey(key) => {
+                format!(
+                    "{} == {own} && {} == {}",
+                    self.child(&other, "name"),
+                    self.child(&other, "key"),
+                    literal(key)
+                )
+            }
+            Form::TypedRef => {
+                let other = self.with_plain_ref(&other);
+                let tests = field.message()?.fields.iter().map(|inner| {
+                    let [own, other] = [&own, &other].map(|repository| self.child(repository, inner.key));
+                    let is_same = format!("{} == {}", own.or_null(), other.or_null());
+                    match inner.key {
+                        "ref" => format!(
+                            "({is_same} || {} && {own} == 'refs/heads/' + {other})",
+                            other.is("string")
+                        ),
+                        _ => is_same,
+                    }
+                });
+                tests.collect::<Vec<_>>().join(" && ")
+            }
+        };
+        Some(format!("{are_set} && !({agree})"))
+    }
+
+    /// A value that is equal for equal settings: neither the order of keys nor a blank value counts.
+    fn leaves(&mut self, value: &Operand, field: &Field) -> String {
+        let element = if field.shape == Shape::List { value.entry() } else { value.clone() };
+        let inner: Vec<_> = (field.message().iter().flat_map(|table| table.fields))
+            .map(|inner| {
+                let child = self.child(&element, inner.key);
+                self.leaves(&child, inner)
+            })
+            .collect();
+        match inner.join(", ") {
+            all if is_single_message(field) => format!("dyn([{all}])"),
+            all if !all.is_empty() => format!("dyn({}.map({element}, [{all}]))", value.entries()),
+            _ => format!("dyn{}", value.or_null()),
+        }
+    }
+
+    /// There is no test for a state that takes other resources to see, or that no release refuses.
+    fn holds(&mut self, contract: &Operand, when: When) -> Option<String> {
+        let mut read = |path: &'static str| {
+            let (parent, key) = match path.rsplit_once('.') {
+                Some((parent, key)) => (self.at(contract, parent), key),
+                None => (contract.clone(), path),
+            };
+            let has_room = format!("({parent} == null || {})", parent.is("map"));
+            (self.child(&parent, key), parent.has(key), has_room)
+        };
+        Some(match when {
+            When::Set(path) => read(path).0.is_set(),
+            When::Present(path) => read(path).1,
+            When::Is(path, text) => format!("{} == {}", read(path).0, literal(text)),
+            When::Unset(path) => {
+                let (value, _, has_room) = read(path);
+                format!("{has_room} && !{}", value.is_set())
+            }
+            When::Blank(path) => {
+                let (value, is_there, _) = read(path);
+                format!("{is_there} && ({value} == null || {value} == '')")
+            }
+            When::Null(path) => {
+                let (value, is_there, _) = read(path);
+                format!("{is_there} && {value} == null")
+            }
+            When::LacksLabel(key) => format!("!({})", has_label("object", key)),
+            When::VersionIsNot(version) => format!("request.kind.version != {}", literal(version)),
+            When::Absent(_) | When::IsNot(..) | When::IsNotTheOverlay(_) | When::InSet(_) => return None,
+        })
+    }
+
+    /// The tests that an update takes away a label which the release needs.
+    pub fn lost_labels(&self) -> Vec<String> {
+        let mut tests = Vec::new();
+        let Some(release) = self.checker.validator.release else { return tests };
+        for fact in release.facts().filter(|fact| fact.kinds.contains(&self.kind)) {
+            if let Some(When::LacksLabel(key)) = fact.when.last()
+                && release.violation(fact, str::to_owned).is_error()
+            {
+                tests.push(format!("{} && !({})", has_label("oldObject", key), has_label("object", key)));
+            }
+        }
+        tests
+    }
+}
+
+fn has_label(object: &str, key: &str) -> String {
+    format!("{object}.metadata.?labels[?{}].orValue('') != ''", literal(key))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{check::Checker, model::resource::Kind};
+
+    #[test]
+    fn every_error_of_one_resource_has_a_test() {
+        let checker = Checker::new();
+        let mut draft = Draft::new(Kind::Build, &checker);
+        let contract = draft.object();
+        for release in Release::ALL {
+            for fact in release.facts().filter(|fact| release.violation(fact, str::to_owned).is_error()) {
+                let has_test =
+                    |&when| matches!(when, When::InSet(_)) || draft.holds(&contract, when).is_some();
+                assert!(fact.when.iter().all(has_test), "{}", fact.outcome);
+            }
+        }
+    }
+}
