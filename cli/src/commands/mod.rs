@@ -1,5 +1,6 @@
 //! One module for each subcommand.
 
+mod admission_policy;
 mod check;
 mod convert;
 mod crds;
@@ -26,7 +27,9 @@ pub enum Command {
     Status(status::Arguments),
     /// Show the secret store and the keys that each Environment needs first
     Secrets(secrets::Arguments),
-    /// Print the CustomResourceDefinitions
+    /// Print admission policies that enforce the contract on the platform's own CRDs
+    AdmissionPolicy(admission_policy::Arguments),
+    /// Print the CustomResourceDefinitions, or say what they would do to stored objects
     Crds(crds::Arguments),
     /// Write JSON Schemas and the kustomize configuration to a folder
     Schema(schema::Arguments),
@@ -49,6 +52,7 @@ impl Command {
             Self::Convert(arguments) => arguments.run(),
             Self::Status(arguments) => arguments.run(),
             Self::Secrets(arguments) => arguments.run(),
+            Self::AdmissionPolicy(arguments) => arguments.run(),
             Self::Crds(arguments) => arguments.run(),
             Self::Schema(arguments) => arguments.run(),
             Self::Explain(arguments) => arguments.run(),

@@ -85,12 +85,11 @@ impl Arguments {
 
     fn checker(&self, settings: &Settings) -> Checker {
         let is_complete = switch(self.complete, self.no_complete, settings.file.complete);
-        let checker = self
-            .platform
-            .checker(settings)
-            .validator(self.runtimes.validator_or(&settings.file.runtime))
-            .completeness(if is_complete { Completeness::Complete } else { Completeness::Partial });
-        settings.rules.iter().cloned().fold(checker, Checker::rule)
+        settings.checker(self.platform.release, &self.runtimes.runtime).completeness(if is_complete {
+            Completeness::Complete
+        } else {
+            Completeness::Partial
+        })
     }
 
     fn ignored(&self, settings: &Settings) -> Result<Vec<String>> {
