@@ -1,11 +1,13 @@
 //! Prints the ratios of `docs/performance.md`. Both sides of each come from this one run.
 //!
-//! Usage: `bench BLANKETOPS [APPLICATIONS]`, where `BLANKETOPS` is a release build of the command.
+//! Usage: `bench BLANKETOPS [APPLICATIONS]`, where `BLANKETOPS` is a release build of the command, with
+//! one of the webhook beside it.
 
 mod command;
 mod fleet;
 mod library;
 mod shapes;
+mod webhook;
 
 use std::{env, hint::black_box, path::Path};
 
@@ -20,6 +22,7 @@ fn main() -> Result<()> {
         }
         ["--shapes", binary] => command::hostile_shapes(Path::new(binary)),
         ["--render", binary] => command::rendering(Path::new(binary)),
+        ["--webhook", binary] => webhook::measure(Path::new(binary)),
         ["--library"] => library::measure(),
         [binary, applications @ ..] => {
             println!("| Measure | Result | Target | From |\n|---|---|---|---|");
@@ -30,6 +33,7 @@ fn main() -> Result<()> {
             )?;
             command::hostile_shapes(Path::new(binary))?;
             command::rendering(Path::new(binary))?;
+            webhook::measure(&Path::new(binary).with_file_name("blanketops-webhook"))?;
             library::measure()
         }
         [] => bail!("usage: bench BLANKETOPS [APPLICATIONS]"),

@@ -5,6 +5,8 @@ mod populate;
 mod scratch;
 mod tools;
 pub mod transcript;
+#[cfg(feature = "webhook")]
+pub mod webhook;
 
 use std::{
     fs,

@@ -1,0 +1,59 @@
+//! The webhook's latency and memory, on loopback.
+
+use std::{path::Path, time::Instant};
+
+use anyhow::{Context, Result, ensure};
+use blanketops_contract::manifest::Source;
+use testkit::webhook::{Webhook, review_of};
+
+use crate::row;
+
+const CONNECTIONS: usize = 32;
+
+pub fn measure(binary: &Path) -> Result<()> {
+    let (webhook, shop) = (Webhook::start(binary, "", ""), testkit::whole_shop());
+    let reviews: Vec<_> = Source::new(&shop)
+        .documents()
+        .map(|document| Ok(review_of(&document.to_value()?)))
+        .collect::<Result<_>>()?;
+    let (bare, _) = load(&webhook, "/nothing", &[String::new()], 20_000)?;
+    let (_, early) = load(&webhook, "/validate", &reviews, 10_000)?;
+    let (times, late) = load(&webhook, "/validate", &reviews, 100_000)?;
+    for (name, percent) in [("median", 50), ("99th percentile", 99)] {
+        let [ours, bare] = [&times, &bare].map(|times| times[times.len() * percent / 100]);
+        let measure = format!("The webhook's {name} at {CONNECTIONS} connections ÷ that of an empty request");
+        row(&measure, ours / bare, None, &format!("{ours:.2} ms ÷ {bare:.2} ms"));
+    }
+    let measure = "The webhook's memory after 100,000 more reviews ÷ after the first 10,000";
+    row(measure, late / early, Some(1.1), &format!("{late:.1} MB ÷ {early:.1} MB"));
+    Ok(())
+}
+
+/// Returns each request's milliseconds in rising order, and the server's peak megabytes so far.
+fn load(webhook: &Webhook, path: &str, bodies: &[String], count: usize) -> Result<(Vec<f64>, f64)> {
+    let client = || -> Result<Vec<f64>> {
+        let mut connection = webhook.connect()?;
+        let time = |body: &String| {
+            let started = Instant::now();
+            let (status, answer) = connection.post(path, body)?;
+            ensure!(
+                if body.is_empty() { status == 404 } else { answer.contains(r#""allowed":true"#) },
+                "{answer}"
+            );
+            Ok(started.elapsed().as_secs_f64() * 1e3)
+        };
+        bodies.iter().cycle().take(count / CONNECTIONS).map(time).collect()
+    };
+    let of_clients = std::thread::scope(|scope| {
+        [(); CONNECTIONS].map(|()| scope.spawn(client)).map(|client| client.join())
+    });
+    let mut times = Vec::new();
+    for of_client in of_clients {
+        times.extend(of_client.ok().context("a client has panicked")??);
+    }
+    times.sort_by(f64::total_cmp);
+    let status = std::fs::read_to_string(format!("/proc/{}/status", webhook.process.id()))?;
+    let kilobytes =
+        status.split("VmHWM:").nth(1).and_then(|rest| rest.split_whitespace().next()).context("no VmHWM")?;
+    Ok((times, kilobytes.parse::<f64>()? / 1e3))
+}

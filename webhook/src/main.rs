@@ -1,0 +1,104 @@
+//! `blanketops-webhook`: validates and converts the nine kinds for an API server.
+
+mod certificate;
+mod metrics;
+mod reviews;
+mod routes;
+mod server;
+
+use std::{
+    fmt::Display,
+    io::Write,
+    net::SocketAddr,
+    num::{NonZeroU16, NonZeroU64},
+    path::PathBuf,
+    process::ExitCode,
+    sync::{Arc, atomic::AtomicBool},
+    time::Duration,
+};
+
+use anyhow::{Context, Result};
+use blanketops_contract::{Release, check::Checker, manifest::Source, text::printable};
+use blanketops_contract_settings::Parsed;
+use certificate::Certificate;
+use clap::Parser;
+use metrics::Metrics;
+
+/// Validates BlanketOps resources at /validate, and converts them at /convert.
+#[derive(Parser)]
+#[command(version, max_term_width = 100)]
+struct Arguments {
+    /// The certificate chain, in PEM. It is read again when it changes
+    #[arg(long, value_name = "FILE")]
+    tls_cert: PathBuf,
+    /// The certificate's private key, in PEM
+    #[arg(long, value_name = "FILE")]
+    tls_key: PathBuf,
+    /// Where to take reviews, over TLS
+    #[arg(long, value_name = "ADDRESS", default_value = "0.0.0.0:8443")]
+    listen: SocketAddr,
+    /// Where to serve /healthz, /readyz and /metrics, without TLS
+    #[arg(long, value_name = "ADDRESS", default_value = "0.0.0.0:8080")]
+    status_listen: SocketAddr,
+    /// A blanketops.toml, for its platform, runtime, ignore and rules
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// Go by what this release of the platform does
+    #[arg(long, value_name = "RELEASE")]
+    platform: Option<Release>,
+    /// A supported runtime, in place of the platform's; may be repeated
+    #[arg(long, value_name = "ID")]
+    runtime: Vec<String>,
+    /// The largest request. The API server converts a whole list in one
+    #[arg(long, value_name = "MIB", default_value = "64")]
+    body_limit: NonZeroU16,
+    /// How long a handshake, a request's head, or the rest of a request may take
+    #[arg(long, value_name = "SECONDS", default_value = "30")]
+    timeout: NonZeroU64,
+    /// How long to go on serving after SIGTERM, so that the Service can drop this pod first
+    #[arg(long, value_name = "SECONDS", default_value = "5")]
+    drain: u64,
+}
+
+/// What all requests share.
+struct Shared {
+    checker: Checker,
+    metrics: Metrics,
+    body_limit: usize,
+    timeout: Duration,
+    is_stopping: AtomicBool,
+}
+
+fn main() -> ExitCode {
+    let Err(error) = run(Arguments::parse()) else { return ExitCode::SUCCESS };
+    log("error", format_args!("{error:#}"));
+    ExitCode::from(2)
+}
+
+fn run(arguments: Arguments) -> Result<()> {
+    let settings = arguments.config.as_ref().map(|path| {
+        let bytes = std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
+        Parsed::new(path.display().to_string(), Source::from_bytes(bytes).text().to_owned())
+    });
+    let checker = settings.transpose()?.unwrap_or_default().checker(arguments.platform, &arguments.runtime);
+    checker.rules_that_need_a_set().for_each(|name| {
+        log("warning", format_args!("the rule `{name}` is left out: a review has no `environment`"));
+    });
+    let shared = Arc::new(Shared {
+        checker,
+        metrics: Metrics::new(),
+        body_limit: usize::from(arguments.body_limit.get()) << 20,
+        timeout: Duration::from_secs(arguments.timeout.get()),
+        is_stopping: AtomicBool::new(false),
+    });
+    let certificate = Certificate::load(arguments.tls_cert.clone(), arguments.tls_key.clone())?;
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    let runtime =
+        tokio::runtime::Builder::new_multi_thread().max_blocking_threads(2 * cores).enable_all().build()?;
+    runtime.block_on(server::serve(&arguments, shared, Arc::new(certificate)))
+}
+
+/// No caller passes a value of a resource, which may be a secret.
+fn log(level: &str, message: impl Display) {
+    _ = writeln!(std::io::stderr(), "{level}: {}", printable(&message.to_string()));
+}
