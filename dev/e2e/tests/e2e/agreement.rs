@@ -12,12 +12,16 @@ use futures::StreamExt;
 use serde_json::Value;
 
 use crate::{
-    cluster::Cluster,
+    cluster::{Cluster, dry_run},
     corpus::{self, Case},
 };
 
 fn errors(data: &Value) -> Vec<Violation> {
-    let checker = Checker::new().ignore(Rule::ALL.iter().copied().filter(|rule| rule.scope() == Scope::Set));
+    errors_by(Checker::new(), data)
+}
+
+pub fn errors_by(checker: Checker, data: &Value) -> Vec<Violation> {
+    let checker = checker.ignore(Rule::ALL.iter().copied().filter(|rule| rule.scope() == Scope::Set));
     let text = data.to_string();
     let inputs = [checker.read("case", Source::new(&text), Role::Named)];
     checker
@@ -30,7 +34,7 @@ fn errors(data: &Value) -> Vec<Violation> {
 }
 
 /// The row of the documented list that an error falls under, if the server takes its resource.
-fn gap(error: &Violation, case: &Case) -> String {
+pub fn gap(error: &Violation, case: &Case) -> String {
     let path = error.path.to_string();
     match error.rule {
         Rule::PhaseSetByHand => "phase-set-by-hand".to_owned(),
@@ -51,7 +55,7 @@ fn gap(error: &Violation, case: &Case) -> String {
 }
 
 /// The first cell of each row in the table under a heading of docs/kubernetes.md.
-fn documented_gaps() -> BTreeSet<String> {
+pub fn documented_gaps() -> BTreeSet<String> {
     let page = testkit::read("docs/kubernetes.md");
     let section =
         page.split("## What the API server does not enforce").nth(1).unwrap().split("\n## ").next().unwrap();
@@ -88,27 +92,12 @@ async fn compare(version: Version, is_thorough: bool) -> BTreeSet<String> {
         schema::files(&Validator::new()).into_iter().find(|file| file.path == "blanketops.json").unwrap();
     let for_editors = compile(&for_editors.text.parse().unwrap());
 
-    let submit = async |case: Case| {
-        let (group, plural) = (case.kind.group(), case.kind.plural());
-        let request = http::Request::post(format!(
-            "/apis/{group}/{version}/namespaces/dev/{plural}?dryRun=All&fieldValidation=Strict"
-        ));
-        let request = request
-            .header("content-type", "application/json")
-            .body(case.data.to_string().into_bytes())
-            .unwrap();
-        let refusal = match client.request_text(request).await {
-            Ok(_) => None,
-            Err(kube::Error::Api(status)) if matches!(status.code, 400 | 422) => Some(status.message),
-            Err(other) => panic!("{} {}: {other}", case.kind, case.change),
-        };
-        (case, refusal)
-    };
+    let submit = async |case: Case| (dry_run(&client, &case.data).await, case);
     let verdicts: Vec<_> =
         futures::stream::iter(corpus::cases(version, is_thorough)).map(submit).buffered(4).collect().await;
 
     let (mut gaps, mut disagreements, mut accepted) = (BTreeSet::new(), Vec::new(), 0);
-    for (case, refusal) in &verdicts {
+    for (refusal, case) in &verdicts {
         let (errors, by_schema) = (errors(&case.data), schemas[&case.kind].validate(&case.data).err());
         assert_eq!(for_editors.is_valid(&case.data), by_schema.is_none(), "{} {}", case.kind, case.change);
         if errors.is_empty() {

@@ -75,18 +75,9 @@ fn remove(data: &mut Value, pointer: &str) {
     }
 }
 
-/// The shop, every rule's examples, and full resources with each choice among the fields that exclude each other.
-fn seeds(version: Version) -> Vec<Value> {
-    let mut texts = vec![testkit::whole_shop().into_bytes()];
-    texts.extend(Rule::ALL.iter().flat_map(|&rule| testkit::example(rule)));
-    let sources: Vec<_> = texts.into_iter().map(manifest::Source::from_bytes).collect();
+/// Full resources, with each choice among the fields that exclude each other.
+pub fn full(version: Version) -> Vec<Value> {
     let mut seeds = Vec::new();
-    for mut document in
-        sources.iter().flat_map(manifest::Source::documents).filter(|document| document.resource().is_some())
-    {
-        drop(document.convert_lossy(version));
-        seeds.push(document.to_value().unwrap());
-    }
     for name in testkit::resource_types().iter().filter(|name| name.contains(&format!(".{version}."))) {
         for provider in ["aws", "vault", "gcp", "azure"] {
             let mut data = manifest::to_value(&testkit::full(name)).unwrap();
@@ -107,6 +98,23 @@ fn seeds(version: Version) -> Vec<Value> {
             seeds.push(data);
         }
     }
+    seeds.dedup();
+    seeds
+}
+
+/// The shop, every rule's examples, and the full resources.
+pub fn seeds(version: Version) -> Vec<Value> {
+    let mut texts = vec![testkit::whole_shop().into_bytes()];
+    texts.extend(Rule::ALL.iter().flat_map(|&rule| testkit::example(rule)));
+    let sources: Vec<_> = texts.into_iter().map(manifest::Source::from_bytes).collect();
+    let mut seeds = Vec::new();
+    for mut document in
+        sources.iter().flat_map(manifest::Source::documents).filter(|document| document.resource().is_some())
+    {
+        drop(document.convert_lossy(version));
+        seeds.push(document.to_value().unwrap());
+    }
+    seeds.extend(full(version));
     let mut exported = seeds[0].clone();
     exported["metadata"] =
         json!({"name": "shop", "labels": {"a/b": "c"}, "annotations": {"a": "b"}, "finalizers": ["a.b/c"]});
@@ -132,17 +140,23 @@ fn seeds(version: Version) -> Vec<Value> {
 
 /// With `is_thorough` unset, a field is only removed or given each type, and not tried at its edges.
 pub fn cases(version: Version, is_thorough: bool) -> Vec<Case> {
+    varied(seeds(version), is_thorough, |seed| {
+        manifest::from_value::<blanketops_contract::AnyResource>(seed)
+            .is_ok_and(|resource| resource.validate().is_ok())
+    })
+}
+
+/// Each seed, and the changes of those that are worth it.
+pub fn varied(seeds: Vec<Value>, is_thorough: bool, is_worth_it: impl Fn(&Value) -> bool) -> Vec<Case> {
     let (mut cases, mut varied, mut seen) = (Vec::new(), HashSet::new(), HashSet::new());
-    for mut seed in seeds(version) {
+    for mut seed in seeds {
         let kind: Kind = seed["kind"].as_str().unwrap().parse().unwrap();
         seed["metadata"].as_object_mut().unwrap().remove("namespace");
         let mut add = |data: Value, change: String| {
             cases.extend(seen.insert(data.to_string()).then_some(Case { kind, data, change }))
         };
         add(seed.clone(), "nothing".to_owned());
-        if !manifest::from_value::<blanketops_contract::AnyResource>(&seed)
-            .is_ok_and(|resource| resource.validate().is_ok())
-        {
+        if !is_worth_it(&seed) {
             continue;
         }
         let mut all = Vec::new();

@@ -22,7 +22,7 @@ use crate::{
 };
 
 /// CRDs that take any JSON, as the platform's take any contract.
-fn schemaless() -> String {
+pub fn schemaless() -> String {
     let open = |&kind| {
         let mut crd = crd(kind, &CrdOptions::new());
         crd["spec"]["versions"][0]["schema"]["openAPIV3Schema"] =
@@ -33,7 +33,7 @@ fn schemaless() -> String {
 }
 
 /// Adds a key that no release knows to every object in the value.
-fn with_unknown_fields(value: &mut Value) {
+pub fn with_unknown_fields(value: &mut Value) {
     match value {
         Value::Array(items) => items.iter_mut().for_each(with_unknown_fields),
         Value::Object(entries) => {

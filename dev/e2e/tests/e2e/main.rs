@@ -2,6 +2,7 @@
 
 mod agreement;
 mod cluster;
+mod conversion;
 mod corpus;
 mod crds;
 mod examples;
@@ -13,6 +14,9 @@ mod kubectl_reading;
 mod kustomize;
 mod languages;
 mod operator;
+mod policies;
+mod preflight;
 mod programs;
 mod repository;
+mod webhook;
 mod yaml_dice;
