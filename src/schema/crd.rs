@@ -143,7 +143,8 @@ pub(super) fn schema(of_type: &ResourceType, options: &CrdOptions) -> Value {
     let conditions = &mut schema["properties"]["status"]["properties"]["conditions"];
     conditions["x-kubernetes-list-type"] = "map".into();
     conditions["x-kubernetes-list-map-keys"] = json!(["type"]);
-    conditions["items"]["required"] = json!(["type"]);
+    // A key must be required or have a default. If it were required, a stored condition without it would block every update.
+    conditions["items"]["properties"]["type"]["default"] = "".into();
     schema
 }
 

@@ -120,7 +120,11 @@ impl Found {
                 _ if item.is_null() && schema.get("x-kubernetes-list-type").is_some() => {
                     self.add(HazardKind::RefusesApply, &trail, "the entry is `null`");
                 }
-                Some(key) if item.is_object() && item[key].is_null() => {
+                Some(key)
+                    if item.is_object()
+                        && item[key].is_null()
+                        && schema["items"]["properties"][key]["default"].is_null() =>
+                {
                     self.add(HazardKind::RefusesApply, &trail, format!("the entry has no `{key}`"));
                 }
                 _ => {}

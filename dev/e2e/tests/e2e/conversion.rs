@@ -55,8 +55,9 @@ async fn nothing_is_lost_through_any_other_version() {
                 .into_iter()
                 .find(|name| name.ends_with(&format!(".{own}.{kind}")))
                 .unwrap();
-            let status =
+            let mut status =
                 blanketops_contract::manifest::to_value(&testkit::full(&name)).unwrap()["status"].take();
+            status["conditions"][1]["type"] = "Second".into();
             send(&client, "MERGE", &format!("{url}/status"), &json!({"status": status})).await.unwrap();
 
             for other in Version::ALL.iter().filter(|other| other.name() != own) {

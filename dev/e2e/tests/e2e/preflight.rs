@@ -177,7 +177,7 @@ fn with_atomic_conditions() -> String {
         let pointer = "/spec/versions/0/schema/openAPIV3Schema/properties/status/properties/conditions";
         let conditions = crd.pointer_mut(pointer).unwrap().as_object_mut().unwrap();
         conditions.retain(|key, _| !key.starts_with("x-kubernetes-list"));
-        conditions["items"].as_object_mut().unwrap().remove("required");
+        conditions["items"]["properties"]["type"].as_object_mut().unwrap().remove("default");
         crd.to_string()
     };
     Kind::ALL.iter().map(atomic).collect()
@@ -192,6 +192,7 @@ async fn conditions_of_the_released_crds_survive_and_two_writers_then_share_the_
     let lists = [
         json!([{"type": "Ready", "status": "True"}, {"type": "Ready", "status": "False"}]),
         json!([{"status": "True"}, {"type": "Ready"}]),
+        json!([{"status": "True"}, {"status": "False"}]),
         json!([{"type": "Ready", "status": "True"}]),
     ];
     for (object, conditions) in export(&cluster)["items"].as_array().unwrap().iter().zip(lists.iter().cycle())
@@ -199,11 +200,19 @@ async fn conditions_of_the_released_crds_survive_and_two_writers_then_share_the_
         let status = json!({"status": {"conditions": conditions}});
         send(&client, "MERGE", &format!("{}/status", url_of(object)), &status).await.unwrap();
     }
-    let before = export(&cluster);
+    let mut before = export(&cluster);
+    let foretold = foretold(&before, "", "would stop taking");
+
     install(&cluster, &blanketops("crds", "").out);
+    for object in before["items"].as_array_mut().unwrap() {
+        let conditions = object["status"]["conditions"].as_array_mut().unwrap().iter_mut();
+        conditions
+            .filter(|condition| condition["type"].is_null())
+            .for_each(|typeless| typeless["type"] = "".into());
+    }
     assert_eq!(export(&cluster), before);
     let [_, refusing] = harmed(&cluster, &before).await;
-    assert_eq!((refusing.len(), &refusing), (3, &foretold(&before, "", "would stop taking")));
+    assert_eq!(refusing, foretold);
 
     for object in before["items"].as_array().unwrap() {
         let (url, status_url) = (url_of(object), format!("{}/status", url_of(object)));
