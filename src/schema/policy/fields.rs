@@ -84,11 +84,11 @@ impl Draft<'_> {
 
     pub fn required(&mut self, message: &Operand, field: &Field, value: &Operand, is_set: &str) {
         if field.required {
-            self.require_as(
-                value,
-                &format!("type({message}) != map || {is_set}"),
-                missing(field, &Trail::Root),
-            );
+            // A release may read it under another key.
+            let (mut violation, key) =
+                (missing(field, &Trail::Root), value.path.rsplit('.').next().unwrap_or(field.key));
+            violation.message = violation.message.replace(field.key, key);
+            self.require_as(value, &format!("type({message}) != map || {is_set}"), violation);
         }
     }
 

@@ -2,20 +2,20 @@
 
 use super::{
     draft::Draft,
-    operand::{Operand, is_single_message, literal},
+    operand::{Operand, is_single_message, list_of, literal},
 };
 use crate::{
     diagnostic::Rule,
     model::{
         reflect::{Field, Shape},
-        resource::Version,
+        resource::{Kind, Version},
     },
     validation::{
         Release,
         invariants::Forbidden,
         release::{
-            REF_KEYS, spellings,
-            table::{Form, Spelling, When},
+            ENVIRONMENT_LABEL, REF_KEYS, spellings,
+            table::{Between, Form, Spelling, When},
         },
     },
 };
@@ -71,7 +71,11 @@ impl Draft<'_> {
     pub fn field_with_two_keys(&mut self, contract: &Operand, field: &'static Field, spelling: &Spelling) {
         let [own, other] = [spelling.contract, spelling.other].map(|key| self.child(contract, key));
         let takes_other = self.takes_other(spelling, &own, &other);
-        let counted_own = self.derive("counted", &own, &format!("{takes_other} ? null : {own}"));
+        let counted_own = self.derive(
+            "counted",
+            &own,
+            &format!("{takes_other} && {} ? null : {own}", contract.has(spelling.other)),
+        );
         let mut counted_other = self.derive("counted", &other, &format!("{takes_other} ? {other} : null"));
         if spelling.form == Form::TypedRef {
             self.typed_ref(&other);
@@ -79,7 +83,10 @@ impl Draft<'_> {
         }
         self.optional_field(&counted_own, field);
         self.optional_field(&counted_other, field);
-        self.required(contract, field, &own, &format!("{} || {}", own.is_set(), other.is_set()));
+        let read =
+            self.checker.validator.release.map_or(spelling.contract, |release| release.keys(spelling)[0]);
+        let wanted = if read == spelling.other { &other } else { &own };
+        self.required(contract, field, wanted, &format!("{} || {}", own.is_set(), other.is_set()));
     }
 
     fn typed_ref(&mut self, repository: &Operand) {
@@ -114,6 +121,13 @@ impl Draft<'_> {
             differ.into_iter().for_each(|test| self.forbid(&test, &release.conflict(spelling)));
         }
         let kind = self.kind;
+        // An Environment is its own, so this takes no other resource to see.
+        if let Some(violation) =
+            release.violation_between(Between::LabelNamesAnother).filter(|_| kind == Kind::Environment)
+        {
+            let label = format!("object.metadata.?labels[?{}].orValue('')", literal(ENVIRONMENT_LABEL));
+            self.forbid(&format!("!({label} in ['', object.metadata.name])"), &violation);
+        }
         for fact in release.facts().filter(|fact| fact.kinds.contains(&kind)) {
             let violation = release.violation(fact, str::to_owned);
             if violation.is_error()
@@ -153,7 +167,9 @@ impl Draft<'_> {
                         _ => is_same,
                     }
                 });
-                tests.collect::<Vec<_>>().join(" && ")
+                let has_more =
+                    format!("{} == {}", sets_unknown_key(&own, field), sets_unknown_key(&other, field));
+                tests.chain([has_more]).collect::<Vec<_>>().join(" && ")
             }
         };
         Some(format!("{are_set} && !({agree})"))
@@ -162,12 +178,13 @@ impl Draft<'_> {
     /// A value that is equal for equal settings: neither the order of keys nor a blank value counts.
     fn leaves(&mut self, value: &Operand, field: &Field) -> String {
         let element = if field.shape == Shape::List { value.entry() } else { value.clone() };
-        let inner: Vec<_> = (field.message().iter().flat_map(|table| table.fields))
+        let mut inner: Vec<_> = (field.message().iter().flat_map(|table| table.fields))
             .map(|inner| {
                 let child = self.child(&element, inner.key);
                 self.leaves(&child, inner)
             })
             .collect();
+        inner.extend(field.message().map(|_| format!("dyn{}", sets_unknown_key(&element, field))));
         match inner.join(", ") {
             all if is_single_message(field) => format!("dyn([{all}])"),
             all if !all.is_empty() => format!("dyn({}.map({element}, [{all}]))", value.entries()),
@@ -222,6 +239,12 @@ impl Draft<'_> {
     }
 }
 
+fn sets_unknown_key(message: &Operand, field: &Field) -> String {
+    let known = list_of(field.message().iter().flat_map(|table| table.fields).map(|inner| inner.key));
+    let is_set = ["null", "''", "[]"].map(|blank| format!("{message}[key] != {blank}")).join(" && ");
+    format!("(type({message}) == map && {message}.exists(key, !(key in {known}) && {is_set}))")
+}
+
 fn has_label(object: &str, key: &str) -> String {
     format!("{object}.metadata.?labels[?{}].orValue('') != ''", literal(key))
 }
@@ -229,7 +252,7 @@ fn has_label(object: &str, key: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{check::Checker, model::resource::Kind};
+    use crate::check::Checker;
 
     #[test]
     fn every_error_of_one_resource_has_a_test() {

@@ -96,7 +96,10 @@ impl Spelling {
 
 /// Takes a key away that the protos lack. If it is the one that counts, its value goes to the contract's key.
 fn translate<'a>(spelling: &Spelling, contract: &Node<'a>, counts: bool, respelling: &mut Respelling<'a>) {
-    if counts {
+    // A lone `[]` where no list belongs is a mistake of the key that has it.
+    let is_lone_list =
+        contract.get(spelling.other).is_none() && contract.get(spelling.contract).is_some_and(Node::is_list);
+    if counts && !is_lone_list {
         let chosen = contract.get(spelling.other).and_then(|value| chosen_ref(value.get("ref")?));
         if let Some(key) = REF_KEYS
             .into_iter()

@@ -47,7 +47,7 @@ pub fn gap(error: &Violation, case: &Case) -> String {
         {
             "corrected metadata".to_owned()
         }
-        _ if path.starts_with("metadata") => format!("metadata {}", case.change),
+        _ if path.starts_with("metadata") && case.change != "nothing" => format!("metadata {}", case.change),
         Rule::InvalidFormat if case.change.ends_with("\"a/b/../../..\"") => "repository path".to_owned(),
         Rule::InvalidFormat if case.change.contains("image = \"a/aaa") => "image path".to_owned(),
         _ => format!("undocumented: {} {}: {error}", case.kind, case.change),

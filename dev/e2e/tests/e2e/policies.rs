@@ -124,8 +124,9 @@ fn largest_resources() -> Vec<Value> {
 fn seeds_for(release: Release) -> Vec<Value> {
     let mut seeds = Vec::new();
     for mut seed in corpus::seeds(Version::V1alpha1).into_iter().filter(|seed| seed["metadata"].is_object()) {
-        seed["metadata"]["labels"] =
-            json!({"environments.blanketops.dev/name": "a", "environments.blanketops.dev/type": "a"});
+        let mut mislabelled = seed.clone();
+        mislabelled["metadata"]["labels"] = json!({"environments.blanketops.dev/name": "a"});
+        seed["metadata"]["labels"] = json!({"environments.blanketops.dev/name": seed["metadata"]["name"], "environments.blanketops.dev/type": "a"});
         let respelled = |release| {
             let text = seed.to_string();
             let source = Source::new(&text);
@@ -139,7 +140,7 @@ fn seeds_for(release: Release) -> Vec<Value> {
         {
             all.extend(more);
         }
-        seeds.extend([own, both, seed]);
+        seeds.extend([own, both, seed, mislabelled]);
     }
     seeds
 }
@@ -228,7 +229,7 @@ fn old_objects_stay_usable_and_a_roll_out_can_go_step_by_step() {
     says(
         apply(&shop("githubevent", &[("hmac", "other")])),
         1,
-        "spec.contract.webhook.secretRef.name: a GitHubEvent's contract cannot change",
+        "spec.contract.webhook.secretRef.key: a GitHubEvent's contract cannot change",
     );
     says(
         apply(&shop("package", &[("name: shop\n", "name: store\n")])),

@@ -112,8 +112,10 @@ fn a_malformed_request_gets_a_4xx_and_harms_nothing() {
         _ = without_tls.read_to_end(&mut Vec::new());
     }
 
-    let (status, answer) =
-        post("/validate", &review("build", &[("git@github.com:", "https://me:hunter2@github.com/")]));
+    let (status, answer) = post(
+        "/validate",
+        &review("build", &[("git@git.example.com:", "https://me:hunter2@git.example.com/")]),
+    );
     assert_eq!((status, &answer.parse::<Value>().unwrap()["response"]["allowed"]), (200, &json!(false)));
     assert!(
         webhook.log().contains("refused Build dev/shop-build")
