@@ -126,7 +126,7 @@ impl Draft<'_> {
             release.violation_between(Between::LabelNamesAnother).filter(|_| kind == Kind::Environment)
         {
             let label = format!("object.metadata.?labels[?{}].orValue('')", literal(ENVIRONMENT_LABEL));
-            self.forbid(&format!("!({label} in ['', object.metadata.name])"), &violation);
+            self.forbid(&format!("{label} != '' && {label} != object.metadata.name"), &violation);
         }
         for fact in release.facts().filter(|fact| fact.kinds.contains(&kind)) {
             let violation = release.violation(fact, str::to_owned);
