@@ -38,7 +38,10 @@ fn crds_keep_unknown_fields_unless_they_are_strict() {
                 (Some(version), keeps)
             );
             // kubectl's client-side apply keeps a copy in an annotation.
-            assert!(line.len() < 256 << 10 && !line.contains("\"default\":"));
+            assert!(
+                line.len() < 256 << 10 && line.matches("\"default\":").count() == 1,
+                "only a condition's `type` has a default"
+            );
         }
         assert_eq!(crds.contains("oldSelf"), !keeps);
     }

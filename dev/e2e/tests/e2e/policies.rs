@@ -56,7 +56,10 @@ async fn compare(cluster: &Cluster, checker: &Checker, cases: Vec<Case>) -> BTre
                 && errors.iter().all(|error| error.rule.name() == "invalid-format");
             is_beyond_cel
                 || errors.iter().any(|error| {
-                    error.path.to_string().starts_with(path) || path.starts_with(&error.path.to_string())
+                    // A store that is written in both its places has each mistake twice.
+                    let [ours, theirs] = [&error.path.to_string(), path]
+                        .map(|path| path.replace("contract.contract.", "contract."));
+                    ours.starts_with(&theirs) || theirs.starts_with(&ours)
                 })
         };
         if errors.is_empty() || !denial.is_none_or(names_a_field) {
