@@ -1,7 +1,7 @@
 use serde_json::{Value, json};
 
 use super::{
-    kustomize, states,
+    editor, kustomize, states,
     walk::{Dialect, Walk, push},
 };
 use crate::{
@@ -53,7 +53,7 @@ pub fn files(validator: &Validator) -> Vec<SchemaFile> {
         let (group, version) = api_version.split_once('/').unwrap_or_default();
         files.push(file(format!("{group}/{}_{version}.json", kind.to_lowercase()), schema));
     }
-    files.push(file("blanketops.json".to_owned(), for_editors));
+    files.push(file("blanketops.json".to_owned(), editor::adapted(for_editors)));
     files.push(SchemaFile { path: "kustomizeconfig.yaml".to_owned(), text: kustomize::configuration() });
     files
 }

@@ -12,6 +12,7 @@
 mod cel;
 mod crd;
 mod describe;
+mod editor;
 mod json_schema;
 mod kustomize;
 mod policy;

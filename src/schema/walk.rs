@@ -118,10 +118,19 @@ impl Walk<'_> {
             Type::Enum(table) => {
                 json!({"type": "string", "enum": table.spellings().chain((!must_be_set).then_some("")).collect::<Value>()})
             }
-            Type::Timestamp => self.time(Timestamp::PATTERN, cel::IS_TIMESTAMP, section, must_be_set),
+            Type::Timestamp => self.time(
+                (Timestamp::PATTERN, Timestamp::DESCRIPTION),
+                cel::IS_TIMESTAMP,
+                section,
+                must_be_set,
+            ),
             Type::Duration => {
-                let mut schema =
-                    self.time(Duration::PATTERN, cel::IS_POSITIVE_DURATION, section, must_be_set);
+                let mut schema = self.time(
+                    (Duration::PATTERN, Duration::DESCRIPTION),
+                    cel::IS_POSITIVE_DURATION,
+                    section,
+                    must_be_set,
+                );
                 if self.dialect == Dialect::JsonSchema {
                     schema["allOf"] = json!([{"not": {"type": "string", "pattern": "^[^1-9]+$"}, "errorMessage": cel::IS_POSITIVE_DURATION.1}]);
                 }
@@ -147,9 +156,10 @@ impl Walk<'_> {
         }
         let format = format.filter(|&format| format::rule(format).severity() == Severity::Error);
         let Some(grammar) = format.map(Format::grammar) else { return schema };
-        schema["pattern"] = or_empty(grammar.pattern.regex, must_be_set);
+        let invalid = format!("not a valid {}. {}", grammar.name, grammar.description);
+        self.add_pattern(&mut schema, grammar.pattern.regex, &invalid, must_be_set);
         let refusals = [
-            (&grammar.forbidden, format!("not a valid {}. {}", grammar.name, grammar.description)),
+            (&grammar.forbidden, invalid),
             (&grammar.credentials, Rule::InlineCredentials.summary().to_owned()),
         ];
         for (pattern, message) in
@@ -171,17 +181,25 @@ impl Walk<'_> {
 
     fn time(
         &self,
-        pattern: &str,
+        (pattern, description): (&str, &str),
         (rule, message): (&str, &str),
         section: Section,
         must_be_set: bool,
     ) -> Value {
-        let mut schema = json!({"type": "string", "maxLength": time::MAX_LENGTH, "pattern": or_empty(pattern, must_be_set)});
+        let mut schema = json!({"type": "string", "maxLength": time::MAX_LENGTH});
+        self.add_pattern(&mut schema, pattern, description, must_be_set);
         // A status's lists have no bound, so a rule inside one would be over the server's cost budget.
         if self.dialect != Dialect::JsonSchema && section == Section::Contract {
             cel::add(&mut schema, json!({"rule": rule, "message": message}));
         }
         schema
+    }
+
+    fn add_pattern(&self, schema: &mut Value, pattern: &str, message: &str, must_be_set: bool) {
+        schema["pattern"] = if must_be_set { pattern.into() } else { format!("^$|{pattern}").into() };
+        if self.dialect == Dialect::JsonSchema {
+            schema["patternErrorMessage"] = message.into();
+        }
     }
 
     fn nullable(&self, mut schema: Value) -> Value {
@@ -193,10 +211,6 @@ impl Walk<'_> {
         }
         schema
     }
-}
-
-fn or_empty(pattern: &str, must_be_set: bool) -> Value {
-    if must_be_set { pattern.into() } else { format!("^$|{pattern}").into() }
 }
 
 pub fn push(schema: &mut Value, key: &str, item: Value) {
