@@ -37,7 +37,7 @@ fn invalid_documents(entries: &[Entry<'_>]) -> HashMap<*const Checked, bool> {
 impl<'a> Entry<'a> {
     /// Makes an entry that is about no one resource.
     pub fn new(violation: Violation, place: Place<'a>) -> Self {
-        Self { violation, place, related: None, subject: None, roots: Vec::new(), document: None }
+        Self { violation, place, related: None, subject: None, roots: Vec::new(), fix: None, document: None }
     }
 
     /// Whether it is about a resource that could be read, so that the resource's other mistakes are known too.

@@ -9,8 +9,8 @@ use super::{
     limits::Omitted,
 };
 use crate::{
-    delivery::remote::Target,
-    diagnostic::{FieldPath, Mark, Rule, Span, Violation},
+    delivery::{ENVIRONMENT_LABEL, ResourceId, ResourceSet, remote::Target},
+    diagnostic::{FieldPath, Mark, Rule, Span, Step, Violation},
     manifest::Document,
     syntax::{Locator, Node},
 };
@@ -31,6 +31,8 @@ struct Unplaced {
     violations: Vec<(Violation, Option<ClashId>)>,
     /// The fields of this document that other documents clash with.
     clashing: Vec<(FieldPath, ClashId)>,
+    /// The entry for its missing label, and the Environment that this should name.
+    label: Option<(usize, ResourceId)>,
 }
 
 /// Ties a violation to the other side of its clash, which is in another document.
@@ -89,6 +91,7 @@ impl Checker {
                 .violations
                 .push((finding.violation, clash));
         }
+        rows.iter_mut().for_each(|row| row.find_its_label(&resources));
         self.place(&mut rows, clashes.start);
 
         rows.chunk_by_mut(|a, b| std::ptr::eq(a.input, b.input)).for_each(note_omissions);
@@ -114,14 +117,27 @@ impl Checker {
         self.revisit(rows, is_wanted, |row, document, written| {
             let context = self.context(document, written);
             let mut locator = Locator::new(&document.tree);
-            let unplaced = row.unplaced.take().unwrap_or_default();
+            let mut unplaced = row.unplaced.take().unwrap_or_default();
+            unplaced.violations = unplaced
+                .violations
+                .into_iter()
+                .map(|(violation, clash)| (locator.place(violation), clash))
+                .collect();
+            self.with_fixer(document, written, |fixer| {
+                let wanting =
+                    unplaced.violations.iter_mut().filter(|(violation, _)| violation.remedy.is_some());
+                wanting.for_each(|(violation, _)| fixer.prepare(violation));
+                if let Some((entry, environment)) = &unplaced.label {
+                    row.entries[*entry].fix = fixer.label_with(environment.name()).map(Arc::new);
+                }
+            });
             for (path, clash) in unplaced.clashing {
                 other_sides[clash] = Some(row.place(locator.span(&path, false), &context));
             }
             let mut clashes = Vec::new();
             for (violation, clash) in unplaced.violations {
                 clashes.extend(clash.map(|clash| (row.entries.len(), clash)));
-                row.entries.push(row.entry(locator.place(violation), &context));
+                row.entries.push(row.entry(violation, &context));
             }
             placed.push((row, clashes));
         });
@@ -151,6 +167,20 @@ impl Checker {
 }
 
 impl<'a> Row<'a> {
+    /// Only the set knows the Environment of a resource that lacks its label.
+    fn find_its_label(&mut self, resources: &ResourceSet) {
+        let lacks_label = |entry: &Entry<'_>| {
+            entry.violation.rule == Rule::EnvironmentLabel
+                && entry.violation.path.0.last().and_then(Step::key) == Some(ENVIRONMENT_LABEL)
+        };
+        if let Some(entry) = self.entries.iter().position(lacks_label)
+            && let Some(summary) = &self.checked.judged.summary
+            && let [environment] = &resources.environments_of(&summary.id)[..]
+        {
+            self.unplaced.get_or_insert_default().label = Some((entry, environment.clone()));
+        }
+    }
+
     fn place(&self, span: Span, context: &Context) -> Place<'a> {
         Place {
             input: self.input,
@@ -159,13 +189,14 @@ impl<'a> Row<'a> {
         }
     }
 
-    fn entry(&self, violation: Violation, context: &Context) -> Entry<'a> {
+    fn entry(&self, mut violation: Violation, context: &Context) -> Entry<'a> {
         let earlier = if let Mark::Text { earlier, .. } = violation.mark { earlier } else { None };
         Entry {
             place: self.place(violation.span(), context),
             related: earlier.map(|span| self.place(span, context)),
             subject: context.subject.clone(),
             roots: Vec::new(),
+            fix: violation.remedy.take().and_then(|remedy| remedy.into_fix()),
             document: Some(self.checked),
             violation,
         }
@@ -205,7 +236,12 @@ fn note_omissions(rows: &mut [Row<'_>]) {
         match row.entries.iter().max_by_key(|entry| entry.place.location.bytes.start).cloned() {
             Some(last) => {
                 let notice = row.omitted.notice("document", last.violation.span());
-                row.entries.extend(notice.map(|violation| Entry { violation, related: None, ..last }));
+                row.entries.extend(notice.map(|violation| Entry {
+                    violation,
+                    related: None,
+                    fix: None,
+                    ..last
+                }));
             }
             None => {
                 unlisted.add(row.omitted);

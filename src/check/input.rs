@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use super::{Checker, Subject, judge::Judged, limits::Allowance, ours::might_be_ours, quotable::Quotable};
+use super::{
+    Checker, Subject, fixes::Fixer, judge::Judged, limits::Allowance, ours::might_be_ours, quotable::Quotable,
+};
 use crate::{
     diagnostic::{FieldPath, Rule, Span, Violation},
     manifest::{Content, Document, DocumentId, Source, Untyped},
@@ -27,6 +29,9 @@ pub enum Role {
 pub struct Input<'a> {
     name: String,
     path_in_repository: Option<String>,
+    role: Role,
+    /// The kind that a patch is for.
+    target: Option<Kind>,
     pub(super) source: Source<'a>,
     pub(super) skipped: usize,
     pub(super) checked: Vec<Checked>,
@@ -51,7 +56,15 @@ pub(super) struct Context {
 impl<'a> Input<'a> {
     /// Takes a text without checking it, so that findings can be [placed](Self::place_of_value) in it.
     pub fn unchecked(name: impl Into<String>, source: Source<'a>) -> Self {
-        Self { name: name.into(), path_in_repository: None, source, skipped: 0, checked: Vec::new() }
+        Self {
+            name: name.into(),
+            path_in_repository: None,
+            role: Role::Named,
+            target: None,
+            source,
+            skipped: 0,
+            checked: Vec::new(),
+        }
     }
 
     /// Returns the name that it was read under.
@@ -86,6 +99,12 @@ impl Checker {
         self.read_as(name.into(), source, Role::Fragment, Some(target))
     }
 
+    /// Gives an input another text, under the same name and role.
+    pub fn read_anew<'a>(&self, input: &mut Input<'a>, source: Source<'a>) {
+        let read = self.read_as(std::mem::take(&mut input.name), source, input.role, input.target);
+        *input = Input { path_in_repository: input.path_in_repository.take(), ..read };
+    }
+
     fn read_as<'a>(&self, name: String, source: Source<'a>, role: Role, target: Option<Kind>) -> Input<'a> {
         let (mut skipped, mut checked) = (0, Vec::new());
         let mut allowance = Allowance::for_text(source.text());
@@ -96,7 +115,12 @@ impl Checker {
             let (id, first) = (untyped.origin.id, checked.len());
             match &untyped.tree {
                 Ok(tree) if role == Role::Fragment => {
-                    checked.extend(self.check_patch(tree, target, source.text()))
+                    let mut fixer = Fixer::new(self, &untyped.origin, tree, None);
+                    checked.extend(self.check_patch(tree, target, source.text()));
+                    checked[first..]
+                        .iter_mut()
+                        .flat_map(|patch| &mut patch.judged.violations)
+                        .for_each(|violation| fixer.prepare(violation));
                 }
                 _ => self.check(untyped, &|| *is_foreign, &mut checked),
             }
@@ -108,7 +132,7 @@ impl Checker {
             }
         }
         checked.shrink_to_fit();
-        Input { name, path_in_repository: None, source, skipped, checked }
+        Input { name, path_in_repository: None, role, target, source, skipped, checked }
     }
 
     /// Adds nothing for a document that is skipped.
@@ -132,7 +156,7 @@ impl Checker {
         }
     }
 
-    fn checked(&self, mut document: Document<'_>, written: Option<&Node<'_>>) -> Checked {
+    fn checked<'a>(&self, mut document: Document<'a>, written: Option<&Node<'a>>) -> Checked {
         let mut judged = self.judge(&mut document);
         let text = document.origin.as_ref().map_or("", |origin| origin.source.text());
         let mut locator = Locator::new(&document.tree);
@@ -141,6 +165,11 @@ impl Checker {
             .into_iter()
             .map(|violation| with_ytt_help(locator.place(violation), text))
             .collect();
+        if !judged.violations.is_empty() {
+            self.with_fixer(&document, written, |fixer| {
+                judged.violations.iter_mut().for_each(|violation| fixer.prepare(violation))
+            });
+        }
         judged.violations.shrink_to_fit();
         let context = (!judged.violations.is_empty()).then(|| Box::new(self.context(&document, written)));
         Checked { id: document.origin.map(|origin| origin.id).unwrap_or_default(), judged, context }

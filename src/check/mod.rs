@@ -23,6 +23,8 @@ mod changes;
 mod checker;
 mod custom;
 mod excerpt;
+mod fixes;
+mod fixing;
 mod formats;
 mod input;
 mod judge;
@@ -34,6 +36,7 @@ mod report;
 mod silence;
 mod sources;
 mod subject;
+mod tabs;
 #[cfg(feature = "kube")]
 mod update;
 
@@ -42,7 +45,10 @@ pub use cel::{CelError, CelRule, Expression};
 pub use checker::Checker;
 pub use custom::{CustomRule, Findings, RuleNameError};
 pub use excerpt::Excerpt;
+pub use fixing::Fixed;
 pub use input::{Input, Role};
 pub use report::{Entry, Place, Report, Summary};
 pub use silence::IGNORE_ANNOTATION;
 pub use subject::Subject;
+
+pub use crate::diagnostic::{Fix, TextEdit};

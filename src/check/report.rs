@@ -6,7 +6,7 @@ use super::{Input, Subject, input::Checked, quotable::Quotable};
 use crate::{
     delivery::ResourceSet,
     diagnostic::{
-        Location, Violation,
+        Fix, Location, Violation,
         text::{counted, printable},
     },
 };
@@ -57,6 +57,8 @@ pub struct Entry<'a> {
     pub subject: Option<Arc<Subject>>,
     /// The kustomizations and charts in whose rendered form it was found. A [`Checker`](super::Checker) leaves this empty.
     pub roots: Vec<String>,
+    /// The edits of its input that mend it, if some can.
+    pub fix: Option<Arc<Fix>>,
     /// The document that it makes invalid, if it is an error.
     pub(super) document: Option<&'a Checked>,
 }

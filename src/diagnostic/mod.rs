@@ -1,5 +1,6 @@
 //! How anything is said to be wrong: rules, violations, field paths, and text that is safe to show.
 
+mod fix;
 mod listing;
 mod path;
 mod place;
@@ -9,6 +10,8 @@ mod serialize;
 pub mod text;
 mod violation;
 
+pub(crate) use fix::{Change, Difference, Remedy};
+pub use fix::{Fix, TextEdit};
 pub(crate) use listing::{Listing, MAX_LISTED};
 pub use path::{FieldPath, ParsePathError};
 pub(crate) use path::{Step, Trail, Unread};

@@ -23,6 +23,16 @@ pub(crate) enum Step {
     Key(String),
 }
 
+impl Step {
+    pub(crate) fn key(&self) -> Option<&str> {
+        match self {
+            Self::Field(key) => Some(key),
+            Self::Key(key) => Some(key),
+            Self::Index(_) => None,
+        }
+    }
+}
+
 impl FieldPath {
     /// Whether the path is that of the whole document.
     pub fn is_empty(&self) -> bool {

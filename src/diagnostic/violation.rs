@@ -2,7 +2,7 @@
 
 use std::{fmt, ops::Deref, sync::Arc};
 
-use super::{FieldPath, Rule, Span};
+use super::{FieldPath, Remedy, Rule, Span};
 
 /// How much a violation matters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -41,6 +41,7 @@ pub struct Violation {
     pub help: Option<String>,
     pub(crate) custom: Option<Arc<CustomIdentity>>,
     pub(crate) mark: Mark,
+    pub(crate) remedy: Option<Box<Remedy>>,
     /// How many more of its rule the document has, which were counted and not listed.
     pub(crate) more_like_it: u32,
 }
@@ -84,6 +85,7 @@ impl Violation {
             help: None,
             custom: None,
             mark: Mark::Value,
+            remedy: None,
             more_like_it: 0,
         }
     }
@@ -92,6 +94,10 @@ impl Violation {
     #[must_use]
     pub fn with_help(self, help: impl Into<String>) -> Self {
         Self { help: Some(help.into()), ..self }
+    }
+
+    pub(crate) fn with_remedy(self, remedy: Option<Remedy>) -> Self {
+        Self { remedy: remedy.map(Box::new), ..self }
     }
 
     pub(crate) fn on_key(self) -> Self {

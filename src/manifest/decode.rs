@@ -1,6 +1,6 @@
 //! Fills a message from the tree, guided by its table.
 
-use super::advice;
+use super::{advice, remedies};
 use crate::{
     diagnostic::{
         FieldPath, Listing, Rule, Trail, Unread, Violation,
@@ -138,6 +138,13 @@ impl Decoder<'_> {
         };
         let written = node.scalar_text().unwrap_or_default();
         let is_listed = self.problems.add(rule, || {
+            let remedy = match misfit {
+                _ if rule == Rule::UnknownStatus => None,
+                Misfit::Type(shape) => remedies::wrong_type(node, shape, field.element),
+                Misfit::Range => None,
+                Misfit::Spelling(table) => remedies::unknown_value(written, table),
+                Misfit::Time(_) => remedies::wrong_time(written, field.element),
+            };
             let violation = match misfit {
                 Misfit::Type(shape) => advice::wrong_type(node, shape, field.element, trail),
                 Misfit::Range => field.out_of_range(quoted(written), trail),
@@ -151,7 +158,7 @@ impl Decoder<'_> {
                     Violation::new(rule, trail.to_path(), error.problem()).with_help(help)
                 }
             };
-            violation.at(node.span)
+            violation.with_remedy(remedy).at(node.span)
         });
         if is_listed {
             self.unread.insert(trail.to_path());
@@ -170,6 +177,7 @@ impl Decoder<'_> {
             let help = advice::unknown_key(&entry.key, table, self.root, trail);
             Violation::new(rule, trail.written(&entry.key).to_path(), message)
                 .with_help(help)
+                .with_remedy(remedies::unknown_key(&entry.key, table).filter(|_| rule == Rule::UnknownField))
                 .at(entry.key_span)
         });
     }

@@ -229,6 +229,15 @@ impl<'a> Document<'a> {
         Some(self.origin.as_ref()?.source.location(Locator::new(&self.tree).span(path, false)))
     }
 
+    /// Returns the path of the key or the single value at an offset in the document's text, if one is there.
+    pub fn path_at(&self, offset: usize) -> Option<FieldPath> {
+        let (path, is_key) = self
+            .tree
+            .find(&|span| span.start() <= offset && offset <= span.end() && !span.range().is_empty())?;
+        let is_single = self.tree.clone().edit_at(&path.0, |value| !value.is_map() && !value.is_list())?;
+        (is_key || is_single).then_some(path)
+    }
+
     /// Returns the paths of the keys that were written twice. Only their last values are kept.
     pub fn overwritten(&self) -> Vec<FieldPath> {
         let repeats = self.problems.iter().filter(|problem| problem.rule == Rule::DuplicateKey);

@@ -2,7 +2,7 @@
 
 use crate::{
     diagnostic::{
-        FieldPath, Rule, Violation,
+        Change, FieldPath, Remedy, Rule, Violation,
         text::{choose_from, closest, quoted},
     },
     model::resource::{Kind, ResourceType, Version},
@@ -49,7 +49,9 @@ pub fn identify(tree: &Node<'_>) -> Identity {
     let likely = kind.or_else(|| Kind::named(closest(kind_name?, Kind::names())?));
     let mut violations = Vec::new();
     if kind.is_none() {
-        violations.push(wrong(tree, "kind", choose_from(kind_name.unwrap_or_default(), Kind::names())));
+        let written = kind_name.unwrap_or_default();
+        let remedy = Remedy::choosing(written, Kind::names(), |likely| Change::Text(likely.to_owned()));
+        violations.push(wrong(tree, "kind", choose_from(written, Kind::names())).with_remedy(remedy));
     }
     if version.is_none() || kind.map_or(!in_our_group, |kind| kind.group() != group) {
         let group = likely

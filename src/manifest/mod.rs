@@ -22,18 +22,22 @@ mod decode;
 mod document;
 mod documents;
 pub(crate) mod duplicates;
+mod editing;
 mod error;
 mod identify;
 mod lists;
 mod reader;
 #[cfg(feature = "strata")]
 mod records;
+mod remedies;
 mod rewrite;
 mod write;
 
 pub use document::Document;
 pub(crate) use document::{Content, Respelling, Standing};
 pub(crate) use documents::{DocumentId, Origin, Untyped};
+pub use editing::EditError;
+pub(crate) use editing::{data_of, edited_piece};
 pub use error::Error;
 pub use reader::{FromManifest, Reader, Reading, all_from_str, from_str, from_value};
 pub(crate) use write::as_sent;

@@ -116,7 +116,7 @@ pub fn explain(text: &str, document: Range<usize>, fault: &mut Violation) {
 }
 
 /// The quoted and block scalars up to the first fault. Whatever they hold is only text.
-fn strings_in(text: &str, range: Range<usize>) -> Vec<Range<usize>> {
+pub fn strings_in(text: &str, range: Range<usize>) -> Vec<Range<usize>> {
     let tokens = Scanner::with_options(StrInput::new(&text[range.clone()]), yaml::options());
     let string = |token: Token<'_>| match token.into_parts() {
         (span, TokenType::Scalar { style, .. }) if !style.is_plain() => span.byte_range(),

@@ -28,10 +28,10 @@ impl<'a> Node<'a> {
         if self.is_null() {
             *self = Node::map([]);
         }
-        if let Step::Field(key) = step
+        if let Some(key) = step.key()
             && self.get(key).is_none()
         {
-            self.edit_entries(|entries| entries.push(Entry::new(key.clone(), Data::Null.into())));
+            self.edit_entries(|entries| entries.push(Entry::new(key.to_owned(), Data::Null.into())));
         }
         child(self, step).is_some_and(|child| child.put(rest, value))
     }
@@ -63,9 +63,10 @@ impl<'a> Node<'a> {
 fn child<'t, 'a>(node: &'t mut Node<'a>, step: &Step) -> Option<&'t mut Node<'a>> {
     match (&mut node.data, step) {
         (Data::List(items), Step::Index(index)) => Arc::make_mut(items).get_mut(*index),
-        (Data::Map(entries), Step::Field(key)) => {
-            Arc::make_mut(entries).iter_mut().find(|entry| entry.key == *key).map(|entry| &mut entry.value)
-        }
+        (Data::Map(entries), step) => Arc::make_mut(entries)
+            .iter_mut()
+            .find(|entry| Some(&*entry.key) == step.key())
+            .map(|entry| &mut entry.value),
         _ => None,
     }
 }

@@ -55,3 +55,29 @@ impl<'t, 'a> Locator<'t, 'a> {
         self.indexes.entry(entries.as_ptr()).or_insert_with(index).get(key).copied()
     }
 }
+
+impl Node<'_> {
+    /// The path of the innermost entry or item whose key or value passes a test, and whether that is its key.
+    pub fn find(&self, is_wanted: &impl Fn(Span) -> bool) -> Option<(FieldPath, bool)> {
+        let below = |step: Step, (mut path, is_key): (FieldPath, bool)| {
+            path.0.insert(0, step);
+            (path, is_key)
+        };
+        let in_entry = |entry: &Entry<'_>| {
+            let found = if is_wanted(entry.key_span) {
+                (FieldPath::default(), true)
+            } else {
+                entry.value.find(is_wanted)?
+            };
+            Some(below(Step::Field(entry.key.to_string().into()), found))
+        };
+        let in_item =
+            |(index, item): (usize, &Node<'_>)| Some(below(Step::Index(index), item.find(is_wanted)?));
+        let inner = self
+            .entries()
+            .iter()
+            .find_map(in_entry)
+            .or_else(|| self.items().iter().enumerate().find_map(in_item));
+        inner.or_else(|| is_wanted(self.span).then(Default::default))
+    }
+}

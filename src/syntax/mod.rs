@@ -6,17 +6,19 @@ mod budget;
 mod causes;
 mod dialect;
 mod edit;
-#[cfg(feature = "strata")]
 mod equality;
 pub mod json;
 mod json_writer;
 mod locate;
 mod meaning;
 mod node;
+mod rewrite;
 mod scalar;
 mod source;
 mod split;
 mod stream;
+mod tabs;
+mod tags;
 mod yaml;
 mod yaml_writer;
 
@@ -26,7 +28,9 @@ pub use scalar::{Integer, Number, reads_as_text};
 pub use source::Source;
 pub use stream::{Reading, Stream};
 
-pub use yaml_writer::Tags;
+pub use rewrite::rewrite;
+pub use tabs::without_stray_tabs;
+pub use tags::Tags;
 
 use crate::diagnostic::{Rule, Violation};
 use budget::Budget;

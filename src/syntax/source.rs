@@ -51,6 +51,15 @@ impl<'a> Source<'a> {
         Self { is_oversized: true, ..Self::default() }
     }
 
+    /// Takes a text as it is.
+    pub(crate) fn owning(text: String) -> Self {
+        Self { text: text.into(), ..Self::default() }
+    }
+
+    pub(crate) fn has_bad_bytes(&self) -> bool {
+        self.has_bad_bytes
+    }
+
     pub(crate) fn is_oversized(&self) -> bool {
         self.is_oversized
     }
@@ -82,7 +91,7 @@ impl<'a> Source<'a> {
         }
     }
 
-    fn position(&self, offset: usize) -> (usize, usize) {
+    pub(crate) fn position(&self, offset: usize) -> (usize, usize) {
         let bytes = self.text.as_bytes();
         let advance = |(line, column): (u32, u32), at: usize| match bytes[at] {
             b'\n' => (line + 1, 1),

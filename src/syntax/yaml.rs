@@ -151,6 +151,7 @@ impl<'a> Reader<'a> {
         let data = meaning::of_scalar(text, is_plain, tag).map_err(|why| malformed(span.start(), why))?;
         if let Some(tag) = tag {
             self.notes.tags.insert(span, meaning::foreign_tag(tag));
+            self.notes.tags.freeze(span);
             self.object(span, meaning::objection_to_tagged(&data, tag));
         }
         Ok(Node { data, span })
@@ -226,6 +227,7 @@ impl<'a> Reader<'a> {
             self.object(span, Some(meaning::MERGE_OF_AN_ALIASED_LIST));
         }
         self.notes.tags.insert(span, self.notes.tags.get(node.span).map(str::to_owned));
+        [node.span, span].into_iter().for_each(|shared| self.notes.tags.freeze(shared));
         Ok((Node { data: node.data, span }, extent, 0))
     }
 

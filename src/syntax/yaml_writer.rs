@@ -1,33 +1,12 @@
 //! Writes the tree as YAML that kubectl reads to the same values, with the text of its numbers and its tags.
 
-use std::{collections::BTreeMap, fmt::Write};
+use std::fmt::Write;
 
-use super::{Data, Entry, Node, reads_as_text};
-use crate::diagnostic::{
-    Span,
-    text::{is_unseen, quoted},
-};
+use super::{Data, Entry, Node, Tags, reads_as_text};
+use crate::diagnostic::text::{is_unseen, quoted};
 
 /// A longer key needs the explicit form, as a parser looks only so far ahead for its `:`.
 const MAX_SIMPLE_KEY: usize = 1000;
-
-/// The tags that mean something only to another tool, by the span of their node.
-#[derive(Clone, Debug, Default)]
-pub struct Tags(BTreeMap<Span, String>);
-
-impl Tags {
-    pub fn insert(&mut self, span: Span, tag: Option<String>) {
-        self.0.extend(tag.map(|tag| (span, tag)));
-    }
-
-    pub fn get(&self, span: Span) -> Option<&str> {
-        self.0.get(&span).map(String::as_str)
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-}
 
 impl Node<'_> {
     pub fn yaml_of(value: &serde_json::Value) -> Result<String, String> {
@@ -121,6 +100,11 @@ pub fn one_line(text: &str) -> String {
     if is_safe_without_quotes(text) {
         return text.to_owned();
     }
+    double_quoted(text)
+}
+
+/// JSON reads it too.
+pub fn double_quoted(text: &str) -> String {
     let mut escaped = String::from('"');
     for c in text.chars() {
         match c {

@@ -3,7 +3,7 @@
 use super::{Validator, invariants};
 use crate::{
     diagnostic::{
-        Listing, Rule, Trail, Unread, Violation,
+        Change, Listing, Remedy, Rule, Trail, Unread, Violation,
         text::{choose_from, quoted},
     },
     model::reflect::{Reflect, Section, View},
@@ -50,7 +50,9 @@ impl Walk<'_> {
                 let message = format!("the runtime {} is not supported", quoted(runtime));
                 let violation =
                     Violation::new(Rule::UnsupportedRuntime, trail.field("runtime").to_path(), message);
-                self.report(violation.with_help(choose_from(runtime, supported)));
+                let remedy =
+                    Remedy::choosing(runtime, supported.clone(), |likely| Change::Text(likely.to_owned()));
+                self.report(violation.with_help(choose_from(runtime, supported)).with_remedy(remedy));
             }
         }
     }

@@ -7,8 +7,11 @@ mod custom_rules;
 mod dialect;
 mod encodings;
 mod every_kind;
+mod fixes;
+mod fixes_at_random;
 #[cfg(feature = "grpc")]
 mod grpc;
+mod in_place;
 #[cfg(feature = "kube")]
 mod kube;
 #[cfg(feature = "kube")]

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use super::write_array;
 use crate::{
-    check::{Entry, Place, Report, Subject},
+    check::{Entry, Fix, Input, Place, Report, Subject},
     diagnostic::text::printable,
     syntax::{self, Data, Node},
 };
@@ -38,6 +38,7 @@ fn diagnostic<'a>(entry: &'a Entry<'_>) -> Node<'a> {
         ("path", (!violation.path.is_empty()).then(|| Node::text(violation.path.to_string()))),
         ("resource", entry.subject.as_deref().map(resource)),
         ("related", entry.related.as_ref().map(|place| object(position(place)))),
+        ("fix", entry.shown_fix().map(|shown| fix(shown, entry.place.input))),
         ("origin", entry.origin().map(Node::text)),
         (
             "roots",
@@ -46,6 +47,25 @@ fn diagnostic<'a>(entry: &'a Entry<'_>) -> Node<'a> {
         ),
     ];
     object(what.into_iter().chain(position(&entry.place)).chain(context))
+}
+
+fn fix<'a>(fix: &'a Fix, input: &Input<'_>) -> Node<'a> {
+    let position = |offset| {
+        let (line, column) = input.source.position(offset);
+        Some(object([("line", Some(Node::number(line))), ("column", Some(Node::number(column)))]))
+    };
+    let edits = fix.edits.iter().map(|edit| {
+        object([
+            ("start", position(edit.bytes.start)),
+            ("end", position(edit.bytes.end)),
+            ("replacement", Some(Node::text(&edit.replacement))),
+        ])
+    });
+    object([
+        ("title", Some(Node::text(&fix.title))),
+        ("safe", Some(Data::boolean(fix.is_safe).into())),
+        ("edits", Some(Data::List(edits.collect()).into())),
+    ])
 }
 
 fn position<'a>(place: &'a Place<'_>) -> [Member<'a>; 3] {

@@ -10,6 +10,14 @@ use super::Entry;
 use crate::diagnostic::text::{escape_unseen, printable};
 
 impl Entry<'_> {
+    /// A fix that moves a credential is left out of a report, as is one with a character that acts on a terminal.
+    fn shown_fix(&self) -> Option<&super::Fix> {
+        let is_harmless = |line: &str| printable(line) == line;
+        self.fix.as_deref().filter(|fix| {
+            fix.edits.iter().all(|edit| edit.replacement.split(['\n', '\r', '\t']).all(is_harmless))
+        })
+    }
+
     fn origin(&self) -> Option<String> {
         Some(printable(self.subject.as_ref()?.origin.as_ref()?).into_owned())
     }

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 
 use super::write_array;
 use crate::{
-    check::{Entry, Place, Report},
+    check::{Entry, Fix, Place, Report, TextEdit},
     diagnostic::{CustomIdentity, Rule},
 };
 
@@ -100,7 +100,27 @@ fn result(entry: &Entry<'_>, rules: &[Value]) -> Value {
     if let Some(related) = &entry.related {
         result["relatedLocations"] = json!([location(related)]);
     }
+    if let Some(shown) = entry.shown_fix() {
+        result["fixes"] = json!([fix(shown, &entry.place)]);
+    }
     result
+}
+
+fn fix(fix: &Fix, place: &Place<'_>) -> Value {
+    let replacement = |edit: &TextEdit| {
+        let [start, end] =
+            [edit.bytes.start, edit.bytes.end].map(|offset| place.input.source.position(offset));
+        json!({
+            "deletedRegion": {"startLine": start.0, "startColumn": start.1, "endLine": end.0, "endColumn": end.1},
+            "insertedContent": {"text": edit.replacement},
+        })
+    };
+    let file = &location(place)["physicalLocation"]["artifactLocation"];
+    json!({
+        "description": {"text": without_placeholders(&fix.title)},
+        "artifactChanges": [{"artifactLocation": file, "replacements": fix.edits.iter().map(replacement).collect::<Value>()}],
+        "properties": {"safe": fix.is_safe},
+    })
 }
 
 fn location(place: &Place<'_>) -> Value {

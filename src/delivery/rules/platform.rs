@@ -5,7 +5,7 @@ use foldhash::HashMap;
 use super::{Audit, environments::Composers};
 use crate::{
     delivery::summary::Facts,
-    diagnostic::{FieldPath, Violation, text::quoted},
+    diagnostic::{Change, FieldPath, Remedy, Violation, text::quoted},
     model::resource::Kind,
     validation::release::Between,
 };
@@ -26,7 +26,8 @@ pub fn labels(audit: &mut Audit<'_>, composers: &mut Composers) -> Vec<bool> {
             Some(own) if audit.id(own).name() == summary.label => {}
             Some(own) => {
                 let violation =
-                    with_detail(&fact, format!("this one names {}, and not {}", label(), audit.id(own)));
+                    with_detail(&fact, format!("this one names {}, and not {}", label(), audit.id(own)))
+                        .with_remedy(Some(Remedy::guess(Change::Text(audit.id(own).name().to_owned()))));
                 audit.report(
                     position,
                     violation,

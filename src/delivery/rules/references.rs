@@ -5,7 +5,7 @@ use foldhash::HashMap;
 use super::{Audit, near_names::NearNames};
 use crate::{
     delivery::{ResourceSet, Summary},
-    diagnostic::{Rule, Violation, text::quoted},
+    diagnostic::{Change, Remedy, Rule, Violation, text::quoted},
     model::resource::Kind,
 };
 
@@ -23,9 +23,10 @@ pub fn missing(audit: &mut Audit<'_>) {
             if elsewhere.is_some_and(|other| reference.field.any_namespace || other.is_placeless) {
                 continue;
             }
+            let near = elsewhere.map_or_else(|| near_names.nearest(target), |_| None);
             let help = if let Some(other) = elsewhere {
                 format!("there is one in the namespace {}", quoted(other.id.namespace()))
-            } else if let Some(near) = near_names.nearest(target) {
+            } else if let Some(near) = near {
                 format!("did you mean {}?", quoted(near))
             } else if target.kind == Kind::GitHubEvent {
                 "events arise in the cluster, so it may exist there".to_owned()
@@ -38,7 +39,9 @@ pub fn missing(audit: &mut Audit<'_>) {
                 format!("the namespace {}", quoted(target.namespace()))
             };
             let message = format!("there is no {} named {} in {scope}", target.kind, quoted(target.name()));
-            let violation = Violation::new(Rule::MissingReference, reference.path(), message).with_help(help);
+            let violation = Violation::new(Rule::MissingReference, reference.path(), message)
+                .with_help(help)
+                .with_remedy(near.map(|near| Remedy::guess(Change::Text(near.to_owned()))));
             let arises_in_cluster = target.kind == Kind::GitHubEvent;
             audit.report_missing(
                 position,

@@ -64,6 +64,11 @@ impl Duration {
         Some(Self { seconds: (total / SECOND).try_into().ok()?, nanos: (total % SECOND).try_into().ok()? })
     }
 
+    /// Reads days and weeks too.
+    pub(crate) fn with_calendar_units(text: &str) -> Option<Self> {
+        Self::parse(text, &CALENDAR_UNITS)
+    }
+
     fn parse(text: &str, more_units: &[(&str, i128)]) -> Option<Self> {
         let mut rest = text.strip_prefix(['+', '-']).unwrap_or(text);
         if text.len() > super::MAX_LENGTH {
@@ -130,7 +135,7 @@ impl FromStr for Duration {
 
     fn from_str(text: &str) -> Result<Self, ParseTimeError> {
         Self::parse(text, &[]).ok_or_else(|| {
-            let advice = match Self::parse(text, &CALENDAR_UNITS) {
+            let advice = match Self::with_calendar_units(text) {
                 Some(in_hours) => format!("the largest unit is the hour: write `{in_hours}`"),
                 None => format!("{}, up to 292 years", Self::DESCRIPTION),
             };

@@ -29,12 +29,21 @@ impl Document<'_> {
     /// Writes a resource as `v1alpha1` in a release's spelling, from whichever spelling it has, with the defaults
     /// that the release lacks. It invents no other value. Any other document stays as it is.
     pub fn respell(&mut self, release: Release) -> Respelled {
+        self.respell_with(release, release.0.lacks_defaults)
+    }
+
+    /// Like [`respell`](Self::respell), for a kustomize patch. It adds no default, which would override the base's value.
+    pub fn respell_patch(&mut self, release: Release) -> Respelled {
+        self.respell_with(release, &[])
+    }
+
+    fn respell_with(&mut self, release: Release, defaults: &[(Kind, &'static str)]) -> Respelled {
         let mut respelled = Respelled { dropped: self.convert_lossy(Version::V1alpha1), notes: Vec::new() };
         let Some(kind) = self.resource().map(|resource| resource.kind()) else { return respelled };
         for spelling in spellings::of(kind) {
             move_to_its_key(&mut self.tree, spelling, release, &mut respelled);
         }
-        for &(_, path) in release.0.lacks_defaults.iter().filter(|(of_kind, _)| *of_kind == kind) {
+        for &(_, path) in defaults.iter().filter(|(of_kind, _)| *of_kind == kind) {
             write_default(&mut self.tree, kind, path);
         }
         self.read_again(Listing::limited());
@@ -42,7 +51,7 @@ impl Document<'_> {
     }
 }
 
-fn move_to_its_key(
+pub(super) fn move_to_its_key(
     manifest: &mut Node<'_>,
     spelling: &Spelling,
     release: Release,
@@ -97,7 +106,7 @@ fn translated<'a>(
     spelling.to_contract(value).unwrap_or_else(|_| value.clone())
 }
 
-fn write_default(manifest: &mut Node<'_>, kind: Kind, path: &'static str) {
+pub(super) fn write_default(manifest: &mut Node<'_>, kind: Kind, path: &'static str) {
     let table =
         kind.in_version(Version::V1alpha1).table.field_at("spec.contract").and_then(|field| field.message());
     let is_unset = |contract: &Node<'_>| contract.is_map() && contract.at(path).is_none_or(Node::is_vacant);

@@ -169,6 +169,7 @@ pub fn name_the_releases(kind: Kind, violations: &mut [Violation]) {
         };
         let readers =
             Release::ALL.iter().filter(|release| release.reads_other(spelling)).map(|release| release.name());
+        violation.remedy = None;
         violation.help = Some(format!(
             "the contract's name for it is `{}`, but the platform's release {} reads only this key: name yours with `--platform`",
             spelling.contract,

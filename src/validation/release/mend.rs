@@ -1,0 +1,87 @@
+//! Finds the change to a manifest that ends one of a release's violations.
+
+use super::{
+    Release, Respelled, TYPE_LABEL,
+    convert::{move_to_its_key, write_default},
+    spellings,
+    table::Place,
+};
+use crate::{
+    diagnostic::{FieldPath, Rule, Violation, text::quoted},
+    model::resource::{Kind, Version},
+    syntax::Node,
+    validation::format::resolve_dots,
+};
+
+/// A changed manifest.
+pub struct Mended<'a> {
+    pub tree: Node<'a>,
+    pub title: String,
+    pub is_safe: bool,
+}
+
+impl<'a> Mended<'a> {
+    fn by_writing(manifest: &Node<'a>, path: &FieldPath, text: &str, title: String) -> Option<Self> {
+        let mut tree = manifest.clone();
+        tree.put(&path.0, Node::text(text.to_owned())).then_some(Self { tree, title, is_safe: true })
+    }
+
+    pub fn with_label(manifest: &Node<'a>, key: &'static str, value: &str) -> Option<Self> {
+        let title = format!("add the label {}", quoted(&format!("{key}: {value}")));
+        Self::by_writing(manifest, &Place::Label(key).path(), value, title)
+    }
+}
+
+impl Release {
+    /// Tries each change that `respell` would make, the smallest first.
+    pub(crate) fn mend<'a>(
+        self,
+        kind: Kind,
+        manifest: &Node<'a>,
+        violation: &Violation,
+    ) -> Option<Mended<'a>> {
+        if violation.path == Place::Label(TYPE_LABEL).path() && violation.rule == Rule::EnvironmentLabel {
+            let folder = resolve_dots(manifest.at("spec.contract.manifestsRepo")?.text_at("path")?)?;
+            return Mended::with_label(
+                manifest,
+                TYPE_LABEL,
+                folder.strip_prefix("overlays/").filter(|name| !name.contains('/'))?,
+            );
+        }
+        if !matches!(violation.rule, Rule::PlatformRefuses | Rule::PlatformIgnores) {
+            return None;
+        }
+        if violation.path == Place::ApiVersion.path() {
+            // A patch that names the old version would no longer find the resource.
+            let served = kind.in_version(Version::V1alpha1).api_version;
+            let mended = Mended::by_writing(manifest, &violation.path, served, format!("write `{served}`"))?;
+            return Some(Mended { is_safe: false, ..mended });
+        }
+        let defaults =
+            self.0.lacks_defaults.iter().filter(|(of_kind, _)| *of_kind == kind).map(|&(_, path)| {
+                let mut tree = manifest.clone();
+                write_default(&mut tree, kind, path);
+                Mended { tree, title: format!("write the default of `{path}`"), is_safe: true }
+            });
+        let all: Vec<_> = spellings::of(kind).collect();
+        let respellings = all.chunks(1).chain([&all[..]]).filter_map(|spellings| {
+            let (mut tree, mut respelled) = (manifest.clone(), Respelled::default());
+            spellings.iter().for_each(|spelling| move_to_its_key(&mut tree, spelling, self, &mut respelled));
+            let title = format!("use the spelling of release {self}");
+            respelled.dropped.is_empty().then_some(Mended {
+                tree,
+                title,
+                is_safe: respelled.notes.is_empty(),
+            })
+        });
+        let ends_it = |mended: &Mended<'_>| {
+            self.judge(kind, &mended.tree).iter().all(|left| left.message != violation.message)
+        };
+        // A field that no spelling makes the release read is still ignored after a move, only in other words.
+        let is_respelled_itself = all.iter().any(|spelling| {
+            let unread = FieldPath::in_contract(self.keys(spelling)[1]);
+            unread.0.starts_with(&violation.path.0)
+        });
+        defaults.chain(respellings.filter(|_| is_respelled_itself)).find(ends_it)
+    }
+}
