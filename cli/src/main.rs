@@ -10,6 +10,8 @@ mod process;
 mod remote;
 mod render;
 mod report;
+mod rewrite;
+mod server;
 mod settings;
 
 use std::process::ExitCode;

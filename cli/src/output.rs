@@ -97,3 +97,8 @@ pub fn shortened(text: &str, max_chars: usize) -> String {
         .nth(max_chars)
         .map_or_else(|| text.to_owned(), |(cut, _)| format!("{}…", &text[..cut]))
 }
+
+/// "1 file" or "2 files".
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

@@ -12,9 +12,9 @@ use globset::{Glob, GlobMatcher};
 
 use crate::inputs::{self, git, paths};
 
-const FILE_NAME: &str = "blanketops.toml";
+pub const FILE_NAME: &str = "blanketops.toml";
 
-#[derive(clap::Args)]
+#[derive(Default, clap::Args)]
 pub struct Choice {
     /// The settings file [default: the nearest blanketops.toml at or above the current folder]
     #[arg(long, value_name = "FILE")]
@@ -35,18 +35,18 @@ pub struct Settings {
 
 impl Choice {
     pub fn load(&self) -> Result<Settings> {
-        let path = self.config.clone().or_else(|| (!self.no_config).then(nearest).flatten());
+        let here = paths::absolute(Path::new(""));
+        let found = || nearest(&here).map(|path| paths::relative(&here, &path));
+        let path = self.config.clone().or_else(|| (!self.no_config).then(found).flatten());
         path.map_or_else(|| Ok(Settings::default()), |path| Settings::read(&path))
     }
 }
 
-fn nearest() -> Option<PathBuf> {
-    let current_folder = paths::absolute(Path::new(""));
-    let top = git::root_of(&current_folder);
-    let folders =
-        current_folder.ancestors().take_while(|folder| top.is_none_or(|top| folder.starts_with(top)));
-    let found = folders.map(|folder| folder.join(FILE_NAME)).find(|path| path.symlink_metadata().is_ok())?;
-    Some(paths::relative(&current_folder, &found))
+/// The settings file at or above an absolute path, within its git repository.
+pub fn nearest(folder: &Path) -> Option<PathBuf> {
+    let top = git::root_of(folder);
+    let folders = folder.ancestors().take_while(|folder| top.is_none_or(|top| folder.starts_with(top)));
+    folders.map(|folder| folder.join(FILE_NAME)).find(|path| path.symlink_metadata().is_ok())
 }
 
 impl Deref for Settings {

@@ -5,6 +5,7 @@ mod check;
 mod convert;
 mod crds;
 mod explain;
+mod init;
 mod schema;
 mod secrets;
 mod status;
@@ -19,6 +20,8 @@ use crate::output::{self, Exit};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
+    /// Write a small application to begin with
+    Init(init::Arguments),
     /// Validate resources, each alone and all together
     Check(check::Arguments),
     /// Write resources in another API version or encoding
@@ -38,6 +41,14 @@ pub enum Command {
     /// Show, compare and verify strata deployment manifests
     #[command(subcommand)]
     Strata(strata::Command),
+    /// Serve an editor, as a language server on standard input and output
+    Server {
+        #[command(flatten)]
+        platform: crate::options::Platform,
+        /// Some editors always pass this
+        #[arg(long, hide = true)]
+        stdio: bool,
+    },
     /// Print a shell's completion script
     Completions {
         /// The shell
@@ -48,6 +59,8 @@ pub enum Command {
 impl Command {
     pub fn run(self) -> Result<Exit> {
         match self {
+            Self::Init(arguments) => arguments.run(),
+            Self::Server { platform, .. } => crate::server::run(platform.release),
             Self::Check(arguments) => arguments.run(),
             Self::Convert(arguments) => arguments.run(),
             Self::Status(arguments) => arguments.run(),

@@ -36,6 +36,8 @@ pub struct Selection {
     pub hints_at_rendering: bool,
     pub render_limit: Duration,
     pub remote: bool,
+    /// Whether git is asked for the files that it tracks though `.gitignore` matches them.
+    pub asks_git: bool,
     /// The root of the git repository, if there is one.
     pub top: Option<PathBuf>,
     /// The folder at which the names of roots begin, so that they do not depend on the current one.
@@ -73,9 +75,9 @@ impl Selection {
         self.read_found(checker, found)
     }
 
-    fn find(&self) -> Result<walk::Found> {
+    pub fn find(&self) -> Result<walk::Found> {
         let excluded = exclude::Excluded::new(&self.exclude)?;
-        let mut found = walk::find(&self.paths, &excluded);
+        let mut found = walk::find(&self.paths, &excluded, self.asks_git);
         patches::mark(&mut found.files, &excluded);
         Ok(found)
     }
@@ -107,10 +109,7 @@ impl Selection {
         let (root, naming) = (git::Root::around_current_folder(), &self.naming);
         let results = self.in_parallel(files, |file| {
             let source = load(&file.path)?;
-            Ok(naming.input(&file.path, &root, |name| match file.target {
-                Some(kind) => checker.read_patch(name, source, kind),
-                None => checker.read(name, source, file.role),
-            }))
+            Ok(naming.input(&file.path, &root, |name| file.read(checker, name, source)))
         })?;
         Ok(results
             .into_iter()

@@ -67,3 +67,10 @@ pub fn relative(folder: &Path, path: &Path) -> PathBuf {
 pub fn kustomization_in(folder: &Path) -> Option<PathBuf> {
     KUSTOMIZATION_FILES.iter().map(|name| folder.join(name)).find(|path| path.is_file())
 }
+
+/// Whether Helm renders the file.
+pub fn is_chart_template(path: &Path) -> bool {
+    absolute(path)
+        .ancestors()
+        .any(|folder| folder.ends_with("templates") && folder.with_file_name("Chart.yaml").is_file())
+}

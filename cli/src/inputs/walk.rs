@@ -7,7 +7,11 @@ use std::{
 };
 
 use anyhow::anyhow;
-use blanketops_contract::{Kind, check::Role};
+use blanketops_contract::{
+    Kind,
+    check::{Checker, Input, Role},
+    manifest::Source,
+};
 
 use super::{
     exclude::Excluded,
@@ -33,6 +37,13 @@ impl File {
         let short = path.strip_prefix(".").ok().filter(|short| *short != STANDARD_INPUT).unwrap_or(path);
         Self { path: short.to_owned(), role, identity, target: None, is_behind_link: false }
     }
+
+    pub fn read(&self, checker: &Checker, name: String, source: Source<'static>) -> Input<'static> {
+        match self.target {
+            Some(kind) => checker.read_patch(name, source, kind),
+            None => checker.read(name, source, self.role),
+        }
+    }
 }
 
 #[derive(Default)]
@@ -41,11 +52,11 @@ pub struct Found {
     pub failures: Vec<anyhow::Error>,
 }
 
-pub fn find(paths: &[PathBuf], excluded: &Excluded) -> Found {
+pub fn find(paths: &[PathBuf], excluded: &Excluded, asks_git: bool) -> Found {
     let mut found = Found::default();
     for path in paths.iter().filter(|path| !excluded.covers(path)) {
         if path != STANDARD_INPUT && path.is_dir() {
-            Walk::new(path, excluded, &mut found).run();
+            Walk::new(path, excluded, &mut found).run(asks_git);
         } else {
             found.files.push(File::new(path, Role::Named));
         }
@@ -93,13 +104,13 @@ impl<'a> Walk<'a> {
         }
     }
 
-    fn run(mut self) {
+    fn run(mut self, asks_git: bool) {
         while let Some(folder) = self.waiting.pop_front() {
             if let Err(error) = self.visit(&folder) {
                 self.fail(&folder.path, error);
             }
         }
-        for folder in std::mem::take(&mut self.repositories_to_ask) {
+        for folder in std::mem::take(&mut self.repositories_to_ask).into_iter().filter(|_| asks_git) {
             self.add_tracked(&folder);
         }
     }

@@ -11,12 +11,12 @@ use anyhow::{Context, Result};
 use super::{namespace, switch};
 use crate::{
     inputs::{Naming, Selection, git, paths},
-    settings,
+    settings::{self, Settings},
 };
 
 const RENDER_SECONDS: u64 = 60;
 
-#[derive(clap::Args)]
+#[derive(Default, clap::Args)]
 pub struct Paths {
     /// Files, folders, or `-` for standard input [default: the folder of the settings file]
     #[arg(value_name = "PATH")]
@@ -45,7 +45,19 @@ pub struct Paths {
 impl Paths {
     /// Lays the flags over the settings file.
     pub fn select(&self) -> Result<Selection> {
-        let settings = self.settings.load()?;
+        self.select_with(self.settings.load()?)
+    }
+
+    /// Selects these paths as if no flag had been given.
+    pub fn of(paths: Vec<PathBuf>) -> Self {
+        Self { paths, ..Self::default() }
+    }
+
+    pub fn excluding(self, exclude: Vec<String>) -> Self {
+        Self { exclude, ..self }
+    }
+
+    pub fn select_with(&self, settings: Settings) -> Result<Selection> {
         let (file, current_folder) = (&settings.file, paths::absolute(Path::new("")));
         let paths = if self.paths.is_empty() {
             let folder =
@@ -71,6 +83,7 @@ impl Paths {
                 self.render_timeout.or(file.render_timeout).map_or(RENDER_SECONDS, u64::from),
             ),
             remote: file.remote,
+            asks_git: true,
             base: settings.folder.clone().or(top.clone()).unwrap_or(current_folder),
             top,
             naming: Naming::default(),

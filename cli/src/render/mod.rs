@@ -33,8 +33,8 @@ use blanketops_contract::{
 use files::Files;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use pieces::Piece;
-pub use roots::has_roots_of_ours;
 use roots::{Obstacle, Plan, Root};
+pub use roots::{has_roots_of_ours, take_sources_as_fragments};
 
 use crate::{
     inputs::{File, Selection, Set, paths},
@@ -226,6 +226,7 @@ impl Rendering {
             }
             if let Some(piece) = self.piece_of(entry.place.input) {
                 entry.place = piece.source_of(&entry.place, &entry.violation.path, &self.files);
+                entry.fix = None;
                 entry.roots = piece.root.iter().map(|root: &Rc<Root>| root.name.clone()).collect();
                 entry.subject.iter_mut().for_each(|subject| Arc::make_mut(subject).origin = None);
             }

@@ -7,7 +7,7 @@ use std::{
 };
 
 use anyhow::Result;
-use blanketops_contract::check::Place;
+use blanketops_contract::check::{Place, Role};
 use serde_json::json;
 
 use super::{
@@ -108,6 +108,17 @@ pub fn has_roots_of_ours(selection: &Selection, found: &[File]) -> bool {
     finder.add_charts(&paths);
     finder.add_kustomizations(&paths);
     finder.roots.iter().any(|root| root.mentions_ours)
+}
+
+/// Prepares files for reading without a renderer. What a root is made from need not be whole, and a template is not YAML.
+pub fn take_sources_as_fragments(selection: &Selection, found: &mut Vec<File>) -> Result<()> {
+    let plan = Plan::of(selection, found, &Files::new(selection.naming.clone()))?;
+    found.retain(|file| !paths::is_chart_template(&file.path));
+    let sources = found
+        .iter_mut()
+        .filter(|file| !paths::is_kustomization(&file.path) && plan.covers(&paths::real(&file.path)));
+    sources.for_each(|file| file.role = Role::Fragment);
+    Ok(())
 }
 
 /// The files that are worth parsing, by a word that each has.

@@ -22,7 +22,20 @@ pub fn write_summary(report: &Report<'_>, out: &mut Out<'_>) -> io::Result<()> {
         (0, _) => output::DOUBTFUL,
         _ => output::BAD,
     };
-    writeln!(out, "{}", out.paint(style, report.summary))
+    let count = |is_safe| {
+        report
+            .entries
+            .iter()
+            .filter(|entry| entry.fix.as_ref().is_some_and(|fix| fix.is_safe == is_safe))
+            .count()
+    };
+    let fixable = match (count(true), count(false)) {
+        (0, 0) => String::new(),
+        (safe, 0) => format!("; {safe} fixable with --fix"),
+        (0, guesses) => format!("; {guesses} fixable with --fix --unsafe-fixes"),
+        (safe, guesses) => format!("; {safe} fixable with --fix, and {guesses} more with --unsafe-fixes"),
+    };
+    writeln!(out, "{}{fixable}", out.paint(style, report.summary))
 }
 
 pub fn write_entry(entry: &Entry<'_>, out: &mut Out<'_>) -> io::Result<()> {

@@ -3,11 +3,14 @@
 mod convert;
 mod delivery;
 mod describing;
+mod fix;
+mod init;
 mod inputs;
 mod platform;
 mod readme;
 mod released;
 mod reports;
+mod server;
 mod settings;
 mod strata;
 

@@ -1,5 +1,6 @@
 //! Sample data and tool lookup for the tests, benchmarks and tasks.
 
+mod editor;
 mod encodings;
 mod populate;
 mod scratch;
@@ -14,6 +15,7 @@ use std::{
 };
 
 use blanketops_contract::Rule;
+pub use editor::Editor;
 pub use encodings::Sample;
 pub use populate::{Dice, descriptors, full, full_samples, populate, resource_types, rule};
 pub use scratch::{Ran, Scratch};

@@ -32,7 +32,7 @@ pub fn go(arguments: &str) -> Result<Command, String> {
 
 fn source(name: &str) -> String {
     match name {
-        "protoc-gen-es" | "tsc" | "biome" => "`npm ci` in dev/".to_owned(),
+        "protoc-gen-es" | "tsc" | "biome" | "yaml-language-server" => "`npm ci` in dev/".to_owned(),
         "protoc-gen-go" | "git" | "tar" => format!("install Debian's package `{name}`"),
         "kube-apiserver" | "kube-controller-manager" => {
             "install conda-forge's package `kubernetes-server`".to_owned()

@@ -18,6 +18,15 @@ pub struct Arguments {
     /// The form of the report [default: text]
     #[arg(long, value_enum)]
     pub format: Option<Format>,
+    /// Mend what has a safe fix, in the files themselves, and report what remains
+    #[arg(long)]
+    pub fix: bool,
+    /// Print the changes that `--fix` would make, in place of the report, and write nothing
+    #[arg(long, conflicts_with_all = ["format", "statistics", "write_baseline"])]
+    pub diff: bool,
+    /// With `--fix` or `--diff`, take the guesses too
+    #[arg(long)]
+    pub unsafe_fixes: bool,
     /// Count the findings of each rule, in place of listing them. Beside a report for programs, this goes to standard error
     #[arg(long)]
     pub statistics: bool,

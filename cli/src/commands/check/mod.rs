@@ -1,4 +1,5 @@
 mod arguments;
+mod fix;
 mod sets;
 
 use std::{
@@ -28,6 +29,7 @@ const FETCH_SECONDS: u64 = 30;
 
 impl Arguments {
     pub fn run(self) -> Result<Exit> {
+        ensure!(self.fix || self.diff || !self.unsafe_fixes, "--unsafe-fixes needs --fix or --diff");
         let mut selection = self.paths.select()?;
         selection.remote = switch(self.remote, self.no_remote, selection.remote);
         let (settings, file) = (&selection.settings, &selection.settings.file);
@@ -35,6 +37,7 @@ impl Arguments {
         let checker = ignored.iter().fold(self.checker(settings), Checker::ignore_named);
         let baseline = self.baseline_path(settings).map(|path| Baseline::read(&path)).transpose()?;
 
+        let fixing = if self.fix || self.diff { fix::run(&self, &selection, &checker)? } else { Exit::Clean };
         let inputs = selection.read(&checker)?;
         let (report, has_resources) = sets::report(&inputs.sets, selection.jobs, fetch_limit)?;
         // As with the inputs, freeing it would only cost time.
@@ -49,10 +52,11 @@ impl Arguments {
                 entries.extend(changes.into_iter().flatten());
                 inputs.rendering.iter().for_each(|rendering| rendering.complete(entries));
                 entries.retain(|entry| !is_ignored(entry, &ignored, settings));
+                fix::offer_those_of_the_sources(entries, &checker);
             });
         }
         let is_empty = !has_documents && report.entries.is_empty();
-        let failed = inputs.report_failures();
+        let failed = inputs.report_failures().max(fixing);
         if failed == Exit::Unable && (is_empty || self.write_baseline.is_some()) {
             return Ok(failed);
         }
@@ -115,6 +119,10 @@ impl Arguments {
     }
 
     fn print(&self, report: &Report<'_>, format: Format) -> Result<()> {
+        if self.diff {
+            output::print_aside(|out| report::text::write_summary(report, out));
+            return Ok(());
+        }
         if self.statistics && !matches!(format, Format::Text | Format::Concise) {
             output::print_aside(|out| report::concise::write_statistics(report, out));
         }

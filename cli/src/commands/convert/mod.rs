@@ -1,13 +1,14 @@
 mod encodings;
+mod in_place;
 
 use std::{
     io::{IsTerminal, Write},
     path::PathBuf,
 };
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use blanketops_contract::{
-    Respelled, Version,
+    FieldPath, Respelled, Version,
     manifest::{Document, Source},
 };
 use encodings::{Format, Message, ProtoFormat};
@@ -20,8 +21,15 @@ use crate::{
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A file, or `-` for standard input
-    path: PathBuf,
+    /// A file, or `-` for standard input. With `--in-place`, any number of files and folders
+    #[arg(value_name = "PATH", required = true)]
+    paths: Vec<PathBuf>,
+    /// Change the files themselves, and keep their comments. If anything would be lost, no file changes
+    #[arg(long, conflicts_with_all = ["format", "from"])]
+    in_place: bool,
+    /// With `--in-place`, leave out the files and folders that match; may be repeated
+    #[arg(long, value_name = "GLOB", requires = "in_place")]
+    exclude: Vec<String>,
     /// The API version to convert to: v1alpha1, v1beta1 or v1 [default: each resource's own]
     #[arg(long, value_name = "VERSION")]
     to: Option<Version>,
@@ -60,39 +68,49 @@ impl Arguments {
             self.platform.release.is_none() || self.to.is_none_or(|version| version == Version::V1alpha1),
             "the platform serves only v1alpha1, so `--platform` takes no other `--to`"
         );
+        if self.in_place {
+            return self.convert_in_place();
+        }
+        let [path] = &self.paths[..] else { bail!("name one file, or add `--in-place` to convert several") };
         let mut conversion = Conversion::default();
         match self.from.zip(self.type_name.as_deref()) {
             Some((format, type_name)) => self.convert_message(format, type_name, &mut conversion)?,
-            None => self.convert_manifests(&inputs::load(&self.path)?, &mut conversion)?,
+            None => self.convert_manifests(&inputs::load(path)?, &mut conversion)?,
         }
+        if !self.report(&[(inputs::name(path), &conversion)]) {
+            return Ok(Exit::Errors);
+        }
+        output::print(|out| out.write_all(&conversion.written)).map(|()| Exit::Clean)
+    }
 
-        let (name, refuses_loss) = (inputs::name(&self.path), !self.lossy && !conversion.dropped.is_empty());
-        conversion
-            .unreadable
-            .iter()
-            .for_each(|problem| output::note("error", format_args!("{name}: {problem}")));
-        for field in &conversion.dropped {
-            match self.lossy {
-                true => output::note("warning", format_args!("{name}: dropped {field}")),
-                false => output::note("error", format_args!("{name}: converting would drop {field}")),
-            }
-        }
+    /// Says what each named input loses, and returns whether the results are to be written.
+    fn report(&self, conversions: &[(String, &Conversion)]) -> bool {
+        let note_each = |level, prefix, list: fn(&Conversion) -> &Vec<String>| {
+            let lines = conversions
+                .iter()
+                .flat_map(|(name, conversion)| list(conversion).iter().map(move |line| (name, line)));
+            lines.map(|(name, line)| output::note(level, format_args!("{name}: {prefix}{line}"))).count()
+        };
+        let unreadable = note_each("error", "", |conversion| &conversion.unreadable);
+        let refuses_loss =
+            !self.lossy && note_each("error", "converting would drop ", |conversion| &conversion.dropped) > 0;
         if refuses_loss {
             output::note(
                 "help",
                 "`--lossy` converts without them, and `blanketops check` explains what could not be read",
             );
         }
-        if refuses_loss || !conversion.unreadable.is_empty() {
-            return Ok(Exit::Errors);
+        if refuses_loss || unreadable > 0 {
+            return false;
         }
-        conversion.notes.iter().for_each(|note| output::note("note", format_args!("{name}: {note}")));
-        output::print(|out| out.write_all(&conversion.written)).map(|()| Exit::Clean)
+        note_each("warning", "dropped ", |conversion| &conversion.dropped);
+        note_each("note", "", |conversion| &conversion.notes);
+        true
     }
 
     fn convert_manifests(&self, source: &Source<'_>, conversion: &mut Conversion) -> Result<()> {
         let mut documents = source.documents().peekable();
-        ensure!(documents.peek().is_some(), "{} holds no document", inputs::name(&self.path));
+        ensure!(documents.peek().is_some(), "{} holds no document", inputs::name(&self.paths[0]));
         let mut is_alone = true;
         while let Some(document) = documents.next() {
             is_alone &= documents.peek().is_none();
@@ -112,7 +130,7 @@ impl Arguments {
         conversion: &mut Conversion,
     ) -> Result<()> {
         let message = Message::named(type_name)?;
-        match message.read(format, inputs::load_bytes(&self.path)?) {
+        match message.read(format, inputs::load_bytes(&self.paths[0])?) {
             Ok((document, unknown_fields)) => {
                 conversion.dropped.extend(unknown_fields);
                 self.convert(document, true, conversion)?;
@@ -140,16 +158,21 @@ impl Arguments {
         if let Some(version) = self.to {
             dropped.extend(document.convert_lossy(version));
         }
-        let owner = match document.resource() {
-            Some(resource) => format!(" of {} {}", resource.kind(), resource.metadata().name),
-            None => String::new(),
-        };
-        conversion.dropped.extend(dropped.iter().map(|path| format!("{path}{owner}")));
-
+        conversion.note_dropped(&document, &dropped);
         match self.format.write(&document, is_alone) {
             Ok(bytes) => conversion.written.extend(bytes),
             Err(error) => conversion.unreadable.push(error.to_string()),
         }
         Ok(())
+    }
+}
+
+impl Conversion {
+    fn note_dropped(&mut self, document: &Document<'_>, dropped: &[FieldPath]) {
+        let owner = document
+            .resource()
+            .map(|resource| format!(" of {} {}", resource.kind(), resource.metadata().name));
+        self.dropped
+            .extend(dropped.iter().map(|path| format!("{path}{}", owner.as_deref().unwrap_or_default())));
     }
 }

@@ -5,6 +5,7 @@ mod cluster;
 mod conversion;
 mod corpus;
 mod crds;
+mod editors;
 mod examples;
 mod front_ends;
 mod git_files;

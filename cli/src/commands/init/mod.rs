@@ -1,0 +1,155 @@
+mod application;
+mod repository;
+
+use std::{
+    fs::{self, File},
+    io::Write,
+    path::PathBuf,
+};
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use application::Application;
+use blanketops_contract::{
+    check::{Checker, Role},
+    delivery::Completeness,
+    manifest::Source,
+    text::printable,
+};
+use repository::Repository;
+
+use crate::{
+    inputs::paths,
+    options::{Platform, namespace},
+    output::{self, Exit, counted},
+    report,
+};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The folder to write to. It is made if need be, and nothing in it is overwritten
+    #[arg(value_name = "DIR")]
+    folder: PathBuf,
+    /// The application's name [default: that of the folder]
+    #[arg(long, value_parser = name)]
+    name: Option<String>,
+    /// The image to run. With `--repository`, where the built image is pushed
+    #[arg(long)]
+    image: Option<String>,
+    /// Build the image from this git repository, such as https://github.com/OWNER/NAME
+    #[arg(long, value_name = "URL")]
+    repository: Option<String>,
+    /// The host at which the application answers [default: NAME.example.com]
+    #[arg(long)]
+    host: Option<String>,
+    /// Write a kustomize base, and an overlay for each of these names, such as dev,prod
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', value_parser = name)]
+    overlays: Vec<String>,
+    #[command(flatten)]
+    platform: Platform,
+}
+
+fn name(text: &str) -> Result<String> {
+    namespace(text).map_err(|_| anyhow!("a name has at most 63 lower-case letters, digits and inner hyphens"))
+}
+
+impl Arguments {
+    pub fn run(self) -> Result<Exit> {
+        let application = self.application()?;
+        let (resources, others) = (application.resources()?, application.other_files()?);
+        for path in resources.iter().chain(&others).map(|(path, _)| self.folder.join(path)) {
+            ensure!(
+                path.symlink_metadata().is_err(),
+                "{} exists already, so nothing was written",
+                path.display()
+            );
+        }
+
+        let checker = self
+            .platform
+            .release
+            .into_iter()
+            .fold(Checker::new().completeness(Completeness::Complete), Checker::platform);
+        let read = |(path, text): &(String, String)| {
+            checker.read(
+                self.folder.join(path).display().to_string(),
+                Source::from_bytes(text.clone().into()),
+                Role::Named,
+            )
+        };
+        let inputs: Vec<_> = resources.iter().map(read).collect();
+        let checked = checker.report(&inputs);
+        output::print_aside(|out| {
+            checked.entries.iter().try_for_each(|entry| report::text::write_entry(entry, out))
+        });
+        ensure!(
+            checked.summary.errors == 0,
+            "these flags make an application that is not valid, so nothing was written"
+        );
+
+        for (path, text) in resources.iter().chain(&others) {
+            let path = self.folder.join(path);
+            let written = fs::create_dir_all(path.parent().unwrap_or(&self.folder))
+                .and_then(|()| File::create_new(&path)?.write_all(text.as_bytes()));
+            written.with_context(|| format!("cannot write {}", path.display()))?;
+        }
+        if checked.summary.warnings > 0 {
+            let warnings = counted(checked.summary.warnings, "warning");
+            output::note(
+                "warning",
+                format_args!(
+                    "what the flags ask for has {warnings}, shown above, which `check --deny-warnings` fails on"
+                ),
+            );
+        }
+        self.print_next_steps(resources.len() + others.len()).map(|()| Exit::Clean)
+    }
+
+    fn application(&self) -> Result<Application> {
+        let of_folder = || {
+            let folder = paths::absolute(&self.folder);
+            let own = folder
+                .file_name()
+                .unwrap_or_default()
+                .to_string_lossy()
+                .to_lowercase()
+                .replace(['_', ' ', '.'], "-");
+            name(&own).context("the folder's name cannot be the application's, so give `--name`")
+        };
+        let name = self.name.clone().map_or_else(of_folder, Ok)?;
+        let is_repeated = |(index, overlay): &(usize, &String)| self.overlays[..*index].contains(overlay);
+        if let Some((_, overlay)) = self.overlays.iter().enumerate().find(is_repeated) {
+            bail!("`--overlays` has `{overlay}` twice");
+        }
+        Ok(Application {
+            image: self.image.clone().unwrap_or_else(|| format!("registry.example.com/{name}:0.1.0")),
+            host: self.host.clone().unwrap_or_else(|| format!("{name}.example.com")),
+            repository: self.repository.as_deref().map(Repository::at).transpose()?,
+            overlays: self.overlays.clone(),
+            release: self.platform.release,
+            name,
+        })
+    }
+
+    fn print_next_steps(&self, files: usize) -> Result<()> {
+        let folder = printable(&self.folder.display().to_string()).into_owned();
+        let apply =
+            self.overlays.first().map_or("-f .".to_owned(), |overlay| format!("-k overlays/{overlay}"));
+        let release =
+            "Name your platform's release in blanketops.toml. `blanketops explain` lists the releases.";
+        let steps = [
+            Some(format!("Go to {folder}, and replace each `example` with a value of your own.")),
+            self.platform.release.is_none().then(|| release.to_owned()),
+            Some("Run `blanketops check`.".to_owned()),
+            Some(
+                "Run `blanketops secrets`, and put the keys that it lists into your secret store.".to_owned(),
+            ),
+            Some(format!("Run `kubectl apply {apply}`.")),
+        ];
+        output::print(|out| {
+            writeln!(out, "Wrote {} to {folder}. The next steps are:", counted(files, "file"))?;
+            (1..)
+                .zip(steps.iter().flatten())
+                .try_for_each(|(number, step)| writeln!(out, "  {number}. {step}"))
+        })
+    }
+}

@@ -1,0 +1,29 @@
+//! What a git URL says of its repository.
+
+use anyhow::{Context, Result};
+
+pub struct Repository {
+    pub url: String,
+    pub provider: &'static str,
+    pub owner: String,
+    pub name: String,
+}
+
+impl Repository {
+    pub fn at(url: &str) -> Result<Self> {
+        let after_scheme = url.split_once("://").map_or(url, |(_, rest)| rest);
+        let parts =
+            if url.contains("://") { after_scheme.split_once('/') } else { after_scheme.split_once(':') };
+        let split = parts.and_then(|(host, path)| {
+            Some((host, path.trim_end_matches('/').trim_end_matches(".git").rsplit_once('/')?))
+        });
+        let (host, (owner, name)) = split.context(
+            "`--repository` takes a URL with an owner and a name, such as https://github.com/OWNER/NAME",
+        )?;
+        let provider = ["github", "gitlab", "bitbucket"]
+            .into_iter()
+            .find(|provider| host.contains(provider))
+            .unwrap_or("generic");
+        Ok(Self { url: url.to_owned(), provider, owner: owner.to_owned(), name: name.to_owned() })
+    }
+}

@@ -1,0 +1,115 @@
+//! The language server, over its standard input and output.
+
+use serde_json::{Value, json};
+use testkit::{Editor, Scratch, shop};
+
+use crate::BINARY;
+
+/// With an empty PATH, no renderer and no git could run.
+fn start(folder: &Scratch) -> Editor {
+    Editor::start(folder.command(BINARY, "server").env("PATH", ""), &folder.path(""), json!({}))
+}
+
+fn codes(diagnostics: Vec<Value>) -> Vec<String> {
+    diagnostics.iter().map(|found| found["code"].as_str().unwrap().to_owned()).collect()
+}
+
+fn up_to<'t>(text: &'t str, word: &str) -> &'t str {
+    &text[..text.find(word).unwrap() + 1]
+}
+
+#[test]
+fn a_quick_fix_counts_its_columns_in_utf_16() {
+    let folder = Scratch::shop();
+    let mut editor = start(&folder);
+    let text = shop("serviceunit", &[("namespace: dev", "namespace: dev\n  annotations: {a: 𝄞, b: 1}")]);
+    assert_eq!(codes(editor.write("serviceunit.yaml", &text)), ["wrong-type"]);
+
+    let action = &editor.ask("codeAction", "serviceunit.yaml", up_to(&text, "annotations"))[0];
+    let range = json!({"start": {"line": 5, "character": 26}, "end": {"line": 5, "character": 27}});
+    assert_eq!(
+        action["edit"]["changes"][editor.uri("serviceunit.yaml")],
+        json!([{"range": range, "newText": "\"1\""}])
+    );
+    assert_eq!(editor.quit(), Some(0));
+}
+
+#[test]
+fn findings_between_files_follow_the_editor_the_disk_and_the_settings() {
+    let folder = Scratch::shop();
+    let mut editor = start(&folder);
+    assert_eq!(editor.write("route.yaml", &shop("route", &[])), [] as [Value; 0]);
+
+    editor.write("serviceunit.yaml", &shop("serviceunit", &[("shop-api", "other")]));
+    assert_eq!(codes(editor.diagnostics("route.yaml")), ["missing-reference"]);
+    editor.notify("textDocument/didClose", json!({"textDocument": {"uri": editor.uri("serviceunit.yaml")}}));
+    assert_eq!(editor.diagnostics("route.yaml").len(), 0);
+
+    let mut severities_with = |path: &str, text: &str| {
+        folder.write(path, text);
+        editor.notify("workspace/didChangeWatchedFiles", json!({"changes": []}));
+        editor.diagnostics("route.yaml").iter().map(|found| found["severity"].clone()).collect::<Vec<_>>()
+    };
+    assert_eq!(severities_with("serviceunit.yaml", ""), [2]);
+    assert_eq!(severities_with("blanketops.toml", "complete = true"), [1]);
+    assert_eq!(severities_with("blanketops.toml", "complet = true").len(), 0);
+    assert!(editor.shown[0].contains("blanketops.toml:1:1"), "{:?}", editor.shown);
+}
+
+#[test]
+fn a_file_of_a_root_gets_only_what_is_true_without_rendering() {
+    let folder = Scratch::with(&[
+        ("base/kustomization.yaml", "resources: [a b.yaml]"),
+        ("base/a b.yaml", ""),
+        ("chart/Chart.yaml", "name: a"),
+    ]);
+    let mut editor = start(&folder);
+    let partial = shop("serviceunit", &[("    size: 2\n", ""), ("8080", "'8080'")]);
+    assert_eq!(codes(editor.write("base/a b.yaml", &partial)), ["wrong-type"]);
+    assert_eq!(codes(editor.write("plain.yaml", &partial)), ["required", "missing-reference", "wrong-type"]);
+    assert_eq!(editor.write("chart/templates/a.yaml", &format!("{{{{ if a }}}}\n{partial}")).len(), 0);
+}
+
+#[test]
+fn it_explains_and_follows_what_is_at_the_cursor() {
+    let folder = Scratch::shop();
+    let mut editor = start(&folder);
+    let text = shop("environment", &[("development", "prod")]);
+    editor.write("environment.yaml", &text);
+    let hover =
+        editor.ask("hover", "environment.yaml", up_to(&text, "prod"))["contents"]["value"].to_string();
+    assert!(hover.contains("**environmentType**") && hover.contains("**unsupported-value**"), "{hover}");
+
+    let target = &editor.ask("definition", "environment.yaml", up_to(&text, "shop-build"))[0];
+    assert_eq!(
+        (&target["uri"], &target["range"]["start"]),
+        (&json!(editor.uri("build.yaml")), &json!({"line": 3, "character": 8}))
+    );
+
+    for typed in ["", "sho"] {
+        let text = text.replace("name: shop-build", &format!("name: {typed}"));
+        editor.write("environment.yaml", &text);
+        let cursor = text.find("build:\n").unwrap() + "build:\n      name: ".len() + typed.len();
+        let items = editor.ask("completion", "environment.yaml", &text[..cursor]);
+        assert_eq!(
+            items.as_array().unwrap().iter().map(|item| &item["label"]).collect::<Vec<_>>(),
+            ["shop-build"]
+        );
+    }
+}
+
+#[test]
+fn half_typed_text_never_ends_it() {
+    let folder = Scratch::shop();
+    let mut editor = start(&folder);
+    let text = shop("gitrepository", &[("namespace: dev", "labels: {é: &a \"𝄞\", b: *a}\r\n\tname: |\n")]);
+    for (end, _) in text.char_indices() {
+        editor.write("gitrepository.yaml", &text[..end]);
+        for what in ["hover", "definition", "completion", "codeAction"] {
+            editor.ask(what, "gitrepository.yaml", &text[..end]);
+        }
+    }
+    editor.notify("textDocument/didChange", json!({"textDocument": 1}));
+    assert_eq!(editor.call("textDocument/hover", json!({})), Value::Null);
+    assert_eq!(editor.quit(), Some(0));
+}
