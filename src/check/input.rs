@@ -1,15 +1,17 @@
-//! Checks the documents of one text, and keeps little more than the text.
+//! A text that has been checked. It keeps little more than the text.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::{
-    Checker, Subject, fixes::Fixer, judge::Judged, limits::Allowance, ours::might_be_ours, quotable::Quotable,
+    Checker, Subject,
+    judge::Judged,
+    quotable::Quotable,
+    reading::{Job, Outcome},
 };
 use crate::{
-    diagnostic::{FieldPath, Rule, Span, Violation},
-    manifest::{Content, Document, DocumentId, Source, Untyped},
+    manifest::{Document, DocumentId, Source},
     model::resource::Kind,
-    syntax::{Locator, Node, Reading},
+    syntax::Node,
 };
 
 /// How a text came to be checked.
@@ -106,73 +108,9 @@ impl Checker {
     }
 
     fn read_as<'a>(&self, name: String, source: Source<'a>, role: Role, target: Option<Kind>) -> Input<'a> {
-        let (mut skipped, mut checked) = (0, Vec::new());
-        let mut allowance = Allowance::for_text(source.text());
-        let is_foreign = std::cell::LazyCell::new(|| role != Role::Named && !might_be_ours(&source));
-        // kustomize has a parser of its own, and kubectl never sees a patch.
-        let reading = if role == Role::Fragment { Reading::Lenient } else { Reading::AsKubectl };
-        for untyped in source.applied(reading) {
-            let (id, first) = (untyped.origin.id, checked.len());
-            match &untyped.tree {
-                Ok(tree) if role == Role::Fragment => {
-                    let mut fixer = Fixer::new(self, &untyped.origin, tree, None);
-                    checked.extend(self.check_patch(tree, target, source.text()));
-                    checked[first..]
-                        .iter_mut()
-                        .flat_map(|patch| &mut patch.judged.violations)
-                        .for_each(|violation| fixer.prepare(violation));
-                }
-                _ => self.check(untyped, &|| *is_foreign, &mut checked),
-            }
-            skipped += usize::from(checked.len() == first);
-            if let Err(refusal) = keep_within(&mut allowance, &mut checked[first..], id.piece) {
-                checked.truncate(first);
-                checked.push(self.checked(Document::unreadable(*refusal), None));
-                break;
-            }
-        }
-        checked.shrink_to_fit();
+        let job = Job { checker: self, source: &source, role, target, is_foreign: OnceLock::new() };
+        let Outcome { skipped, checked } = job.run();
         Input { name, path_in_repository: None, role, target, source, skipped, checked }
-    }
-
-    /// Adds nothing for a document that is skipped.
-    fn check(&self, mut untyped: Untyped<'_>, is_foreign: &dyn Fn() -> bool, checked: &mut Vec<Checked>) {
-        let (written, objection) = (untyped.tree.as_ref().ok().cloned(), untyped.objection.take());
-        let text = untyped.origin.source.text();
-        let mut document = self.validator.read_untyped(untyped);
-        if let Some(objection) = objection.filter(|_| !is_foreign()).or_else(|| empty_time(&document)) {
-            // After a syntax error, what we read need not be what the cluster gets.
-            if objection.rule == Rule::Syntax {
-                document.discard();
-            }
-            document.problems.insert(0, objection);
-        }
-        match document.content {
-            Content::Other if document.problems.is_empty() => {
-                checked.extend(self.check_inline_patches(&document.tree, text))
-            }
-            Content::Unreadable if is_foreign() => {}
-            _ => checked.push(self.checked(document, written.as_ref())),
-        }
-    }
-
-    fn checked<'a>(&self, mut document: Document<'a>, written: Option<&Node<'a>>) -> Checked {
-        let mut judged = self.judge(&mut document);
-        let text = document.origin.as_ref().map_or("", |origin| origin.source.text());
-        let mut locator = Locator::new(&document.tree);
-        judged.violations = judged
-            .violations
-            .into_iter()
-            .map(|violation| with_ytt_help(locator.place(violation), text))
-            .collect();
-        if !judged.violations.is_empty() {
-            self.with_fixer(&document, written, |fixer| {
-                judged.violations.iter_mut().for_each(|violation| fixer.prepare(violation))
-            });
-        }
-        judged.violations.shrink_to_fit();
-        let context = (!judged.violations.is_empty()).then(|| Box::new(self.context(&document, written)));
-        Checked { id: document.origin.map(|origin| origin.id).unwrap_or_default(), judged, context }
     }
 
     pub(super) fn context(&self, document: &Document<'_>, written: Option<&Node<'_>>) -> Context {
@@ -181,43 +119,4 @@ impl Checker {
             quotable: Arc::new(Quotable::of(document, written)),
         }
     }
-}
-
-fn keep_within(
-    allowance: &mut Allowance,
-    documents: &mut [Checked],
-    span: Span,
-) -> Result<(), Box<Violation>> {
-    for Checked { judged, context, .. } in documents {
-        allowance.take_document(judged.summary.as_ref().map_or(0, |summary| summary.links()), span)?;
-        if !allowance.take_findings(&judged.violations) {
-            std::mem::take(&mut judged.violations)
-                .iter()
-                .for_each(|violation| judged.omitted.count(violation));
-            *context = None;
-        }
-    }
-    Ok(())
-}
-
-/// Elsewhere `""` means unset, but the API server parses the metadata by itself.
-fn empty_time(document: &Document<'_>) -> Option<Violation> {
-    let metadata = document.resource().and(document.tree.get("metadata"))?;
-    let is_empty = |key: &&str| metadata.get(key).is_some_and(|time| time.as_text() == Some(""));
-    let key = ["creationTimestamp", "deletionTimestamp"].into_iter().find(is_empty)?;
-    let violation = Violation::new(
-        Rule::InvalidFormat,
-        FieldPath::dotted("metadata").join(key),
-        "the API server refuses an empty time",
-    );
-    Some(violation.with_help("remove this line, or write `null`"))
-}
-
-/// To YAML, ytt's `size: #@ data.values.size` is a key without a value.
-fn with_ytt_help(violation: Violation, text: &str) -> Violation {
-    let rest = text.get(violation.span().end()..).unwrap_or_default();
-    if violation.rule == Rule::Required && rest.trim_start_matches([':', ' ']).starts_with("#@") {
-        return violation.with_help("this looks like a ytt template: render it first");
-    }
-    violation
 }

@@ -32,6 +32,7 @@ mod limits;
 mod ours;
 mod patches;
 mod quotable;
+mod reading;
 mod report;
 mod silence;
 mod sources;
