@@ -1,3 +1,5 @@
+use std::num::NonZeroUsize;
+
 use super::CustomRule;
 use crate::{
     delivery::Completeness,
@@ -14,6 +16,7 @@ pub struct Checker {
     /// The names of the silenced rules.
     pub(super) ignored: Vec<String>,
     pub(crate) custom_rules: Vec<CustomRule>,
+    pub(super) threads: NonZeroUsize,
 }
 
 impl Checker {
@@ -25,6 +28,7 @@ impl Checker {
             default_namespace: "default".to_owned(),
             ignored: Vec::new(),
             custom_rules: Vec::new(),
+            threads: NonZeroUsize::MIN,
         }
     }
 
@@ -51,6 +55,12 @@ impl Checker {
     #[must_use]
     pub fn default_namespace(self, namespace: impl Into<String>) -> Self {
         Self { default_namespace: namespace.into(), ..self }
+    }
+
+    /// Lets [`read`](Self::read) use this many threads for one large text. The result does not depend on it.
+    #[must_use]
+    pub fn threads(self, threads: NonZeroUsize) -> Self {
+        Self { threads, ..self }
     }
 
     /// Silences rules. A document that could not be read then counts as skipped, never as valid.

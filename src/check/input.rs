@@ -109,7 +109,7 @@ impl Checker {
 
     fn read_as<'a>(&self, name: String, source: Source<'a>, role: Role, target: Option<Kind>) -> Input<'a> {
         let job = Job { checker: self, source: &source, role, target, is_foreign: OnceLock::new() };
-        let Outcome { skipped, checked } = job.run();
+        let Outcome { skipped, checked } = job.run_on_threads().unwrap_or_else(|| job.run());
         Input { name, path_in_repository: None, role, target, source, skipped, checked }
     }
 

@@ -38,6 +38,7 @@ mod silence;
 mod sources;
 mod subject;
 mod tabs;
+mod threads;
 #[cfg(feature = "kube")]
 mod update;
 

@@ -74,6 +74,10 @@ impl<'a> Documents<'a> {
         }
     }
 
+    pub fn aliased_nodes(&self) -> usize {
+        self.stream.aliased_nodes()
+    }
+
     /// The next item of the innermost list, or else the next document of the text.
     fn next_tree(&mut self) -> Option<Parsed<Node<'a>>> {
         while let Some(list) = self.lists.last_mut() {
@@ -137,7 +141,11 @@ impl Source<'_> {
 
     /// Every document that kubectl would apply, wherever it is.
     pub(crate) fn applied(&self, reading: Reading) -> Documents<'_> {
-        Documents::new(self, 0..self.text().len(), reading, Opening::Carriers)
+        self.applied_in(0..self.text().len(), reading)
+    }
+
+    pub(crate) fn applied_in(&self, section: Range<usize>, reading: Reading) -> Documents<'_> {
+        Documents::new(self, section, reading, Opening::Carriers)
     }
 
     /// Returns a function that reads [applied](Self::applied) documents again. Asked in order, it parses each piece once.

@@ -2,6 +2,8 @@
 //!
 //! kubectl takes any document with an `items` key for a list, whatever its kind, and applies the items instead.
 
+use std::sync::Arc;
+
 use super::{
     duplicates,
     identify::{Identity, identify, names_our_group},
@@ -9,7 +11,7 @@ use super::{
 use crate::{
     diagnostic::{FieldPath, Rule, Violation, text::bounded},
     model::resource::Kind,
-    syntax::{Entry, Locator, Node, Parsed},
+    syntax::{Data, Entry, Locator, Node, Parsed},
 };
 
 /// Which documents are opened.
@@ -104,7 +106,9 @@ impl<'a> Iterator for List<'a> {
         let rest = &self.items.items()[self.next..];
         let skipped = rest.iter().position(|item| !(self.is_array && item.is_null()))?;
         self.next += skipped + 1;
-        let mut item = rest[skipped].clone();
+        // An item that the list lets go of is freed as soon as it has been checked, by whichever thread did that.
+        let Data::List(items) = &mut self.items.data else { return None };
+        let mut item = std::mem::replace(&mut Arc::make_mut(items)[self.next - 1], Data::Null.into());
         if let (Some(item_type), None, None) = (&self.item_type, item.get("kind"), item.get("apiVersion")) {
             item.edit_entries(|entries| _ = entries.splice(0..0, item_type.clone()));
         }

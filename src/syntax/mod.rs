@@ -26,11 +26,13 @@ pub use locate::Locator;
 pub use node::{Data, Entry, Node};
 pub use scalar::{Integer, Number, reads_as_text};
 pub use source::Source;
+pub use split::sections;
 pub use stream::{Reading, Stream};
 
 pub use rewrite::rewrite;
 pub use tabs::without_stray_tabs;
 pub use tags::Tags;
+pub use yaml::MAX_ALIASED_NODES;
 
 use crate::diagnostic::{Rule, Violation};
 use budget::Budget;

@@ -51,6 +51,30 @@ pub fn first_chunk(source: &Source<'_>, range: Range<usize>) -> Chunk {
     Chunk { range: start..text.len(), next: text.len() }
 }
 
+/// Cuts a text into stretches of at least a size, which read the same alone as they do in turn.
+///
+/// Each cut is at a bare `---` line that follows a document's content, where nothing is carried over.
+pub fn sections(text: &str, size: usize) -> Vec<Range<usize>> {
+    let is_clean_cut = |&cut: &usize| {
+        let before = text[..cut - 1].strip_suffix('\r').unwrap_or(&text[..cut - 1]);
+        let previous = before.rsplit(['\n', '\r']).next().unwrap_or_default();
+        let is_content = !is_blank_or_comment(previous)
+            && !previous.starts_with(['%', '.', BYTE_ORDER_MARK])
+            && !previous.starts_with("---");
+        is_content && ["---\n", "---\r\n"].iter().any(|marker| text[cut..].starts_with(marker))
+    };
+    let (mut sections, mut start) = (Vec::new(), 0);
+    // After JSON at the start, kubectl cuts otherwise.
+    while start + size < text.len() && !text.trim_start().starts_with('{') {
+        let markers = memchr::memmem::find_iter(&text.as_bytes()[start + size..], "\n---");
+        let Some(cut) = markers.map(|at| start + size + at + 1).find(is_clean_cut) else { break };
+        sections.push(start..cut);
+        start = cut;
+    }
+    sections.push(start..text.len());
+    sections
+}
+
 pub fn line_starts(text: &str, first: usize) -> impl Iterator<Item = usize> {
     let line_ends = memchr::memchr2_iter(b'\n', b'\r', &text.as_bytes()[first..]);
     std::iter::once(first).chain(line_ends.map(move |end| first + end + 1))

@@ -45,12 +45,17 @@ impl<'a> Stream<'a> {
         Self {
             source,
             reading,
+            markers: dialect::Markers::starting_at(source.text(), range.start),
             rest: range,
             json_run: 0..0,
             is_json_to_kubectl: false,
-            markers: dialect::Markers::default(),
             yaml: yaml::Reader::default(),
         }
+    }
+
+    /// How many nodes the aliases have added so far.
+    pub fn aliased_nodes(&self) -> usize {
+        self.yaml.aliased_nodes
     }
 
     fn next_chunk(&mut self) -> Piece<'a> {

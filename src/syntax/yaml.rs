@@ -8,7 +8,7 @@ use super::{Budget, Data, Entry, MAX_DEPTH, Node, Parsed, Tags, malformed, meani
 use crate::diagnostic::{Rule, Span, Violation, text::printable};
 
 /// How many nodes the aliases of one input may add.
-const MAX_ALIASED_NODES: usize = 1_000_000;
+pub const MAX_ALIASED_NODES: usize = 1_000_000;
 /// A long scalar counts as several nodes, or a few aliases of one could still fill memory.
 const BYTES_PER_NODE: usize = 256;
 
@@ -27,7 +27,7 @@ pub fn options() -> Options {
 #[derive(Default)]
 pub struct Reader<'a> {
     /// How many nodes the aliases have added, in the whole input and in this piece.
-    aliased_nodes: usize,
+    pub aliased_nodes: usize,
     aliased_here: usize,
     /// How many nodes the piece has written out.
     written_here: usize,

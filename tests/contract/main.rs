@@ -34,4 +34,5 @@ mod stored_conversion;
 mod strata;
 mod strata_evidence;
 mod support;
+mod threads;
 mod validation;

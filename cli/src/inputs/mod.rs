@@ -10,7 +10,7 @@ mod patches;
 pub mod paths;
 mod walk;
 
-use std::{num::NonZeroUsize, path::PathBuf, time::Duration};
+use std::{num::NonZeroUsize, path::PathBuf, sync::Mutex, time::Duration};
 
 use anyhow::Result;
 use blanketops_contract::check::{Checker, Input, Role};
@@ -24,6 +24,8 @@ use crate::{
     render::{self, Rendering},
     settings::Settings,
 };
+
+const LARGE_BYTES: usize = 256 << 10;
 
 /// What to read and how, by the flags and the settings together.
 #[derive(Clone)]
@@ -107,8 +109,12 @@ impl Selection {
         failures: &mut Vec<anyhow::Error>,
     ) -> Result<Vec<Input<'static>>> {
         let (root, naming) = (git::Root::around_current_folder(), &self.naming);
+        let threaded = Mutex::new(checker.clone().threads(self.jobs()));
         let results = self.in_parallel(files, |file| {
             let source = load(&file.path)?;
+            // One large input at a time gets threads of its own, so that their number stays near that of the jobs.
+            let turn = (source.text().len() >= LARGE_BYTES).then(|| threaded.try_lock().ok()).flatten();
+            let checker = turn.as_deref().unwrap_or(checker);
             Ok(naming.input(&file.path, &root, |name| file.read(checker, name, source)))
         })?;
         Ok(results
@@ -117,14 +123,17 @@ impl Selection {
             .collect())
     }
 
+    fn jobs(&self) -> NonZeroUsize {
+        self.jobs.or_else(|| std::thread::available_parallelism().ok()).unwrap_or(NonZeroUsize::MIN)
+    }
+
     /// Does some work for each item, as many at once as `--jobs` allows, and keeps their order.
     pub fn in_parallel<T: Sync, R: Send>(
         &self,
         items: &[T],
         work: impl Fn(&T) -> R + Send + Sync,
     ) -> Result<Vec<R>> {
-        let jobs =
-            self.jobs.or(std::thread::available_parallelism().ok()).map_or(1, usize::from).min(items.len());
+        let jobs = self.jobs().get().min(items.len());
         Ok(match jobs {
             0 | 1 => items.iter().map(work).collect(),
             _ => rayon::ThreadPoolBuilder::new()

@@ -29,7 +29,7 @@ pub struct Paths {
     /// Leave out the files and folders that match, by name or by path; may be repeated
     #[arg(long, value_name = "GLOB")]
     exclude: Vec<String>,
-    /// How many files to read, or roots to render, at once [default: one for each processor]
+    /// How many threads read the inputs, or roots are rendered at once [default: one for each processor]
     #[arg(long, short, value_name = "N")]
     jobs: Option<NonZeroUsize>,
     /// Render kustomizations, Flux Kustomizations and charts, and take each as a set of its own

@@ -12,9 +12,8 @@ use crate::{
 const LINE_BUFFER: usize = 4096;
 
 /// What the lines since kubectl's last cut have held.
-#[derive(Clone, Copy, Default, PartialEq)]
+#[derive(Clone, Copy, PartialEq)]
 enum Part {
-    #[default]
     Nothing,
     /// Only comments, blank lines, or a `---` that kubectl left in because nothing came before it.
     Preamble {
@@ -26,13 +25,18 @@ enum Part {
 }
 
 /// The state of kubectl's cutting at the end of the lines that have been checked.
-#[derive(Default)]
 pub struct Markers {
     part: Part,
     checked: usize,
 }
 
 impl Markers {
+    /// Begins at an offset. A `---` there, in the middle of a text, ends a document.
+    pub fn starting_at(text: &str, offset: usize) -> Self {
+        let ends_a_document = offset > 0 && text[offset..].starts_with("---");
+        Self { part: if ends_a_document { Part::Document } else { Part::Nothing }, checked: offset }
+    }
+
     /// After one JSON value at the start of an input, kubectl begins to read YAML afresh.
     pub fn restart_at(&mut self, offset: usize) {
         *self = Self { part: Part::Nothing, checked: offset };
