@@ -50,6 +50,18 @@ impl<'a> Out<'a> {
         mask_strings(&mut value);
         writeln!(self, "{}", escape_unseen(&format!("{value:#}")))
     }
+
+    /// Writes an object with one list as [`json`](Self::json) would, and holds only one item at a time.
+    pub fn json_list(&mut self, key: &str, items: impl Iterator<Item = serde_json::Value>) -> io::Result<()> {
+        write!(self, "{{\n  \"{key}\": [")?;
+        let mut is_empty = true;
+        for mut item in items {
+            mask_strings(&mut item);
+            let separator = if std::mem::take(&mut is_empty) { "" } else { "," };
+            write!(self, "{separator}\n    {}", escape_unseen(&format!("{item:#}")).replace('\n', "\n    "))?;
+        }
+        writeln!(self, "{}]\n}}", if is_empty { "" } else { "\n  " })
+    }
 }
 
 impl Write for Out<'_> {

@@ -1,12 +1,13 @@
 use std::{
     collections::{BTreeSet, HashMap, HashSet},
+    hash::{BuildHasher, RandomState},
     io::{self, Write},
     path::{Path, PathBuf},
 };
 
 use anyhow::{Result, ensure};
 use blanketops_contract::{
-    delivery::{RemoteKey, ResourceId, SecretsPlan},
+    delivery::{Composition, RemoteKey, ResourceId, SecretsPlan},
     manifest::Source,
     text::printable,
 };
@@ -53,30 +54,16 @@ impl Arguments {
     pub fn run(self) -> Result<Exit> {
         let have = self.have.as_deref().map(read_names).transpose()?;
         let (set, exit) = environments::load(&self.paths, &self.platform)?;
-        let plans = set.environments().map(|environment| {
-            let plan = self
-                .property
-                .iter()
-                .fold(environment.secrets(), |plan, property| plan.with_property(property));
-            let missing = have.as_ref().map(|have| {
-                plan.missing(|name| have.contains(name)).map(|key| key.remote_name.clone()).collect()
-            });
-            Planned { environment: environment.id().clone(), plan, missing }
-        });
-        let plans: Vec<_> = plans.collect();
-        match self.format {
-            Format::Text => {
-                output::print(|out| plans.iter().try_for_each(|planned| write_text(planned, out)))
-            }
-            Format::Json => output::print(|out| {
-                out.json(json!({"environments": plans.iter().map(to_json).collect::<Value>()}))
-            }),
-            Format::Yaml => {
-                external_secrets(&plans).and_then(|yaml| output::print(|out| out.write_all(yaml.as_bytes())))
-            }
-        }?;
+        // A fleet's plans are larger than its resources, so each is made when it is needed and then dropped.
+        let plans = || set.environments().map(|environment| self.plan(&environment, have.as_ref()));
+        output::print(|out| match self.format {
+            Format::Text => plans().try_for_each(|planned| write_text(&planned, out)),
+            Format::Json => out.json_list("environments", plans().map(|planned| to_json(&planned))),
+            Format::Yaml => write_external_secrets(plans(), out),
+        })?;
 
-        for Planned { environment, plan, .. } in &plans {
+        let mut all_missing = BTreeSet::new();
+        for Planned { environment, plan, missing } in plans() {
             plan.warnings
                 .iter()
                 .for_each(|warning| output::note("warning", format_args!("{environment}: {warning}")));
@@ -85,11 +72,19 @@ impl Arguments {
                     format!("the plan of {environment} is incomplete, as {path} of {resource} is not valid");
                 output::note("warning", format_args!("{gap}: `blanketops check` says why"));
             }
+            all_missing.extend(missing.into_iter().flatten());
         }
-        let missing: BTreeSet<_> =
-            plans.iter().flat_map(|planned| planned.missing.iter().flatten()).collect();
-        missing.iter().for_each(|name| output::note("error", format_args!("the backend lacks {name}")));
-        Ok(exit.max(Exit::errors_if(!missing.is_empty())))
+        all_missing.iter().for_each(|name| output::note("error", format_args!("the backend lacks {name}")));
+        Ok(exit.max(Exit::errors_if(!all_missing.is_empty())))
+    }
+
+    fn plan(&self, environment: &Composition<'_>, have: Option<&HashSet<String>>) -> Planned {
+        let plan =
+            self.property.iter().fold(environment.secrets(), |plan, property| plan.with_property(property));
+        let missing = have.map(|have| {
+            plan.missing(|name| have.contains(name)).map(|key| key.remote_name.clone()).collect()
+        });
+        Planned { environment: environment.id().clone(), plan, missing }
     }
 }
 
@@ -158,25 +153,26 @@ fn to_json(Planned { environment, plan, missing }: &Planned) -> Value {
 }
 
 /// A cluster holds one ExternalSecret of a name, so the first is written and any that differs is named.
-fn external_secrets(plans: &[Planned]) -> Result<String> {
-    let (mut yaml, mut written) = (String::new(), HashMap::new());
+fn write_external_secrets(plans: impl Iterator<Item = Planned>, out: &mut Out<'_>) -> io::Result<()> {
+    let (mut written, hasher) = (HashMap::new(), RandomState::new());
     for Planned { environment, plan, .. } in plans {
         for secret in &plan.external_secrets {
-            match written.get(&(&secret.namespace, &secret.name)) {
-                Some(&first) if first == secret => {}
+            let (name, yaml) = (
+                format!("{}/{}", secret.namespace, secret.name),
+                secret.to_yaml().map_err(io::Error::other)?,
+            );
+            match written.get(&name) {
+                Some(&first) if first == hasher.hash_one(&yaml) => {}
                 Some(_) => output::note(
                     "warning",
-                    format_args!(
-                        "{environment} needs a different {}/{} than the one written",
-                        secret.namespace, secret.name
-                    ),
+                    format_args!("{environment} needs a different {name} than the one written"),
                 ),
                 None => {
-                    written.insert((&secret.namespace, &secret.name), secret);
-                    yaml += &format!("---\n{}", secret.to_yaml()?);
+                    written.insert(name, hasher.hash_one(&yaml));
+                    write!(out, "---\n{yaml}")?;
                 }
             }
         }
     }
-    Ok(yaml)
+    Ok(())
 }

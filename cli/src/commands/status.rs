@@ -61,7 +61,7 @@ impl Arguments {
                     }
                     described
                 });
-                out.json(json!({"environments": environments.collect::<Value>()}))
+                out.json_list("environments", environments)
             }
             Format::Mermaid => mermaid::write(set.environments(), out),
         })?;
@@ -132,7 +132,8 @@ fn to_json(environment: Composition<'_>) -> Value {
         json!({"type": condition.r#type, "status": condition.status().to_string(), "reason": condition.reason, "message": condition.message})
     });
     let members = environment.members().iter().map(|member| {
-        json!({"kind": member.id().kind().name(), "name": member.id().name(), "health": member.health().to_string()})
+        let (id, health) = (member.id(), member.health().to_string());
+        json!({"kind": id.kind().name(), "name": id.name(), "health": health, "reason": why(member)})
     });
     json!({
         "namespace": environment.id().namespace(),
