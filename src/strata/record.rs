@@ -31,6 +31,12 @@ impl Record {
         if document.is_readable() && document.strata().is_none() {
             let message = "the document is not a strata deployment manifest";
             let violation = Violation::new(Rule::UnknownKind, FieldPath::dotted("kind"), message);
+            let has_no_envelope = document.tree.is_map()
+                && ["apiVersion", "kind"].iter().all(|key| document.tree.get(key).is_none());
+            let help = has_no_envelope.then(|| {
+                "the records of strata 2.0, which have no `apiVersion` and `kind`, are not read".to_owned()
+            });
+            let violation = Violation { help, ..violation };
             document.problems = vec![Locator::new(&document.tree).place(violation)];
         }
         let (errors, warnings): (Vec<Diagnostic>, _) =

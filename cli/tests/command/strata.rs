@@ -84,3 +84,21 @@ fn an_unknown_enforcement_is_kept_and_is_no_error() {
             .contains("policy_results[1].enforcement")
     );
 }
+
+#[test]
+fn require_files_fails_under_a_root_that_lacks_one() {
+    let folder = testkit::Scratch::copy_of(&testkit::root().join("tests/fixtures/strata"));
+    crate::run(&folder, "strata verify written-build.json --require-files --root workspace").ending(0);
+    crate::run(&folder, "strata verify written-build.json").ending(0);
+    let ran = crate::run(&folder, "strata verify written-build.json --require-files --format json").ending(1);
+    assert!(
+        ran.json()["holds"] == false
+            && ran.err.contains("the root lacks `build/platform.json` and `build/sbom.json`"),
+        "{ran:?}"
+    );
+}
+
+#[test]
+fn a_record_without_an_envelope_is_named_as_such() {
+    assert!(crate::pipe(r#"{"action": "build"}"#, "strata show -").ending(2).err.contains("strata 2.0"));
+}
