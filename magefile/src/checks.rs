@@ -93,8 +93,9 @@ pub fn e2e(filter: &[String]) -> Result<()> {
 }
 
 pub fn bench(applications: &[String]) -> Result<()> {
-    run("cargo build --locked --release --package blanketops-contract-cli")?;
-    run("cargo build --locked --release --package blanketops-webhook")?;
-    let binary = target_folder()?.join("release/blanketops");
-    finish(command("cargo run --locked --release --package bench --")?.arg(binary).args(applications))
+    run(
+        "cargo build --locked --release --package blanketops-contract-cli --package blanketops-webhook --package bench",
+    )?;
+    let folder = target_folder()?.join("release");
+    finish(std::process::Command::new(folder.join("bench")).arg(folder.join("blanketops")).args(applications))
 }

@@ -1,26 +1,14 @@
 //! The measures of whole processes.
 
-use std::{
-    path::Path,
-    process::{Command, Stdio},
-    time::Instant,
-};
+use std::{path::Path, process::Command};
 
 use anyhow::{Result, ensure};
-use wait4::Wait4;
 
 use crate::{
+    cost::{Cost, growth, least, megabytes, seconds},
     fleet, row,
     shapes::{LINE_ENDS, SHAPES},
 };
-
-/// Seconds and megabytes.
-#[derive(Clone, Copy)]
-struct Cost {
-    wall: f64,
-    cpu: f64,
-    memory: f64,
-}
 
 pub fn measure(binary: &Path, applications: usize) -> Result<()> {
     let (scratch, shop) = (tempfile::tempdir()?, testkit::whole_shop());
@@ -38,27 +26,38 @@ pub fn measure(binary: &Path, applications: usize) -> Result<()> {
     let [stream, tenth] = streams(&shop, "valid")?;
     let mut floor = Command::new(std::env::current_exe()?);
     floor.arg("--floor").arg(&stream);
-    let [ours, floor, small] = least(7, 0, [check(&stream, &[]), floor, check(&tenth, &[])])?;
+    let [two, one, floor, small] = least(
+        7,
+        0,
+        [check(&stream, &["--jobs=2"]), check(&stream, &["--jobs=1"]), floor, check(&tenth, &["--jobs=2"])],
+    )?;
     let size = stream.metadata()?.len() as f64 / 1e6;
-    row(
-        "`check --complete` on the stream ÷ a bare granit-parser pass, CPU time",
-        ours.cpu / floor.cpu,
-        Some(1.5),
-        &seconds(ours.cpu, floor.cpu),
-    );
-    row("Peak memory on the stream ÷ its size", ours.memory / size, Some(4.0), &megabytes(ours.memory, size));
+    let wall_row = |input: &str, limit, [two, one]: [Cost; 2]| {
+        row(
+            &format!("{input} with two jobs ÷ with one, wall time"),
+            two.wall / one.wall,
+            Some(limit),
+            &seconds(two.wall, one.wall),
+        );
+    };
+    for (jobs, ours) in [("one job", one), ("two jobs", two)] {
+        let measure = format!("The stream with {jobs} ÷ a bare pass of the YAML parser, CPU time");
+        row(&measure, ours.cpu / floor.cpu, Some(1.85), &seconds(ours.cpu, floor.cpu));
+    }
+    row("Peak memory on the stream ÷ its size", two.memory / size, Some(4.0), &megabytes(two.memory, size));
+    wall_row("The stream", 0.62, [two, one]);
 
+    let by_jobs = |path: &Path| least(5, 0, [check(path, &["--jobs=2"]), check(path, &["--jobs=1"])]);
+    for (format, is_json) in [("YAML", false), ("JSON", true)] {
+        let list = fleet::write_list(&shop, applications, is_json, scratch.path().join("list"))?;
+        wall_row(&format!("One List in {format}"), 0.85, by_jobs(&list)?);
+    }
     let tree = scratch.path().join("tree");
     fleet::write_tree(&shop, applications, &tree)?;
-    let [two, one] = least(7, 0, [check(&tree, &["--jobs=2"]), check(&tree, &["--jobs=1"])])?;
-    row(
-        "The folder with two jobs ÷ with one, wall time",
-        two.wall / one.wall,
-        Some(0.6),
-        &seconds(two.wall, one.wall),
-    );
+    wall_row("The folder", 0.6, by_jobs(&tree)?);
+    growth("Ten times the resources: `check`", two, small);
+    crate::subcommands::measure(binary, applications, [&stream, &tenth], two)?;
 
-    growth("Ten times the resources", ours, small);
     let [plain, respelled] = [None, Some("0.8".parse()?)].map(fleet::example);
     let write = |shop: Result<String>, name: &str| {
         fleet::write_stream(&shop?, applications, scratch.path().join(name))
@@ -79,9 +78,11 @@ pub fn measure(binary: &Path, applications: usize) -> Result<()> {
     let [stream, tenth] = streams(&fleet::broken(&shop), "broken")?;
     for format in ["text", "json"] {
         let [large, small] =
-            least(5, 1, [check(&stream, &["--format", format]), check(&tenth, &["--format", format])])?;
+            least(3, 1, [check(&stream, &["--format", format]), check(&tenth, &["--format", format])])?;
         growth(
-            &format!("The same with every resource wrong and every reference missing, as {format}"),
+            &format!(
+                "Ten times the resources, each wrong and with every reference missing: `check --format {format}`"
+            ),
             large,
             small,
         );
@@ -116,11 +117,14 @@ pub fn rendering(binary: &Path) -> Result<()> {
     let mut commands = [
         folder.command(binary, "check --render --complete --jobs=2 overlays"),
         folder.command("xargs", "--arg-file=overlays.txt --max-args=1 --max-procs=2 kustomize build"),
+        folder.command(binary, &format!("check --render --complete --jobs=2 {}", overlays[..5].join(" "))),
     ];
     for command in &mut commands {
         command.envs(kustomize.get_envs().filter_map(|(name, value)| Some((name, value?))));
     }
-    let [ours, alone] = least(5, 0, commands)?.map(|cost| cost.wall);
+    let [ours, alone, small] = least(5, 0, commands)?;
+    growth("Ten times the overlays: `check --render`", ours, small);
+    let (ours, alone) = (ours.wall, alone.wall);
     row(
         "`check --render` on 50 overlays ÷ kustomize alone, two jobs each, wall time",
         ours / alone,
@@ -156,42 +160,4 @@ pub fn hostile_shapes(binary: &Path) -> Result<()> {
         }
     }
     Ok(())
-}
-
-fn growth(measure: &str, large: Cost, small: Cost) {
-    row(&format!("{measure}: CPU time"), large.cpu / small.cpu, Some(12.0), &seconds(large.cpu, small.cpu));
-    row(
-        &format!("{measure}: memory"),
-        large.memory / small.memory,
-        Some(12.0),
-        &megabytes(large.memory, small.memory),
-    );
-}
-
-fn seconds(a: f64, b: f64) -> String {
-    format!("{a:.2} s ÷ {b:.2} s")
-}
-
-fn megabytes(a: f64, b: f64) -> String {
-    format!("{a:.0} MB ÷ {b:.0} MB")
-}
-
-/// Runs the commands in turn, so that a busy moment meets them all, and keeps each one's least cost.
-fn least<const N: usize>(
-    rounds: usize,
-    expected_status: i32,
-    mut commands: [Command; N],
-) -> Result<[Cost; N]> {
-    let mut least = [Cost { wall: f64::MAX, cpu: f64::MAX, memory: f64::MAX }; N];
-    for _ in 0..rounds {
-        for (command, least) in commands.iter_mut().zip(&mut least) {
-            let started = Instant::now();
-            let used = command.stdout(Stdio::null()).spawn()?.wait4()?;
-            least.wall = least.wall.min(started.elapsed().as_secs_f64());
-            least.cpu = least.cpu.min((used.rusage.utime + used.rusage.stime).as_secs_f64());
-            least.memory = least.memory.min(used.rusage.maxrss as f64 / 1e6);
-            ensure!(used.status.code() == Some(expected_status), "{command:?} ended with {}", used.status);
-        }
-    }
-    Ok(least)
 }

@@ -9,7 +9,7 @@ use std::{
 use anyhow::Result;
 use blanketops_contract::{Release, manifest::Source};
 
-fn application(shop: &str, number: usize) -> String {
+pub fn application(shop: &str, number: usize) -> String {
     shop.replace("shop", &format!("app{number}"))
         .replace("namespace: dev", &format!("namespace: team{}", number % 50))
 }
@@ -35,6 +35,28 @@ pub fn write_stream(shop: &str, applications: usize, path: PathBuf) -> Result<Pa
     let mut stream = BufWriter::new(File::create(&path)?);
     (0..applications).try_for_each(|number| stream.write_all(application(shop, number).as_bytes()))?;
     stream.flush()?;
+    Ok(path)
+}
+
+/// The same resources as the items of one List, laid out as kubectl prints them.
+pub fn write_list(shop: &str, applications: usize, is_json: bool, path: PathBuf) -> Result<PathBuf> {
+    let mut items = Vec::new();
+    for document in Source::new(shop).documents() {
+        items.push(match is_json {
+            true => document.to_json()?.replace('\n', "\n    "),
+            false => format!("- {}\n", document.to_yaml()?.trim_end().replace('\n', "\n  ")),
+        });
+    }
+    let (start, separator, end) = match is_json {
+        true => ("{\"apiVersion\": \"v1\", \"items\": [\n    ", ",\n    ", "], \"kind\": \"List\"}\n"),
+        false => ("apiVersion: v1\nitems:\n", "", "kind: List\n"),
+    };
+    let (items, mut list) = (items.join(separator), BufWriter::new(File::create(&path)?));
+    for number in 0..applications {
+        write!(list, "{}{}", if number == 0 { start } else { separator }, application(&items, number))?;
+    }
+    list.write_all(end.as_bytes())?;
+    list.flush()?;
     Ok(path)
 }
 

@@ -4,9 +4,12 @@
 //! one of the webhook beside it.
 
 mod command;
+mod cost;
 mod fleet;
 mod library;
+mod server;
 mod shapes;
+mod subcommands;
 mod webhook;
 
 use std::{env, hint::black_box, path::Path};
@@ -23,6 +26,7 @@ fn main() -> Result<()> {
         ["--shapes", binary] => command::hostile_shapes(Path::new(binary)),
         ["--render", binary] => command::rendering(Path::new(binary)),
         ["--webhook", binary] => webhook::measure(Path::new(binary)),
+        ["--server", binary] => server::measure(Path::new(binary)),
         ["--library"] => library::measure(),
         [binary, applications @ ..] => {
             println!("| Measure | Result | Target | From |\n|---|---|---|---|");
@@ -33,6 +37,7 @@ fn main() -> Result<()> {
             )?;
             command::hostile_shapes(Path::new(binary))?;
             command::rendering(Path::new(binary))?;
+            server::measure(Path::new(binary))?;
             webhook::measure(&Path::new(binary).with_file_name("blanketops-webhook"))?;
             library::measure()
         }
@@ -49,8 +54,11 @@ fn floor(path: &str) -> Result<()> {
 }
 
 fn row(measure: &str, result: f64, limit: Option<f64>, from: &str) {
-    let target = limit.map_or("none".to_owned(), |limit| {
+    println!("| {measure} | {result:.2} | {} | {from} |", target(result, limit));
+}
+
+fn target(result: f64, limit: Option<f64>) -> String {
+    limit.map_or("none".to_owned(), |limit| {
         format!("≤ {limit}{}", if result <= limit { "" } else { ", **missed**" })
-    });
-    println!("| {measure} | {result:.2} | {target} | {from} |");
+    })
 }
