@@ -9,9 +9,14 @@ pub const FEATURES: [&str; 6] = ["", "strata", "kube", "grpc", "testing", "cel"]
 /// What a user of the library with no features must not have to compile.
 const HEAVY_CRATES: [&str; 6] = ["cel", "clap", "tokio", "tonic", "kube", "proptest"];
 
+/// One selection for every step builds each dependency once.
+const WORKSPACE: &str =
+    "--locked --all-features --workspace --exclude bench --exclude magefile --exclude released-*";
+
 pub fn test() -> Result<()> {
     run("cargo test --locked")?;
-    run("cargo test --locked --package blanketops-contract --all-features")
+    run(&format!("cargo test {WORKSPACE} --lib --test contract"))?;
+    run(&format!("cargo test {WORKSPACE} --doc"))
 }
 
 pub fn lint() -> Result<()> {
@@ -73,6 +78,8 @@ pub fn package() -> Result<()> {
     let cargo = |line, folder| -> Result<_> {
         let mut cargo = command(line)?;
         cargo.current_dir(scratch.path().join(folder)).env("CARGO_TARGET_DIR", target.join("packaged"));
+        // The dependencies are those that have been built already.
+        cargo.env("CARGO_BUILD_BUILD_DIR", &target);
         Ok(cargo)
     };
     finish(&mut cargo("cargo check --all-features", &library)?)?;
@@ -84,11 +91,9 @@ pub fn package() -> Result<()> {
 }
 
 pub fn e2e(filter: &[String]) -> Result<()> {
-    // The tests start programs of this workspace. One selection for every step builds each dependency once.
-    let packages = "--locked --workspace --exclude bench --exclude magefile --exclude released-*";
-    run(&format!("cargo build {packages} --all-targets"))?;
-    finish(command(&format!("cargo test {packages} --test e2e -- --test-threads=2"))?.args(filter))?;
-    finish(command(&format!("cargo test {packages} --doc --"))?.args(filter))?;
+    // The tests start programs of this workspace.
+    run(&format!("cargo build {WORKSPACE} --all-targets"))?;
+    finish(command(&format!("cargo test {WORKSPACE} --test e2e -- --test-threads=2"))?.args(filter))?;
     finish(command("cargo test --locked --package magefile --")?.args(filter))
 }
 

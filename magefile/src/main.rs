@@ -25,7 +25,7 @@ const TARGETS: [Target; 13] = [
     },
     Target {
         usage: "test",
-        summary: "Run `cargo test`, and the library's tests with every feature",
+        summary: "Run `cargo test`, the library's tests with every feature, and the manual's Rust",
         run: |_| checks::test(),
     },
     Target {
@@ -60,7 +60,7 @@ const TARGETS: [Target; 13] = [
     },
     Target {
         usage: "e2e [FILTER]",
-        summary: "Test with a real API server, buf, kustomize, Go and TypeScript",
+        summary: "Test with a real API server, buf, kustomize, editors, Go and TypeScript",
         run: checks::e2e,
     },
     Target {
