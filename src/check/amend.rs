@@ -41,6 +41,7 @@ impl<'a> Entry<'a> {
     }
 
     /// Whether it is about a resource that could be read, so that the resource's other mistakes are known too.
+    #[doc(hidden)]
     pub fn is_about_a_read_resource(&self) -> bool {
         let rule = self.violation.rule;
         let stops_reading =
@@ -53,6 +54,7 @@ impl<'a> Entry<'a> {
 
 impl Checker {
     /// Makes an entry for a violation that the caller found in the first resource of an input.
+    #[doc(hidden)]
     pub fn entry<'a>(&self, input: &'a Input<'a>, violation: Violation) -> Entry<'a> {
         let Some(checked) = input.checked.first() else {
             return Entry::new(violation, input.place_of_text(0..0));

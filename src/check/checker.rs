@@ -85,6 +85,7 @@ impl Checker {
     }
 
     /// Names your rules that look at other resources, and that an admission review therefore leaves out.
+    #[doc(hidden)]
     pub fn rules_that_need_a_set(&self) -> impl Iterator<Item = &str> {
         self.custom_rules
             .iter()

@@ -57,6 +57,7 @@ pub(super) struct Context {
 
 impl<'a> Input<'a> {
     /// Takes a text without checking it, so that findings can be [placed](Self::place_of_value) in it.
+    #[doc(hidden)]
     pub fn unchecked(name: impl Into<String>, source: Source<'a>) -> Self {
         Self {
             name: name.into(),

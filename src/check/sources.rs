@@ -26,6 +26,7 @@ impl<'a> Input<'a> {
     }
 
     /// Returns the place of some bytes of its text, which need not parse. A report quotes nothing of it.
+    #[doc(hidden)]
     pub fn place_of_text(&'a self, bytes: Range<usize>) -> Place<'a> {
         let location = self.source.location(Span::new(bytes.start, bytes.end));
         Place { input: self, location, quotable: Arc::default() }
@@ -47,6 +48,7 @@ impl<'a> Input<'a> {
 
 impl Checker {
     /// Finds the keys that are written twice in an input's documents, of any kind. A renderer keeps only one value.
+    #[doc(hidden)]
     pub fn repeated_keys<'a>(&self, input: &'a Input<'a>) -> Vec<Entry<'a>> {
         let (mut entries, mut repeats) = (Vec::new(), Listing::limited());
         for untyped in input.source.applied(Reading::Lenient) {

@@ -123,6 +123,7 @@ pub(crate) fn counted(count: usize, noun: &str) -> String {
 }
 
 /// Escapes the characters in a JSON text's strings that [act on a terminal or reorder text](is_unseen). It means the same.
+#[doc(hidden)]
 pub fn escape_unseen(json: &str) -> Cow<'_, str> {
     let needs_escape = |c: char| c != '\n' && is_unseen(c);
     if !json.contains(needs_escape) {
