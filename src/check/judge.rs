@@ -105,6 +105,7 @@ impl Checker {
     /// Applies the rules between resources. Of two that clash, the later is at fault.
     pub(crate) fn judge_together(&self, documents: &[&Judged]) -> Together {
         let mut resources = self.empty_set();
+        resources.reserve(documents.len());
         let mut document_at = Vec::new();
         for (index, document) in documents.iter().enumerate() {
             if let Some(summary) = &document.summary {

@@ -75,6 +75,10 @@ impl ResourceSet {
         self.add(Arc::new(Summary::of(resource.parts(), &self.default_namespace, self.release)));
     }
 
+    pub(crate) fn reserve(&mut self, more: usize) {
+        self.positions.reserve(more);
+    }
+
     pub(crate) fn add(&mut self, summary: Arc<Summary>) {
         let position = self.summaries.len();
         self.labelled.take();

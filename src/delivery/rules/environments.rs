@@ -45,8 +45,8 @@ pub fn membership(audit: &mut Audit<'_>) -> Composers {
         if has_gaps || summary.references.iter().any(|reference| !reference.is_well_formed) {
             uncertain_namespaces.insert(summary.id.namespace());
         }
-        for reference in &summary.references {
-            let (first, first_reference): (_, &Link) = match audit.set.position(&reference.target) {
+        for (reference, target) in summary.references.iter().zip(audit.targets.at(position)) {
+            let (first, first_reference): (_, &Link) = match target {
                 Some(member) => {
                     composers[member] = claims[member].is_none().then_some(position);
                     *claims[member].get_or_insert((position, reference))

@@ -8,9 +8,7 @@ use crate::{
 pub fn automation(audit: &mut Audit<'_>) {
     for (position, deployment) in audit.of_kind(Kind::Deployment) {
         let Facts::Deployment { automates_images: true } = deployment.facts else { continue };
-        for (unit_position, unit) in
-            deployment.references.iter().filter_map(|unit| audit.set.find(&unit.target))
-        {
+        for (unit_position, unit) in audit.referred_to(position) {
             let (rule, what) = match &unit.facts {
                 Facts::ServiceUnit { static_image, .. } if static_image.contains('@') => {
                     (Rule::PinnedImage, "pins a digest")

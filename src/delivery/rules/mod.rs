@@ -8,8 +8,11 @@ mod platform;
 mod references;
 mod routes;
 mod secrets;
+mod targets;
 
 use std::sync::Arc;
+
+use targets::Targets;
 
 use super::{ResourceId, ResourceSet, Summary};
 use crate::{
@@ -63,7 +66,8 @@ impl ResourceSet {
     /// Like [`check`](Self::check), but asks `keeps` about each violation and its resource's position.
     pub(crate) fn check_keeping(&self, completeness: Completeness, keeps: &mut Filter<'_>) -> Vec<Finding> {
         let is_complete = completeness == Completeness::Complete;
-        let mut audit = Audit { set: self, is_complete, keeps, found: Vec::new() };
+        let targets = Targets::of(self);
+        let mut audit = Audit { set: self, targets: &targets, is_complete, keeps, found: Vec::new() };
         duplicates(&mut audit);
         references::missing(&mut audit);
         environments::identities(&mut audit);
@@ -84,6 +88,7 @@ type Filter<'f> = dyn FnMut(usize, &Violation) -> bool + 'f;
 
 struct Audit<'a> {
     set: &'a ResourceSet,
+    targets: &'a Targets,
     is_complete: bool,
     keeps: &'a mut Filter<'a>,
     found: Vec<Finding>,
@@ -97,6 +102,12 @@ impl<'a> Audit<'a> {
 
     fn of_kind(&self, kind: Kind) -> impl Iterator<Item = (usize, &'a Summary)> + use<'a> {
         self.set.of_kind(kind).filter_map(placed)
+    }
+
+    /// The resources that one refers to, as far as they exist.
+    fn referred_to(&self, position: usize) -> impl Iterator<Item = (usize, &'a Summary)> + use<'a> {
+        let set = self.set;
+        self.targets.at(position).flatten().map(move |target| (target, &*set.summaries[target]))
     }
 
     fn id(&self, position: usize) -> &'a ResourceId {

@@ -63,7 +63,7 @@ pub fn ingresses(audit: &mut Audit<'_>) {
             }
         }
         let Some(fact) = other_port.as_ref().filter(|_| *has_ingress) else { continue };
-        for (unit_position, unit) in route.references.iter().filter_map(|unit| audit.set.find(&unit.target)) {
+        for (unit_position, unit) in audit.referred_to(position) {
             if let Facts::ServiceUnit { port: Some(port), .. } = unit.facts
                 && port != INGRESS_PORT
             {

@@ -13,12 +13,15 @@ pub fn missing(audit: &mut Audit<'_>) {
     let set = audit.set;
     let namesakes = LazyCell::new(|| namesakes(set));
     let near_names = LazyCell::new(|| NearNames::of(set));
-    for (position, summary) in audit.resources() {
-        for reference in summary.references.iter().filter(|reference| reference.is_well_formed) {
+    let targets = audit.targets;
+    let dangling =
+        set.distinct().filter(|(position, _)| targets.at(*position).any(|target| target.is_none()));
+    for (position, summary) in dangling.filter_map(super::placed) {
+        let references = summary.references.iter().zip(targets.at(position));
+        for (reference, _) in
+            references.filter(|(reference, found)| found.is_none() && reference.is_well_formed)
+        {
             let target = &reference.target;
-            if set.position(target).is_some() {
-                continue;
-            }
             let elsewhere = namesakes.get(&(target.kind, target.name()));
             if elsewhere.is_some_and(|other| reference.field.any_namespace || other.is_placeless) {
                 continue;

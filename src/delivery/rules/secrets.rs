@@ -1,4 +1,4 @@
-use foldhash::HashMap;
+use foldhash::{HashMap, HashMapExt};
 
 use super::{Audit, environments::Composers};
 use crate::{
@@ -27,7 +27,8 @@ struct Precedent<'a> {
 }
 
 pub fn conflicts(audit: &mut Audit<'_>, composers: &Composers) {
-    let mut precedents = HashMap::default();
+    // Growing the table would read every name again, from all over the memory.
+    let mut precedents = HashMap::with_capacity(audit.set.summaries.len());
     for (position, consumer) in audit.resources() {
         let environment =
             composers[position].and_then(|composer| audit.set.summaries[composer].environment());
@@ -83,8 +84,7 @@ pub fn fake_stores(audit: &mut Audit<'_>) {
         if facts.names_store || !matches!(&*facts.environment_type, "production" | "staging") {
             continue;
         }
-        let named =
-            environment.references.iter().filter_map(|member| Some(audit.set.find(&member.target)?.1));
+        let named = audit.referred_to(position).map(|(_, member)| member);
         if let Some(member) =
             named.chain(audit.set.labelled(&environment.id)).find(|member| needs_store(member))
         {

@@ -47,7 +47,8 @@ fn list(items: &mut [Value], kept: KeptList, table: &MessageTable, origins: &mut
 
 /// Where each entry is now: the one that equals it, or else has its name, or else, without a name, was edited in place.
 fn places(items: &[Value], kept: &KeptList) -> Vec<Option<usize>> {
-    let kinships: [&dyn Fn(&KeptEntry, usize) -> bool; 4] = [
+    type Kinship<'k> = &'k dyn Fn(&KeptEntry, usize) -> bool;
+    let kinships: [Kinship<'_>; 4] = [
         &|entry, index| index == entry.index && items[index] == entry.rest,
         &|entry, index| items[index] == entry.rest,
         &|entry, index| entry.rest["name"].is_string() && items[index]["name"] == entry.rest["name"],
