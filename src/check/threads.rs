@@ -40,13 +40,28 @@ impl Job<'_> {
                 (aliased.fetch_add(own, Relaxed) + own <= MAX_ALIASED_NODES).then_some(outcome)
             });
         }
-        // A List is one document to the parser, so only the checking of its items is shared.
-        let mut documents = self.source.applied(self.reading());
+        self.share_items(&allowance)
+    }
+
+    /// For a text of few documents, which may be Lists.
+    fn share_items(&self, allowance: &Mutex<Allowance>) -> Option<Outcome> {
+        let mut documents =
+            self.source.applied(self.reading()).parsing_lists_on(self.checker.threads.get()).peekable();
+        // This thread parses a List, and also frees its items: threads that free each other's memory wait for the allocator.
+        let (parser, spent) = (documents.peek().map(|_| thread::current().id()), Mutex::new(Vec::new()));
         let next_batch = || {
             Some(documents.by_ref().take(BATCH_DOCUMENTS).collect::<Vec<_>>())
                 .filter(|batch| !batch.is_empty())
         };
-        self.share(std::iter::from_fn(next_batch), |batch| self.check_all(&mut batch.into_iter(), &allowance))
+        self.share(std::iter::from_fn(next_batch), |batch| {
+            let trees: Vec<_> = batch.iter().map(|untyped| untyped.tree.clone()).collect();
+            let outcome = self.check_all(&mut batch.into_iter(), allowance);
+            spent.lock().ok()?.push(trees);
+            if parser == Some(thread::current().id()) {
+                let _freed_after_the_lock = std::mem::take(&mut *spent.lock().ok()?);
+            }
+            outcome
+        })
     }
 
     fn check_all<'a>(

@@ -74,6 +74,11 @@ impl<'a> Documents<'a> {
         }
     }
 
+    pub fn parsing_lists_on(mut self, threads: usize) -> Self {
+        self.stream.parse_lists_on(threads);
+        self
+    }
+
     pub fn aliased_nodes(&self) -> usize {
         self.stream.aliased_nodes()
     }

@@ -106,7 +106,7 @@ impl<'a> Iterator for List<'a> {
         let rest = &self.items.items()[self.next..];
         let skipped = rest.iter().position(|item| !(self.is_array && item.is_null()))?;
         self.next += skipped + 1;
-        // An item that the list lets go of is freed as soon as it has been checked, by whichever thread did that.
+        // An item that the list lets go of is freed as soon as it has been checked.
         let Data::List(items) = &mut self.items.data else { return None };
         let mut item = std::mem::replace(&mut Arc::make_mut(items)[self.next - 1], Data::Null.into());
         if let (Some(item_type), None, None) = (&self.item_type, item.get("kind"), item.get("apiVersion")) {

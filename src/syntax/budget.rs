@@ -20,6 +20,10 @@ impl Budget {
         }
     }
 
+    pub fn spent(&self) -> usize {
+        self.0
+    }
+
     /// Counts one more entry of a mapping that has `earlier` ones.
     pub fn spend_key(&mut self, earlier: usize, offset: usize) -> Parsed<()> {
         if earlier >= MAX_KEYS {

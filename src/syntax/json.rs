@@ -10,9 +10,16 @@ pub fn parse(text: &str) -> Parsed<Node<'_>> {
     Reader::<true>::new(text, 0).whole()
 }
 
+pub struct Value<'a> {
+    pub tree: Node<'a>,
+    /// The offset of its first number that no float can hold.
+    pub huge_number: Option<usize>,
+}
+
 /// Reads the value at an offset, and leaves what follows it.
-pub fn parse_at(text: &str, offset: usize) -> Parsed<Node<'_>> {
-    Reader::<true>::new(text, offset).value(0)
+pub fn parse_at(text: &str, offset: usize) -> Parsed<Value<'_>> {
+    let mut reader = Reader::<true>::new(text, offset);
+    Ok(Value { tree: reader.value(0)?, huge_number: reader.huge_number })
 }
 
 /// Whether a text is one JSON value. A valid one costs no allocation.
@@ -47,6 +54,7 @@ struct Reader<'a, const BUILD: bool> {
     items: Vec<Node<'a>>,
     entries: Vec<Entry<'a>>,
     budget: Budget,
+    huge_number: Option<usize>,
 }
 
 impl<'a, const BUILD: bool> Reader<'a, BUILD> {
@@ -57,6 +65,7 @@ impl<'a, const BUILD: bool> Reader<'a, BUILD> {
             items: Vec::new(),
             entries: Vec::with_capacity(if BUILD { 16 } else { 0 }),
             budget: Budget::default(),
+            huge_number: None,
         }
     }
 
@@ -107,7 +116,11 @@ impl<'a, const BUILD: bool> Reader<'a, BUILD> {
             _ => {
                 self.at +=
                     number_length(&self.text.as_bytes()[start..]).ok_or_else(|| self.expected("a value"))?;
-                Data::Number(Number(self.text[start..self.at].into()))
+                let number = &self.text[start..self.at];
+                if BUILD && number.parse().is_ok_and(f64::is_infinite) {
+                    self.huge_number.get_or_insert(start);
+                }
+                Data::Number(Number(number.into()))
             }
         };
         Ok(Node { data, span: Span::new(start, self.at) })

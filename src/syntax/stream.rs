@@ -53,6 +53,10 @@ impl<'a> Stream<'a> {
         }
     }
 
+    pub fn parse_lists_on(&mut self, threads: usize) {
+        self.yaml.threads = threads;
+    }
+
     /// How many nodes the aliases have added so far.
     pub fn aliased_nodes(&self) -> usize {
         self.yaml.aliased_nodes
@@ -88,8 +92,9 @@ impl<'a> Stream<'a> {
         if !opens_json(text, first) {
             return self.read_yaml(range);
         }
-        let as_json =
-            json::parse_at(text, first).ok().filter(|value| ends_or_goes_on_as_json(text, value.span.end()));
+        let as_json = json::parse_at(text, first)
+            .ok()
+            .filter(|value| ends_or_goes_on_as_json(text, value.tree.span.end()));
         if as_json.is_none() {
             // YAML's flow style begins as JSON does. If neither reads it, the quotes tell which was meant.
             let as_yaml = self.read_yaml(range.clone());
@@ -146,22 +151,22 @@ impl<'a> Stream<'a> {
     }
 
     /// Moves past the value at the start of the JSON run.
-    fn take_json(&mut self, value: Parsed<Node<'a>>) -> Piece<'a> {
+    fn take_json(&mut self, value: Parsed<json::Value<'a>>) -> Piece<'a> {
         let (text, start) = (&self.source.text()[..self.json_run.end], self.json_run.start);
         let end = match &value {
-            Ok(node) => node.span.end(),
+            Ok(value) => value.tree.span.end(),
             Err(_) if text[start..].starts_with('[') => text.len(),
             // JSON Lines and concatenated objects go on at the next line that opens an object.
             Err(_) => text[start..].find("\n{").map_or(text.len(), |at| start + at),
         };
         self.json_run.start = json::skip_space(text, end);
+        let huge_number = value.as_ref().ok().and_then(|value| value.huge_number);
         let documents = match value {
-            Ok(node) => Ok(vec![node]),
+            Ok(value) => Ok(vec![value.tree]),
             Err(fault) if fault.span().start() > end => Err(Box::new(fault.at(Span::new(end, end)))),
             Err(fault) => Err(fault),
         };
-        let mut values = documents.iter().flatten().filter(|_| self.reading == Reading::AsKubectl);
-        let objection = values.find_map(dialect::huge_number);
+        let objection = huge_number.filter(|_| self.reading == Reading::AsKubectl).map(dialect::huge_number);
         Piece { range: start..end, documents, objection, is_yaml: false, tags: Tags::default() }
     }
 }

@@ -60,6 +60,7 @@ fn a_list_and_a_run_of_json() {
         items.join(",")
     ));
     assert_same_on_threads(&items.join("\n"));
+    assert_same_on_threads(&format!("apiVersion: v1\nitems:\n- {}\nkind: List\n", items.join("\n- ")));
 }
 
 #[test]

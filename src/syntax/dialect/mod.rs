@@ -12,7 +12,6 @@ use std::ops::Range;
 
 pub use markers::{Markers, last_line};
 
-use super::{Data, Node};
 use crate::diagnostic::{Rule, Violation};
 
 /// kubectl takes this for one line end, and YAML for two.
@@ -43,16 +42,9 @@ pub fn in_json(text: &str, range: Range<usize>) -> Option<Violation> {
 }
 
 /// Our tree keeps a number's text, whatever its size. kubectl refuses it, or in YAML takes it for a string.
-pub fn huge_number(node: &Node<'_>) -> Option<Violation> {
-    match &node.data {
-        Data::Number(number) if number.0.parse().is_ok_and(f64::is_infinite) => Some(
-            Violation::in_text(Rule::Syntax, node.span.start(), "this number is too large for kubectl")
-                .with_help("put it in quotes"),
-        ),
-        Data::List(items) => items.iter().find_map(huge_number),
-        Data::Map(entries) => entries.iter().find_map(|entry| huge_number(&entry.value)),
-        _ => None,
-    }
+pub fn huge_number(offset: usize) -> Violation {
+    Violation::in_text(Rule::Syntax, offset, "this number is too large for kubectl")
+        .with_help("put it in quotes")
 }
 
 type Verdict = Result<(), Box<Violation>>;

@@ -1,5 +1,7 @@
 //! Builds the tree from granit-parser's events, with anchors, merges and tags as kubectl has them.
 
+mod long_list;
+
 use std::{borrow::Cow, collections::HashMap, ops::Range};
 
 use granit_parser::{ErrorKind, Event, Marker, Options, Parser, ScanError, StructureStyle, Tag};
@@ -15,6 +17,8 @@ const BYTES_PER_NODE: usize = 256;
 /// What an anchor costs in the tables of the parser and the reader, counted in values.
 const VALUES_PER_ANCHOR: usize = 4;
 const KEPT_CAPACITY: usize = 1024;
+/// A smaller part of a List is not worth a thread.
+const LEAST_PART_BYTES: usize = 128 << 10;
 
 pub fn options() -> Options {
     // Another crate in the build may turn on the parser's `comments` feature, and its limit on them.
@@ -31,6 +35,10 @@ pub struct Reader<'a> {
     aliased_here: usize,
     /// How many nodes the piece has written out.
     written_here: usize,
+    /// How many collections are open around the text, if that is only a part of a document.
+    outer_depth: usize,
+    /// How many threads may read a long List. With fewer than two, it is read whole.
+    pub threads: usize,
     budget: Budget,
     notes: Notes,
     anchors: HashMap<usize, (Node<'a>, Extent)>,
@@ -78,6 +86,12 @@ enum Key<'a> {
 impl<'a> Reader<'a> {
     /// Reads the documents in a range of the text, leaving out the empty ones.
     pub fn documents(&mut self, text: &'a str, range: Range<usize>) -> Parsed<Vec<Node<'a>>> {
+        if let part_count @ 2.. = self.threads.min(range.len() / LEAST_PART_BYTES)
+            && let Some((list, notes)) = long_list::read(text, range.clone(), part_count)
+        {
+            self.notes = notes;
+            return Ok(vec![list]);
+        }
         let documents = self.build(text, range);
         // A large document's working space would otherwise be held while it is checked.
         self.anchors = HashMap::new();
@@ -178,7 +192,7 @@ impl<'a> Reader<'a> {
         start: usize,
         anchor: usize,
     ) -> Parsed<()> {
-        if self.open.len() == MAX_DEPTH {
+        if self.outer_depth + self.open.len() == MAX_DEPTH {
             return Err(too_deep(start));
         }
         self.open.push(Open {
