@@ -32,13 +32,15 @@ pub fn read(text: &str, document: Range<usize>, part_count: usize) -> Option<(No
         return None;
     }
 
-    let ends = cuts.iter().skip(1).chain([&after_items.start]);
+    // In the whole text an item's span ends at the next dash, so a part takes the margin before that.
+    let dash = |cut: usize| text.len() - text[cut..].trim_start_matches(' ').len();
+    let ends = cuts.iter().skip(1).map(|&cut| dash(cut)).chain([after_items.start]);
     let mut parts = thread::scope(|scope| {
-        let spawn = |(&start, &end): (&usize, &usize)| {
+        let spawn = |(&start, end): (&usize, usize)| {
             thread::Builder::new().spawn_scoped(scope, move || part(text, start..end, 1))
         };
         let others: Vec<_> = cuts.iter().zip(ends).map(spawn).collect();
-        let first = part(text, document.start..cuts[0], 0);
+        let first = part(text, document.start..dash(cuts[0]), 0);
         std::iter::once(first)
             .chain(others.into_iter().map(|other| other.ok()?.join().ok()?))
             .collect::<Option<Vec<_>>>()
@@ -121,7 +123,8 @@ mod tests {
 
     #[test]
     fn parts_give_the_same_tree_or_none() {
-        let plain = ["- a: 1\n  b: [c]\n", "- |+\n  text\n\n", "# note\n- d\n", "- e:\n  - f\n"];
+        let plain =
+            ["- a: 1\n  b: [c]\n", "- |+\n  text\n\n", "# note\n- d\n", "- e:\n  - f\n  - >\n    g\n"];
         let deep = format!("- {}{}\n", "[".repeat(127), "]".repeat(127));
         let odd = [
             "- 'g\n- h'\n",
