@@ -4,7 +4,7 @@ use super::{
     Release, Respelled, TYPE_LABEL,
     convert::{move_to_its_key, write_default},
     spellings,
-    table::Place,
+    table::{Place, Spelling},
 };
 use crate::{
     diagnostic::{FieldPath, Rule, Violation, text::quoted},
@@ -64,7 +64,7 @@ impl Release {
                 Mended { tree, title: format!("write the default of `{path}`"), is_safe: true }
             });
         let all: Vec<_> = spellings::of(kind).collect();
-        let respellings = all.chunks(1).chain([&all[..]]).filter_map(|spellings| {
+        let respell = |spellings: &[&Spelling]| {
             let (mut tree, mut respelled) = (manifest.clone(), Respelled::default());
             spellings.iter().for_each(|spelling| move_to_its_key(&mut tree, spelling, self, &mut respelled));
             let title = format!("use the spelling of release {self}");
@@ -73,7 +73,14 @@ impl Release {
                 title,
                 is_safe: respelled.notes.is_empty(),
             })
-        });
+        };
+        // One field that takes a guess must not hold back the keys that only work together.
+        let certain: Vec<_> = all
+            .iter()
+            .copied()
+            .filter(|&spelling| respell(&[spelling]).is_some_and(|mended| mended.is_safe))
+            .collect();
+        let respellings = all.chunks(1).chain([&certain[..]]).filter_map(respell);
         let ends_it = |mended: &Mended<'_>| {
             self.judge(kind, &mended.tree).iter().all(|left| left.message != violation.message)
         };

@@ -45,7 +45,10 @@ impl Arguments {
             .map(|(file, done)| (inputs::name(&file.path), &done.conversion))
             .collect();
         if !self.report(&named) {
-            output::note("note", "no file was changed");
+            output::note(
+                "note",
+                "no file was changed: `--exclude` leaves out those that you will convert yourself",
+            );
             return Ok(Exit::Errors);
         }
         ensure!(converted.iter().any(|file| file.has_resources), "no input holds a BlanketOps resource");

@@ -132,8 +132,9 @@ impl Arguments {
 
     fn print_next_steps(&self, files: usize) -> Result<()> {
         let folder = printable(&self.folder.display().to_string()).into_owned();
-        let apply =
-            self.overlays.first().map_or("-f .".to_owned(), |overlay| format!("-k overlays/{overlay}"));
+        let apply = self.overlays.first().map_or("Run `kubectl apply -f .`.".to_owned(), |overlay| {
+            format!("Create the namespace that overlays/{overlay} names, and run `kubectl apply -k overlays/{overlay}`.")
+        });
         let release =
             "Name your platform's release in blanketops.toml. `blanketops explain` lists the releases.";
         let steps = [
@@ -143,7 +144,7 @@ impl Arguments {
             Some(
                 "Run `blanketops secrets`, and put the keys that it lists into your secret store.".to_owned(),
             ),
-            Some(format!("Run `kubectl apply {apply}`.")),
+            Some(apply),
         ];
         output::print(|out| {
             writeln!(out, "Wrote {} to {folder}. The next steps are:", counted(files, "file"))?;
