@@ -18,12 +18,23 @@ fn edited(kind: &str, contract: Value, edit: impl FnOnce(&mut Value)) -> Value {
     convert_stored(stable, Version::V1alpha1)["spec"]["contract"].take()
 }
 
+fn add_unknown_keys(value: &mut Value) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(add_unknown_keys),
+        Value::Object(entries) => {
+            entries.values_mut().for_each(add_unknown_keys);
+            entries.insert("newer".to_owned(), json!([0.1, null]));
+        }
+        _ => {}
+    }
+}
+
 #[test]
 fn every_full_resource_is_of_its_version_on_every_way_and_comes_back_whole() {
     for name in testkit::resource_types() {
         let resource = testkit::full(&name);
         let mut original = manifest::to_value(&resource).unwrap();
-        original["spec"]["contract"]["newer"] = json!([0.1, null]);
+        add_unknown_keys(&mut original["spec"]);
         let others = Version::ALL.iter().filter(|version| **version != resource.version());
         for way in [others.clone().collect::<Vec<_>>(), others.rev().collect()] {
             let mut object = original.clone();

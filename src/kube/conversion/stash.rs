@@ -37,7 +37,8 @@ impl Stash<'_> {
             let moved = field.replaced_by.and_then(|place| moves::make(message, field.key, place));
             kept.moved.extend(moved.map(|how| (field.key.to_owned(), how)));
         }
-        for field in table.fields {
+        // A field that this version lacks is entered too, so that its unknown keys keep the version that they were written in.
+        for field in table.widest.fields.iter().map(|widest| table.field(widest.key).unwrap_or(widest)) {
             match (field.message(), field.shape, message.get_mut(field.key)) {
                 (Some(inner), Shape::Single, Some(Value::Object(mapping))) => {
                     let below = Some(self.message(mapping, inner)).filter(|below| !below.is_empty());
