@@ -5,7 +5,7 @@ use std::{path::Path, process::Command};
 use anyhow::{Result, ensure};
 
 use crate::{
-    cost::{Cost, growth, least, megabytes, seconds},
+    cost::{Cost, growth, large_and_small, least, megabytes, seconds, unchanged},
     fleet, row,
     shapes::{LINE_ENDS, SHAPES},
 };
@@ -26,11 +26,8 @@ pub fn measure(binary: &Path, applications: usize) -> Result<()> {
     let [stream, tenth] = streams(&shop, "valid")?;
     let mut floor = Command::new(std::env::current_exe()?);
     floor.arg("--floor").arg(&stream);
-    let [two, one, floor, small] = least(
-        7,
-        0,
-        [check(&stream, &["--jobs=2"]), check(&stream, &["--jobs=1"]), floor, check(&tenth, &["--jobs=2"])],
-    )?;
+    let [two, one, floor] =
+        least(7, 0, [check(&stream, &["--jobs=2"]), check(&stream, &["--jobs=1"]), floor])?;
     let size = stream.metadata()?.len() as f64 / 1e6;
     let wall_row = |input: &str, limit, [two, one]: [Cost; 2]| {
         row(
@@ -55,7 +52,10 @@ pub fn measure(binary: &Path, applications: usize) -> Result<()> {
     let tree = scratch.path().join("tree");
     fleet::write_tree(&shop, applications, &tree)?;
     wall_row("The folder", 0.6, by_jobs(&tree)?);
-    growth("Ten times the resources: `check`", two, small);
+    growth(
+        "Ten times the resources: `check`",
+        large_and_small(unchanged, 0, [check(&stream, &[]), check(&tenth, &[])])?,
+    );
     crate::subcommands::measure(binary, applications, [&stream, &tenth], two)?;
 
     let [plain, respelled] = [None, Some("0.8".parse()?)].map(fleet::example);
@@ -77,14 +77,16 @@ pub fn measure(binary: &Path, applications: usize) -> Result<()> {
 
     let [stream, tenth] = streams(&fleet::broken(&shop), "broken")?;
     for format in ["text", "json"] {
-        let [large, small] =
-            least(3, 1, [check(&stream, &["--format", format]), check(&tenth, &["--format", format])])?;
+        let costs = large_and_small(
+            unchanged,
+            1,
+            [check(&stream, &["--format", format]), check(&tenth, &["--format", format])],
+        )?;
         growth(
             &format!(
                 "Ten times the resources, each wrong and with every reference missing: `check --format {format}`"
             ),
-            large,
-            small,
+            costs,
         );
     }
 
@@ -114,17 +116,24 @@ pub fn rendering(binary: &Path) -> Result<()> {
     }
     folder.write("overlays.txt", overlays.join("\n"));
     let kustomize = testkit::tool("kustomize").map_err(anyhow::Error::msg)?;
-    let mut commands = [
-        folder.command(binary, "check --render --complete --jobs=2 overlays"),
-        folder.command("xargs", "--arg-file=overlays.txt --max-args=1 --max-procs=2 kustomize build"),
-        folder.command(binary, &format!("check --render --complete --jobs=2 {}", overlays[..5].join(" "))),
-    ];
-    for command in &mut commands {
+    let with_kustomize = |mut command: Command| {
         command.envs(kustomize.get_envs().filter_map(|(name, value)| Some((name, value?))));
-    }
-    let [ours, alone, small] = least(5, 0, commands)?;
-    growth("Ten times the overlays: `check --render`", ours, small);
-    let (ours, alone) = (ours.wall, alone.wall);
+        command
+    };
+    let render =
+        |count: usize| {
+            with_kustomize(folder.command(
+                binary,
+                &format!("check --render --complete --jobs=2 {}", overlays[..count].join(" ")),
+            ))
+        };
+    growth(
+        "Ten times the overlays: `check --render`",
+        large_and_small(unchanged, 0, [render(50), render(5)])?,
+    );
+    let alone = folder.command("xargs", "--arg-file=overlays.txt --max-args=1 --max-procs=2 kustomize build");
+    let ours = folder.command(binary, "check --render --complete --jobs=2 overlays");
+    let [ours, alone] = least(9, 0, [ours, alone].map(with_kustomize))?.map(|cost| cost.wall);
     row(
         "`check --render` on 50 overlays ÷ kustomize alone, two jobs each, wall time",
         ours / alone,
@@ -147,8 +156,8 @@ pub fn hostile_shapes(binary: &Path) -> Result<()> {
             command.args(shape.arguments.split(' ')).arg(path(scale));
             Ok(command)
         };
-        let [large, small] = least(3, shape.status, [command(10)?, command(1)?])?;
-        growth(&format!("Ten times the {}", shape.name), large, small);
+        let [large, small] = large_and_small(unchanged, shape.status, [command(10)?, command(1)?])?;
+        growth(&format!("Ten times the {}", shape.name), [large, small]);
         if shape.name == LINE_ENDS.name {
             let size = path(10).metadata()?.len() as f64 / 1e6;
             row(

@@ -2,7 +2,7 @@
 
 use std::{
     process::{Command, Stdio},
-    time::Instant,
+    time::{Duration, Instant},
 };
 
 use anyhow::{Result, ensure};
@@ -18,7 +18,7 @@ pub struct Cost {
     pub memory: f64,
 }
 
-pub fn growth(measure: &str, large: Cost, small: Cost) {
+pub fn growth(measure: &str, [large, small]: [Cost; 2]) {
     let (time, memory) = (large.cpu / small.cpu, large.memory / small.memory);
     let from =
         format!("CPU {}, memory {}", seconds(large.cpu, small.cpu), megabytes(large.memory, small.memory));
@@ -39,26 +39,49 @@ pub fn least<const N: usize>(
     expected_status: i32,
     commands: [Command; N],
 ) -> Result<[Cost; N]> {
-    least_after(|| Ok(()), rounds, expected_status, commands)
+    least_of_means(unchanged, rounds, expected_status, commands.map(|command| (command, 1)))
 }
 
-/// For commands that change their inputs, which `prepare` writes anew before each round.
-pub fn least_after<const N: usize>(
-    prepare: impl Fn() -> Result<()>,
+/// Measures a command on an input and on a tenth of it. `prepare` gets 0 or 1 before each run, to write that input anew.
+///
+/// One short run can fall wholly into a quiet moment, and a long one cannot. So a round has ten of the short ones.
+pub fn large_and_small(
+    prepare: impl Fn(usize) -> Result<()>,
+    expected_status: i32,
+    [large, small]: [Command; 2],
+) -> Result<[Cost; 2]> {
+    least_of_means(prepare, 3, expected_status, [(large, 1), (small, 10)])
+}
+
+pub fn unchanged(_: usize) -> Result<()> {
+    Ok(())
+}
+
+/// Each command comes with its number of runs in a round.
+fn least_of_means<const N: usize>(
+    prepare: impl Fn(usize) -> Result<()>,
     rounds: usize,
     expected_status: i32,
-    mut commands: [Command; N],
+    mut commands: [(Command, u32); N],
 ) -> Result<[Cost; N]> {
     let mut least = [Cost { wall: f64::MAX, cpu: f64::MAX, memory: f64::MAX }; N];
     for _ in 0..rounds {
-        prepare()?;
-        for (command, least) in commands.iter_mut().zip(&mut least) {
-            let started = Instant::now();
-            let used = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn()?.wait4()?;
-            least.wall = least.wall.min(started.elapsed().as_secs_f64());
-            least.cpu = least.cpu.min((used.rusage.utime + used.rusage.stime).as_secs_f64());
-            least.memory = least.memory.min(used.rusage.maxrss as f64 / 1e6);
-            ensure!(used.status.code() == Some(expected_status), "{command:?} ended with {}", used.status);
+        for (index, ((command, runs), least)) in commands.iter_mut().zip(&mut least).enumerate() {
+            let (mut wall, mut cpu) = (Duration::ZERO, Duration::ZERO);
+            for _ in 0..*runs {
+                prepare(index)?;
+                let started = Instant::now();
+                let used = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn()?.wait4()?;
+                (wall, cpu) = (wall + started.elapsed(), cpu + used.rusage.utime + used.rusage.stime);
+                least.memory = least.memory.min(used.rusage.maxrss as f64 / 1e6);
+                ensure!(
+                    used.status.code() == Some(expected_status),
+                    "{command:?} ended with {}",
+                    used.status
+                );
+            }
+            least.wall = least.wall.min((wall / *runs).as_secs_f64());
+            least.cpu = least.cpu.min((cpu / *runs).as_secs_f64());
         }
     }
     Ok(least)

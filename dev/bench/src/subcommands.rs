@@ -6,11 +6,9 @@ use anyhow::Result;
 use serde_json::json;
 
 use crate::{
-    cost::{Cost, growth, least, least_after, megabytes},
+    cost::{Cost, growth, large_and_small, megabytes, unchanged},
     fleet, row,
 };
-
-const ROUNDS: usize = 3;
 
 /// `streams` are the fleet and a tenth of it, and `of_check` is what checking the fleet costs.
 pub fn measure(binary: &Path, applications: usize, streams: [&Path; 2], of_check: Cost) -> Result<()> {
@@ -25,8 +23,8 @@ pub fn measure(binary: &Path, applications: usize, streams: [&Path; 2], of_check
             command
         })
     };
-    let report = |what: &str, arguments: &str, [large, small]: [Cost; 2]| {
-        growth(&format!("Ten times the {what}: `{}`", arguments.replace(" PATH", "")), large, small);
+    let report = |what: &str, arguments: &str, costs: [Cost; 2]| {
+        growth(&format!("Ten times the {what}: `{}`", arguments.replace(" PATH", "")), costs);
     };
     for (subcommand, formats) in
         [("status", ["text", "json", "mermaid"]), ("secrets", ["text", "json", "yaml"])]
@@ -34,7 +32,7 @@ pub fn measure(binary: &Path, applications: usize, streams: [&Path; 2], of_check
         let mut most = 0.0_f64;
         for format in formats {
             let arguments = format!("{subcommand} --format {format} PATH");
-            let costs = least(ROUNDS, 0, on_each(&arguments, streams))?;
+            let costs = large_and_small(unchanged, 0, on_each(&arguments, streams))?;
             report("resources", &arguments, costs);
             most = most.max(costs[0].memory);
         }
@@ -42,7 +40,7 @@ pub fn measure(binary: &Path, applications: usize, streams: [&Path; 2], of_check
         row(&measure, most / of_check.memory, Some(1.5), &megabytes(most, of_check.memory));
     }
     for arguments in ["convert --to v1 PATH", "crds --preflight PATH"] {
-        report("resources", arguments, least(ROUNDS, 0, on_each(arguments, streams))?);
+        report("resources", arguments, large_and_small(unchanged, 0, on_each(arguments, streams))?);
     }
 
     let scratch = tempfile::tempdir()?;
@@ -50,21 +48,11 @@ pub fn measure(binary: &Path, applications: usize, streams: [&Path; 2], of_check
     let copies = [&*copies[0], &*copies[1]];
     let damaged = testkit::whole_shop().replace("size: 2", "Size: '2'").replace("720h", "30d");
     let counts = [applications, applications / 10];
-    let write_copies = || {
-        copies
-            .into_iter()
-            .zip(counts)
-            .try_for_each(|(copy, count)| fleet::write_stream(&damaged, count, copy.into()).map(drop))
-    };
-    report(
-        "resources",
-        "check --fix",
-        least_after(write_copies, ROUNDS, 0, on_each("check --fix PATH", copies))?,
-    );
-    let copy_streams =
-        || streams.iter().zip(copies).try_for_each(|(stream, copy)| Ok(fs::copy(stream, copy).map(drop)?));
+    let damage = |size: usize| fleet::write_stream(&damaged, counts[size], copies[size].into()).map(drop);
+    report("resources", "check --fix", large_and_small(damage, 0, on_each("check --fix PATH", copies))?);
+    let copy = |size: usize| Ok(fs::copy(streams[size], copies[size]).map(drop)?);
     let in_place = "convert --to v1 --in-place PATH";
-    report("resources", in_place, least_after(copy_streams, ROUNDS, 0, on_each(in_place, copies))?);
+    report("resources", in_place, large_and_small(copy, 0, on_each(in_place, copies))?);
 
     let mut record: serde_json::Value = testkit::read("tests/fixtures/strata/written-build.json").parse()?;
     record["spec"]["stages"] = "STAGES".into();
@@ -78,7 +66,7 @@ pub fn measure(binary: &Path, applications: usize, streams: [&Path; 2], of_check
     for arguments in ["strata show PATH", "strata verify PATH", "strata diff PATH PATH"] {
         let mut commands = on_each(arguments, copies);
         commands.iter_mut().for_each(|command| _ = command.current_dir(&workspace));
-        report("stages of a record", arguments, least(ROUNDS, 0, commands)?);
+        report("stages of a record", arguments, large_and_small(unchanged, 0, commands)?);
     }
     Ok(())
 }
