@@ -123,7 +123,7 @@ fn a_release_gets_its_spellings_defaults_and_labels() {
         let checker = Checker::new().platform(*release);
         let commented = testkit::whole_shop().replace('\n', "  # why\n");
         let [safe, all] = fixed(&checker, &commented, Role::Named);
-        assert_eq!(safe.contains("packageName"), release.name() != "post-0.8");
+        assert_eq!(safe.contains("packageName"), matches!(release.name(), "0.7" | "0.8"));
         assert_eq!(all.matches("# why").count(), commented.matches("# why").count());
         assert!(safe.contains("  labels:\n    environments.blanketops.dev/name: shop-main\n"), "{safe}");
 

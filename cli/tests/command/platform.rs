@@ -35,12 +35,10 @@ fn every_release_takes_the_example_once_it_is_converted() {
 #[test]
 fn an_unknown_release_lists_the_known_ones() {
     for command in ["check -", "convert -", "status -", "secrets -", "explain"] {
-        assert!(
-            pipe("", &format!("{command} --platform 0.9"))
-                .ending(2)
-                .err
-                .contains("`0.7`, `0.8` or `post-0.8`")
-        );
+        let error = pipe("", &format!("{command} --platform 0.1")).ending(2).err;
+        for release in Release::ALL {
+            assert!(error.contains(&format!("`{}`", release.name())), "{error}");
+        }
     }
     pipe(shop("route", &[]), "convert - --platform 0.8 --to v1").ending(2);
 }
