@@ -6,6 +6,7 @@ use super::Data;
 
 const TRUE_WORDS: [&str; 11] = ["true", "True", "TRUE", "yes", "Yes", "YES", "y", "Y", "on", "On", "ON"];
 const FALSE_WORDS: [&str; 11] = ["false", "False", "FALSE", "no", "No", "NO", "n", "N", "off", "Off", "OFF"];
+const LONGEST_WORD: usize = "false".len();
 
 /// A number as it was written, in JSON or YAML.
 #[derive(Clone, Debug)]
@@ -48,8 +49,10 @@ impl Number<'_> {
 }
 
 /// Whether the text would still be a string without quotes.
+#[inline]
 pub fn reads_as_text(text: &str) -> bool {
-    matches!(resolve(text.into()), Some(Data::Text(_)))
+    let is_long_word = text.len() > LONGEST_WORD && text.as_bytes()[0].is_ascii_alphabetic();
+    is_long_word || matches!(resolve(text.into()), Some(Data::Text(_)))
 }
 
 /// Returns nothing for `.inf` and `.nan`, which JSON cannot hold.
@@ -66,7 +69,7 @@ pub fn resolve(text: Cow<'_, str>) -> Option<Data<'_>> {
                 Data::Text(text)
             }
         }
-        _ if text.len() > 5 => Data::Text(text),
+        _ if text.len() > LONGEST_WORD => Data::Text(text),
         _ if matches!(&*text, "~" | "null" | "Null" | "NULL") => Data::Null,
         _ if let Some(word) = word(&TRUE_WORDS) => Data::Bool(true, word),
         _ if let Some(word) = word(&FALSE_WORDS) => Data::Bool(false, word),

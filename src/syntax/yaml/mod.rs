@@ -6,7 +6,7 @@ use std::{borrow::Cow, collections::HashMap, ops::Range};
 
 use granit_parser::{ErrorKind, Event, Marker, Options, Parser, ScanError, StructureStyle, Tag};
 
-use super::{Budget, Data, Entry, MAX_DEPTH, Node, Parsed, Tags, malformed, meaning, too_deep};
+use super::{Budget, Data, Entry, MAX_DEPTH, Node, Parsed, Tags, malformed, meaning, scalar, too_deep};
 use crate::diagnostic::{Rule, Span, Violation, text::printable};
 
 /// How many nodes the aliases of one input may add.
@@ -115,6 +115,14 @@ impl<'a> Reader<'a> {
             let (event, marks) = event.map_err(|error| fault(&error, offset(error.marker())))?;
             let span = Span::new(offset(&marks.start), offset(&marks.end));
             let (node, extent, anchor) = match event {
+                Event::Scalar { value, style, anchor_id: 0, tag: None, .. }
+                    if value != "<<"
+                        && (!style.is_plain() || scalar::reads_as_text(&value))
+                        && self.is_in_named_entry() =>
+                {
+                    self.add_text(value, span)?;
+                    continue;
+                }
                 Event::Scalar { value, style, anchor_id, tag, .. } => {
                     if value == "<<"
                         && meaning::merges(style.is_plain(), tag.as_deref())
@@ -243,6 +251,26 @@ impl<'a> Reader<'a> {
         self.notes.tags.insert(span, self.notes.tags.get(node.span).map(str::to_owned));
         [node.span, span].into_iter().for_each(|shared| self.notes.tags.freeze(shared));
         Ok((Node { data: node.data, span }, extent, 0))
+    }
+
+    /// Whether the next node is a key, or the value of a key other than `<<`.
+    fn is_in_named_entry(&self) -> bool {
+        self.open.last().is_some_and(|open| open.is_map && !matches!(open.key, Some(Key::Merge)))
+    }
+
+    /// Does what [`add`](Self::add) does, for the strings of a mapping. They are most of a manifest, and
+    /// to make a node of each and take that apart again costs a tenth of a check.
+    fn add_text(&mut self, text: Cow<'a, str>, span: Span) -> Parsed<()> {
+        let Some(open) = self.open.last_mut() else { return Ok(()) };
+        self.written_here += 1;
+        open.extent.nodes += 1 + text.len() / BYTES_PER_NODE;
+        if let Some(Key::Named(key, key_span)) = open.key.take() {
+            self.budget.spend_key(self.entries.len() - open.first, key_span.start())?;
+            self.entries.push(Entry { key, key_span, value: Node { data: Data::Text(text), span } });
+        } else {
+            open.key = Some(Key::Named(text, span));
+        }
+        Ok(())
     }
 
     fn add(&mut self, node: Node<'a>, extent: Extent) -> Parsed<()> {
