@@ -116,6 +116,20 @@ impl Walk<'_> {
     }
 
     fn text(&mut self, text: &str, format: Option<Format>, max_length: Option<usize>, trail: &Trail<'_>) {
+        let may_be_long = max_length.is_some_and(|max| text.len() > max);
+        if may_be_long || format.is_some_and(|format| !format::is_clean(format, text)) {
+            self.doubtful_text(text, format, max_length, trail);
+        }
+    }
+
+    #[cold]
+    fn doubtful_text(
+        &mut self,
+        text: &str,
+        format: Option<Format>,
+        max_length: Option<usize>,
+        trail: &Trail<'_>,
+    ) {
         if format.is_some_and(|format| format.holds_credentials(text)) {
             let violation = Violation::new(
                 Rule::InlineCredentials,

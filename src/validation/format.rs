@@ -11,22 +11,27 @@ pub fn rule(format: Format) -> Rule {
 }
 
 pub fn fits(format: Format, text: &str) -> bool {
-    let grammar = format.grammar();
-    grammar.pattern.matches(text)
-        && !grammar.forbidden.as_ref().is_some_and(|forbidden| forbidden.matches(text))
-        && match format {
-            Format::RepoPath => stays_inside(text),
-            Format::Image => has_short_path(text),
-            Format::IsoTime => is_in_the_calendar(text),
-            _ => true,
-        }
+    format.scan(text).is_grammatical && fits_beyond_grammar(format, text)
+}
+
+fn fits_beyond_grammar(format: Format, text: &str) -> bool {
+    match format {
+        Format::RepoPath => stays_inside(text),
+        Format::Image => has_short_path(text),
+        Format::IsoTime => is_in_the_calendar(text),
+        _ => true,
+    }
+}
+
+/// Whether the text fits and holds no credentials, in one pass over it.
+pub fn is_clean(format: Format, text: &str) -> bool {
+    let scan = format.scan(text);
+    scan.is_grammatical && !scan.holds_credentials && fits_beyond_grammar(format, text)
 }
 
 /// Whether validation would have nothing to say about the text.
 pub fn accepts(format: Format, text: &str) -> bool {
-    format.grammar().max_length.is_none_or(|max| text.len() <= max)
-        && fits(format, text)
-        && !format.holds_credentials(text)
+    format.grammar().max_length.is_none_or(|max| text.len() <= max) && is_clean(format, text)
 }
 
 /// The path from its root, without `.` and `..`, unless it climbs out.

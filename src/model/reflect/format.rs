@@ -10,12 +10,16 @@ pub struct Pattern {
     accepts: &'static [bool],
 }
 
-impl Pattern {
-    pub fn matches(&self, text: &str) -> bool {
-        let step =
-            |row: usize, byte: u8| self.next[row + usize::from(self.classes[usize::from(byte)])].into();
-        self.accepts[text.bytes().fold(0, step) / self.width]
+/// Which of the patterns match. A step must wait for the one before it, so several automata cost little more than one.
+fn match_each<const N: usize>(patterns: [&Pattern; N], text: &str) -> [bool; N] {
+    let mut rows = [0; N];
+    for byte in text.bytes() {
+        for (row, pattern) in rows.iter_mut().zip(patterns) {
+            let column = &pattern.next[usize::from(pattern.classes[usize::from(byte)])..];
+            *row = column[*row].into();
+        }
     }
+    std::array::from_fn(|index| patterns[index].accepts[rows[index] / patterns[index].width])
 }
 
 pub struct Grammar {
@@ -27,9 +31,34 @@ pub struct Grammar {
     pub max_length: Option<usize>,
 }
 
+/// What a grammar says of a text.
+#[derive(Clone, Copy)]
+pub struct Scan {
+    /// Whether it matches the pattern, and has nothing forbidden.
+    pub is_grammatical: bool,
+    pub holds_credentials: bool,
+}
+
 impl Format {
+    pub fn scan(self, text: &str) -> Scan {
+        let Grammar { pattern, forbidden, credentials, .. } = self.grammar();
+        let [matches, is_forbidden, holds_credentials] = match (forbidden, credentials) {
+            (None, None) => [match_each([pattern], text)[0], false, false],
+            (Some(forbidden), None) => {
+                let [matches, is_forbidden] = match_each([pattern, forbidden], text);
+                [matches, is_forbidden, false]
+            }
+            (None, Some(credentials)) => {
+                let [matches, holds_credentials] = match_each([pattern, credentials], text);
+                [matches, false, holds_credentials]
+            }
+            (Some(forbidden), Some(credentials)) => match_each([pattern, forbidden, credentials], text),
+        };
+        Scan { is_grammatical: matches && !is_forbidden, holds_credentials }
+    }
+
     pub fn holds_credentials(self, text: &str) -> bool {
-        self.grammar().credentials.as_ref().is_some_and(|credentials| credentials.matches(text))
+        self.grammar().credentials.as_ref().is_some_and(|credentials| match_each([credentials], text)[0])
     }
 }
 
