@@ -102,6 +102,8 @@ impl<'a, const BUILD: bool> Reader<'a, BUILD> {
         malformed(self.at, format!("not valid JSON: expected {what}, found {found}"))
     }
 
+    // Inlined, a scalar goes straight into its collection and is not copied from call to call.
+    #[inline(always)]
     fn value(&mut self, depth: usize) -> Parsed<Node<'a>> {
         let first = self.peek();
         let start = self.at;
@@ -143,6 +145,7 @@ impl<'a, const BUILD: bool> Reader<'a, BUILD> {
         }
     }
 
+    #[inline(never)]
     fn array(&mut self, depth: usize) -> Parsed<Data<'a>> {
         let first = self.items.len();
         self.members(b']', |reader| {
@@ -156,6 +159,7 @@ impl<'a, const BUILD: bool> Reader<'a, BUILD> {
         Ok(if BUILD { Data::List(self.items.drain(first..).collect()) } else { Data::Null })
     }
 
+    #[inline(never)]
     fn object(&mut self, depth: usize) -> Parsed<Data<'a>> {
         let first = self.entries.len();
         self.members(b'}', |reader| {
@@ -178,18 +182,27 @@ impl<'a, const BUILD: bool> Reader<'a, BUILD> {
         Ok(if BUILD { Data::Map(self.entries.drain(first..).collect()) } else { Data::Null })
     }
 
+    #[inline(always)]
     fn string(&mut self) -> Parsed<Cow<'a, str>> {
         self.at += 1;
+        let run = self.unescaped_run();
+        if self.take_word("\"") { Ok(run.into()) } else { self.string_with_escapes(run).map(Cow::Owned) }
+    }
+
+    #[inline(always)]
+    fn unescaped_run(&mut self) -> &'a str {
+        let rest = &self.text[self.at..];
+        let length = rest.bytes().position(|c| c == b'"' || c == b'\\' || c < b' ').unwrap_or(rest.len());
+        self.at += length;
+        &rest[..length]
+    }
+
+    #[cold]
+    fn string_with_escapes(&mut self, mut run: &'a str) -> Parsed<String> {
         let mut unescaped = String::new();
         loop {
-            let start = self.at;
-            self.at += self.text.as_bytes()[start..]
-                .iter()
-                .take_while(|&&c| c != b'"' && c != b'\\' && c >= b' ')
-                .count();
-            let run = &self.text[start..self.at];
             if self.take_word("\"") {
-                return Ok(if unescaped.is_empty() { run.into() } else { (unescaped + run).into() });
+                return Ok(if BUILD { unescaped + run } else { unescaped });
             }
             if !self.take_word("\\") {
                 return Err(self.expected("the string's closing quote"));
@@ -199,6 +212,7 @@ impl<'a, const BUILD: bool> Reader<'a, BUILD> {
                 unescaped.push_str(run);
                 unescaped.push(escaped);
             }
+            run = self.unescaped_run();
         }
     }
 
