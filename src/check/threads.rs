@@ -4,6 +4,7 @@
 //! dropped, and done again in order.
 
 use std::{
+    collections::BTreeMap,
     sync::{
         Mutex,
         atomic::{AtomicUsize, Ordering::Relaxed},
@@ -84,7 +85,6 @@ impl Job<'_> {
                 allowance.take_findings(&checked.judged.violations).then_some(())?;
             }
         }
-        outcome.checked.shrink_to_fit();
         Some(outcome)
     }
 
@@ -94,13 +94,13 @@ impl Job<'_> {
         shares: impl Iterator<Item = T> + Send,
         work: impl Fn(T) -> Option<Outcome> + Sync,
     ) -> Option<Outcome> {
-        let (waiting, done) = (Mutex::new(Some(shares.enumerate())), Mutex::new(Vec::new()));
+        let (waiting, done) = (Mutex::new(Some(shares.enumerate())), Mutex::new(InOrder::default()));
         let next = || waiting.lock().ok()?.as_mut()?.next();
         let take_shares = || -> Option<()> {
             loop {
                 let (number, share) = next()?;
                 match work(share) {
-                    Some(outcome) => done.lock().ok()?.push((number, outcome)),
+                    Some(outcome) => done.lock().ok()?.add(number, outcome),
                     None => *waiting.lock().ok()? = None,
                 }
             }
@@ -112,14 +112,27 @@ impl Job<'_> {
             take_shares();
         });
         let has_succeeded = waiting.into_inner().ok()?.is_some();
-        let mut done = done.into_inner().ok().filter(|_| has_succeeded)?;
-        done.sort_unstable_by_key(|(number, _)| *number);
-        let mut whole = Outcome::default();
-        whole.checked.reserve_exact(done.iter().map(|(_, part)| part.checked.len()).sum());
-        for (_, part) in done {
-            whole.skipped += part.skipped;
-            whole.checked.extend(part.checked);
-        }
+        let mut whole = done.into_inner().ok().filter(|_| has_succeeded)?.whole;
+        whole.checked.shrink_to_fit();
         Some(whole)
+    }
+}
+
+/// Joins each share's outcome as soon as those before it have come, so that its memory serves the next share.
+#[derive(Default)]
+struct InOrder {
+    whole: Outcome,
+    joined: usize,
+    early: BTreeMap<usize, Outcome>,
+}
+
+impl InOrder {
+    fn add(&mut self, number: usize, outcome: Outcome) {
+        self.early.insert(number, outcome);
+        while let Some(part) = self.early.remove(&self.joined) {
+            self.whole.skipped += part.skipped;
+            self.whole.checked.extend(part.checked);
+            self.joined += 1;
+        }
     }
 }
