@@ -5,7 +5,7 @@ use std::{path::Path, process::Command};
 use anyhow::{Result, ensure};
 
 use crate::{
-    cost::{Cost, growth, large_and_small, least, megabytes, seconds, unchanged},
+    cost::{Cost, growth, large_and_small, mean, megabytes, seconds, unchanged},
     fleet, row,
     shapes::{LINE_ENDS, SHAPES},
 };
@@ -27,7 +27,7 @@ pub fn measure(binary: &Path, applications: usize) -> Result<()> {
     let mut floor = Command::new(std::env::current_exe()?);
     floor.arg("--floor").arg(&stream);
     let [two, one, floor] =
-        least(7, 0, [check(&stream, &["--jobs=2"]), check(&stream, &["--jobs=1"]), floor])?;
+        mean(7, 0, [check(&stream, &["--jobs=2"]), check(&stream, &["--jobs=1"]), floor])?;
     let size = stream.metadata()?.len() as f64 / 1e6;
     let wall_row = |input: &str, limit, [two, one]: [Cost; 2]| {
         row(
@@ -44,7 +44,7 @@ pub fn measure(binary: &Path, applications: usize) -> Result<()> {
     row("Peak memory on the stream ÷ its size", two.memory / size, Some(4.0), &megabytes(two.memory, size));
     wall_row("The stream", 0.62, [two, one]);
 
-    let by_jobs = |path: &Path| least(5, 0, [check(path, &["--jobs=2"]), check(path, &["--jobs=1"])]);
+    let by_jobs = |path: &Path| mean(5, 0, [check(path, &["--jobs=2"]), check(path, &["--jobs=1"])]);
     for (format, is_json) in [("YAML", false), ("JSON", true)] {
         let list = fleet::write_list(&shop, applications, is_json, scratch.path().join("list"))?;
         wall_row(&format!("One List in {format}"), 0.85, by_jobs(&list)?);
@@ -63,7 +63,7 @@ pub fn measure(binary: &Path, applications: usize) -> Result<()> {
         fleet::write_stream(&shop?, applications, scratch.path().join(name))
     };
     let on_platform = ["--platform=0.8", "--ignore=platform-ignores,platform-pitfall,deletes-repository"];
-    let [with, without] = least(
+    let [with, without] = mean(
         5,
         0,
         [check(&write(respelled, "0.8.yaml")?, &on_platform), check(&write(plain, "plain.yaml")?, &[])],
@@ -93,7 +93,7 @@ pub fn measure(binary: &Path, applications: usize) -> Result<()> {
     let (mut one_file, mut version) = (Command::new(binary), Command::new(binary));
     one_file.arg("check").arg(testkit::root().join("examples/shop/deployment.yaml"));
     version.arg("--version");
-    let [one_file, version] = least(200, 0, [one_file, version])?.map(|cost| cost.wall * 1e3);
+    let [one_file, version] = mean(200, 0, [one_file, version])?.map(|cost| cost.wall * 1e3);
     row(
         "One small file − `--version`, milliseconds",
         one_file - version,
@@ -133,7 +133,7 @@ pub fn rendering(binary: &Path) -> Result<()> {
     );
     let alone = folder.command("xargs", "--arg-file=overlays.txt --max-args=1 --max-procs=2 kustomize build");
     let ours = folder.command(binary, "check --render --complete --jobs=2 overlays");
-    let [ours, alone] = least(9, 0, [ours, alone].map(with_kustomize))?.map(|cost| cost.wall);
+    let [ours, alone] = mean(9, 0, [ours, alone].map(with_kustomize))?.map(|cost| cost.wall);
     row(
         "`check --render` on 50 overlays ÷ kustomize alone, two jobs each, wall time",
         ours / alone,

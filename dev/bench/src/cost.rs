@@ -2,7 +2,7 @@
 
 use std::{
     process::{Command, Stdio},
-    time::{Duration, Instant},
+    time::Instant,
 };
 
 use anyhow::{Result, ensure};
@@ -33,24 +33,22 @@ pub fn megabytes(a: f64, b: f64) -> String {
     format!("{a:.0} MB ÷ {b:.0} MB")
 }
 
-/// Runs the commands in turn, so that a busy moment meets them all, and keeps each one's least cost.
-pub fn least<const N: usize>(
-    rounds: usize,
-    expected_status: i32,
-    commands: [Command; N],
-) -> Result<[Cost; N]> {
-    least_of_means(unchanged, rounds, expected_status, commands.map(|command| (command, 1)))
+/// Runs the commands in turn, and gives each one's mean cost.
+///
+/// A shared machine has fast and slow spells. The means share them, and two least costs could come from different ones.
+pub fn mean<const N: usize>(rounds: u32, expected_status: i32, commands: [Command; N]) -> Result<[Cost; N]> {
+    in_turns(unchanged, rounds, expected_status, commands.map(|command| (command, 1)))
 }
 
 /// Measures a command on an input and on a tenth of it. `prepare` gets 0 or 1 before each run, to write that input anew.
 ///
-/// One short run can fall wholly into a quiet moment, and a long one cannot. So a round has ten of the short ones.
+/// A round has ten of the short runs, so that both sides take about as long.
 pub fn large_and_small(
     prepare: impl Fn(usize) -> Result<()>,
     expected_status: i32,
     [large, small]: [Command; 2],
 ) -> Result<[Cost; 2]> {
-    least_of_means(prepare, 3, expected_status, [(large, 1), (small, 10)])
+    in_turns(prepare, 3, expected_status, [(large, 1), (small, 10)])
 }
 
 pub fn unchanged(_: usize) -> Result<()> {
@@ -58,31 +56,30 @@ pub fn unchanged(_: usize) -> Result<()> {
 }
 
 /// Each command comes with its number of runs in a round.
-fn least_of_means<const N: usize>(
+fn in_turns<const N: usize>(
     prepare: impl Fn(usize) -> Result<()>,
-    rounds: usize,
+    rounds: u32,
     expected_status: i32,
     mut commands: [(Command, u32); N],
 ) -> Result<[Cost; N]> {
-    let mut least = [Cost { wall: f64::MAX, cpu: f64::MAX, memory: f64::MAX }; N];
+    let mut means = [Cost { wall: 0.0, cpu: 0.0, memory: 0.0 }; N];
     for _ in 0..rounds {
-        for (index, ((command, runs), least)) in commands.iter_mut().zip(&mut least).enumerate() {
-            let (mut wall, mut cpu) = (Duration::ZERO, Duration::ZERO);
+        for (index, ((command, runs), mean)) in commands.iter_mut().zip(&mut means).enumerate() {
+            let share = 1.0 / f64::from(rounds * *runs);
             for _ in 0..*runs {
                 prepare(index)?;
                 let started = Instant::now();
                 let used = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn()?.wait4()?;
-                (wall, cpu) = (wall + started.elapsed(), cpu + used.rusage.utime + used.rusage.stime);
-                least.memory = least.memory.min(used.rusage.maxrss as f64 / 1e6);
+                mean.wall += share * started.elapsed().as_secs_f64();
+                mean.cpu += share * (used.rusage.utime + used.rusage.stime).as_secs_f64();
+                mean.memory += share * used.rusage.maxrss as f64 / 1e6;
                 ensure!(
                     used.status.code() == Some(expected_status),
                     "{command:?} ended with {}",
                     used.status
                 );
             }
-            least.wall = least.wall.min((wall / *runs).as_secs_f64());
-            least.cpu = least.cpu.min((cpu / *runs).as_secs_f64());
         }
     }
-    Ok(least)
+    Ok(means)
 }

@@ -20,7 +20,7 @@ struct Case {
 
 pub fn measure() -> Result<()> {
     let by_version = Version::ALL.iter().map(|&version| cases(version)).collect::<Result<Vec<_>>>()?;
-    let [typed, object, generic] = least(
+    let [typed, object, generic] = mean(
         &by_version[0],
         [
             &|case| {
@@ -41,7 +41,7 @@ pub fn measure() -> Result<()> {
     );
 
     for (version, cases) in Version::ALL.iter().zip(&by_version) {
-        let [ours, theirs] = least(
+        let [ours, theirs] = mean(
             cases,
             [&|case| case.resource.validate().is_ok(), &|case| case.schema.is_valid(&case.value)],
         )?;
@@ -94,21 +94,22 @@ fn as_object(kind: Kind) -> fn(&str) -> bool {
     }
 }
 
-/// The least time that each way takes for one resource, in microseconds. The ways take turns.
-fn least<const N: usize>(cases: &[Case], ways: [&dyn Fn(&Case) -> bool; N]) -> Result<[f64; N]> {
+/// The mean time that each way takes for one resource, in microseconds. The ways take turns.
+fn mean<const N: usize>(cases: &[Case], ways: [&dyn Fn(&Case) -> bool; N]) -> Result<[f64; N]> {
+    const ROUNDS: usize = 100;
     const REPEATS: usize = 200;
-    let mut least = [f64::MAX; N];
-    for _ in 0..100 {
-        for (way, least) in ways.iter().zip(&mut least) {
+    let mut means = [0.0; N];
+    for _ in 0..ROUNDS {
+        for (way, mean) in ways.iter().zip(&mut means) {
             let started = Instant::now();
             ensure!(
                 (0..REPEATS).all(|_| cases.iter().all(|case| way(black_box(case)))),
                 "a valid resource was refused"
             );
-            *least = least.min(started.elapsed().as_secs_f64() * 1e6 / (REPEATS * cases.len()) as f64);
+            *mean += started.elapsed().as_secs_f64() * 1e6 / (ROUNDS * REPEATS * cases.len()) as f64;
         }
     }
-    Ok(least)
+    Ok(means)
 }
 
 fn microseconds(a: f64, b: f64) -> String {

@@ -5,7 +5,7 @@ use std::{path::Path, time::Instant};
 use anyhow::{Result, ensure};
 use testkit::{Editor, Scratch};
 
-use crate::{cost::least, fleet, row};
+use crate::{cost::mean, fleet, row};
 
 const APPLICATIONS: usize = 1000;
 const EDITS: usize = 41;
@@ -26,7 +26,7 @@ pub fn measure(binary: &Path) -> Result<()> {
     }
     times.sort_by(f64::total_cmp);
     let (edit, [whole]) =
-        (times[EDITS / 2], least(7, 0, [folder.command(binary, "check")])?.map(|cost| cost.wall * 1e3));
+        (times[EDITS / 2], mean(7, 0, [folder.command(binary, "check")])?.map(|cost| cost.wall * 1e3));
     let measure = "The median edit's diagnostics ÷ a whole check, with 9,000 resources, wall time";
     row(measure, edit / whole, Some(0.2), &format!("{edit:.1} ms ÷ {whole:.0} ms"));
     Ok(())
