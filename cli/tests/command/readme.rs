@@ -2,16 +2,12 @@
 
 use std::process::Command;
 
-use testkit::{Ran, read, root};
+use testkit::{Ran, blocks, read, root};
 
 use crate::BINARY;
 
 fn run_at_root(arguments: &str) -> Ran {
     Ran::of(Command::new(BINARY).args(arguments.split_whitespace()).current_dir(root()), "")
-}
-
-fn blocks<'a>(page: &'a str, language: &str) -> Vec<&'a str> {
-    page.split(&format!("```{language}\n")).skip(1).filter_map(|rest| rest.split("```").next()).collect()
 }
 
 #[test]
@@ -38,20 +34,4 @@ fn each_console_block_shows_what_the_command_prints() {
         }
     }
     assert!(count > 0);
-}
-
-#[cfg(unix)]
-#[test]
-fn the_tutorial_runs_and_prints_what_it_says() {
-    let (page, folder) = (read("docs/tutorial.md"), testkit::Scratch::empty());
-    let binaries = std::path::Path::new(BINARY).parent().unwrap().display();
-    let path = format!("{binaries}:{}", std::env::var("PATH").unwrap());
-    let script = blocks(&page, "sh").concat();
-    let ran = Ran::of(folder.command("sh", "-e").env("PATH", path), script).ending(0);
-
-    let mut rest = &*ran.out;
-    for line in blocks(&page, "text").into_iter().flat_map(str::lines) {
-        rest = rest.split_once(line).unwrap_or_else(|| panic!("{line:?} is not in:\n{rest}")).1;
-    }
-    assert!(ran.err.contains("fixed 1 finding"), "{}", ran.err);
 }

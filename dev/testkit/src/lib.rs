@@ -75,6 +75,11 @@ pub fn whole_shop() -> String {
     SHOP.map(|kind| format!("---\n{}", shop(kind, &[]))).concat()
 }
 
+/// The code blocks of one language in a page of Markdown.
+pub fn blocks<'a>(page: &'a str, language: &str) -> Vec<&'a str> {
+    page.split(&format!("```{language}\n")).skip(1).filter_map(|rest| rest.split("```").next()).collect()
+}
+
 /// Replaces the first of each old text, which must be there.
 #[track_caller]
 pub fn edited(text: &str, edits: &[(&str, &str)]) -> String {

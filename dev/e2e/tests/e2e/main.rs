@@ -19,5 +19,6 @@ mod policies;
 mod preflight;
 mod programs;
 mod repository;
+mod tutorial;
 mod webhook;
 mod yaml_dice;
