@@ -118,12 +118,13 @@ impl Walk<'_> {
     fn text(&mut self, text: &str, format: Option<Format>, max_length: Option<usize>, trail: &Trail<'_>) {
         let may_be_long = max_length.is_some_and(|max| text.len() > max);
         if may_be_long || format.is_some_and(|format| !format::is_clean(format, text)) {
-            self.doubtful_text(text, format, max_length, trail);
+            self.report_text_fault(text, format, max_length, trail);
         }
     }
 
+    /// Reports the first fault, if there is one: a text with too many bytes may still have few enough characters.
     #[cold]
-    fn doubtful_text(
+    fn report_text_fault(
         &mut self,
         text: &str,
         format: Option<Format>,

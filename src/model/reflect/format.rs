@@ -10,7 +10,9 @@ pub struct Pattern {
     accepts: &'static [bool],
 }
 
-/// Which of the patterns match. A step must wait for the one before it, so several automata cost little more than one.
+/// Tells for each pattern whether it matches, in one pass over the text.
+///
+/// An automaton spends its time waiting for its last table lookup, and the processor can advance the others meanwhile.
 fn match_each<const N: usize>(patterns: [&Pattern; N], text: &str) -> [bool; N] {
     let mut rows = [0; N];
     for byte in text.bytes() {

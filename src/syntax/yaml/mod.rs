@@ -115,6 +115,7 @@ impl<'a> Reader<'a> {
             let (event, marks) = event.map_err(|error| fault(&error, offset(error.marker())))?;
             let span = Span::new(offset(&marks.start), offset(&marks.end));
             let (node, extent, anchor) = match event {
+                // A short cut for the commonest node: a string in a mapping, with neither anchor nor tag.
                 Event::Scalar { value, style, anchor_id: 0, tag: None, .. }
                     if value != "<<"
                         && (!style.is_plain() || scalar::reads_as_text(&value))
@@ -258,8 +259,9 @@ impl<'a> Reader<'a> {
         self.open.last().is_some_and(|open| open.is_map && !matches!(open.key, Some(Key::Merge)))
     }
 
-    /// Does what [`add`](Self::add) does, for the strings of a mapping. They are most of a manifest, and
-    /// to make a node of each and take that apart again costs a tenth of a check.
+    /// Adds a string to the open mapping, as its next key or as that key's value.
+    ///
+    /// The result is that of [`add`](Self::add), which is slower as it wraps each key in a node and unwraps it again.
     fn add_text(&mut self, text: Cow<'a, str>, span: Span) -> Parsed<()> {
         let Some(open) = self.open.last_mut() else { return Ok(()) };
         self.written_here += 1;
