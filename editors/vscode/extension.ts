@@ -4,7 +4,7 @@ import { commands, type ExtensionContext, window, workspace } from "vscode";
 import { LanguageClient } from "vscode-languageclient/node";
 
 const HOW_TO_INSTALL =
-	"Unpack the archive of a release into a folder on your PATH, or run `cargo install --locked --path cli` in a clone. " +
+	"Unpack the archive of a release into a folder on your PATH, or run `cargo install --locked --path crates/cli` in a clone. " +
 	"If it is installed elsewhere, set `blanketops.path`.";
 
 let client: LanguageClient | undefined;

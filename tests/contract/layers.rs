@@ -20,9 +20,12 @@ const LAYERS: [(&str, &[&[&str]]); 6] = [
         ],
     ),
     // These extend the one type of the crate's root.
-    ("settings/src", &[&["Settings", "Text"], &["file", "flags", "namespace"], &["path_ignores", "rules"]]),
     (
-        "workspace/src",
+        "crates/settings/src",
+        &[&["Settings", "Text"], &["file", "flags", "namespace"], &["path_ignores", "rules"]],
+    ),
+    (
+        "crates/workspace/src",
         &[
             &["process"],
             &["files"],
@@ -37,7 +40,7 @@ const LAYERS: [(&str, &[&[&str]]); 6] = [
         ],
     ),
     (
-        "server/src",
+        "crates/server/src",
         &[
             &["positions", "transport", "watched"],
             &["editor"],
@@ -46,9 +49,9 @@ const LAYERS: [(&str, &[&[&str]]); 6] = [
             &["actions", "hover", "references"],
         ],
     ),
-    ("cli/src", &[&["Cli", "output"], &["options", "report"], &["commands"]]),
+    ("crates/cli/src", &[&["Cli", "output"], &["options", "report"], &["commands"]]),
     (
-        "webhook/src",
+        "crates/webhook/src",
         &[
             &["Arguments", "Shared", "log"],
             &["certificate", "depth", "metrics"],
@@ -111,7 +114,7 @@ fn each_folder_imports_only_from_those_above_it() {
 fn each_crate_depends_only_on_those_before_it() {
     let order = ["settings", "workspace", "server", "cli"];
     for (position, folder) in order.iter().enumerate() {
-        let manifest = testkit::read(format!("{folder}/Cargo.toml"));
+        let manifest = testkit::read(format!("crates/{folder}/Cargo.toml"));
         for later in &order[position + 1..] {
             assert!(
                 !manifest.contains(&format!("blanketops-contract-{later}")),
@@ -119,7 +122,7 @@ fn each_crate_depends_only_on_those_before_it() {
             );
         }
     }
-    assert!(!testkit::read("webhook/Cargo.toml").contains("blanketops-contract-workspace"));
+    assert!(!testkit::read("crates/webhook/Cargo.toml").contains("blanketops-contract-workspace"));
 }
 
 #[test]

@@ -28,7 +28,7 @@ fn review(kind: &str, edits: &[(&str, &str)]) -> String {
 
 pub fn install(cluster: &Cluster, webhook: &Webhook) {
     // No kubelet and no cert-manager runs here, so the Service gives way to the webhook on loopback.
-    let rendered = Ran::of(&mut tool("kustomize build webhook/deploy"), "").ending(0).out;
+    let rendered = Ran::of(&mut tool("kustomize build crates/webhook/deploy"), "").ending(0).out;
     let crd = blanketops(
         &format!(
             "crds --all-versions --webhook-url https://a --webhook-ca {}",
@@ -184,7 +184,7 @@ fn it_stops_being_ready_and_then_finishes_what_it_has_begun() {
 
 #[test]
 fn the_shipped_manifests_follow_an_overlay_into_its_namespace() {
-    let folder = testkit::Scratch::copy_of(&testkit::root().join("webhook/deploy"));
+    let folder = testkit::Scratch::copy_of(&testkit::root().join("crates/webhook/deploy"));
     let overlay = testkit::Scratch::empty();
     for file in testkit::files_under(&folder.path("")) {
         overlay.write(&format!("base/{file}"), std::fs::read(folder.path(&file)).unwrap());
