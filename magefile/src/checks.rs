@@ -1,5 +1,7 @@
 //! The targets that only run other programs.
 
+use std::{env, iter, process::Command};
+
 use anyhow::{Result, ensure};
 
 use crate::shell::{command, finish, output, run, target_folder};
@@ -18,12 +20,29 @@ pub fn test() -> Result<()> {
     run(&format!("cargo test {WORKSPACE} --doc"))
 }
 
+/// Makes the command for `cargo fmt …` or `cargo clippy …`.
+///
+/// If the machine's Rust lacks them, `.ci/install` has put a toolchain that has them in `.tools/lint`.
+fn linter(arguments: &str) -> Result<Command> {
+    let toolchain = testkit::root().join(".tools/lint/bin");
+    if !toolchain.exists() {
+        return command(&format!("cargo {arguments}"));
+    }
+    // Cargo would prefer rustup's stand-in for the missing subcommand, so the subcommand is started directly.
+    let subcommand = arguments.split(' ').next().unwrap_or_default();
+    let mut linter = Command::new(toolchain.join(format!("cargo-{subcommand}")));
+    let path = env::var_os("PATH").unwrap_or_default();
+    let path = env::join_paths(iter::once(toolchain.clone()).chain(env::split_paths(&path)))?;
+    linter.args(arguments.split(' ')).current_dir(testkit::root());
+    linter.env("PATH", path).env("CARGO", toolchain.join("cargo"));
+    Ok(linter)
+}
+
 pub fn lint() -> Result<()> {
-    run("cargo fmt --all --check")?;
-    run("cargo clippy --locked --workspace --all-targets --all-features -- -D warnings")?;
-    run("cargo fmt --manifest-path dev/fuzz/Cargo.toml --check")?;
-    let mut fuzz_targets =
-        command("cargo clippy --locked --manifest-path dev/fuzz/Cargo.toml -- -D warnings")?;
+    finish(&mut linter("fmt --all --check")?)?;
+    finish(&mut linter("clippy --locked --workspace --all-targets --all-features -- -D warnings")?)?;
+    finish(&mut linter("fmt --manifest-path dev/fuzz/Cargo.toml --check")?)?;
+    let mut fuzz_targets = linter("clippy --locked --manifest-path dev/fuzz/Cargo.toml -- -D warnings")?;
     finish(fuzz_targets.env("CARGO_TARGET_DIR", target_folder()?))?;
     run("buf lint")?;
     run("buf format --diff --exit-code")?;
@@ -44,9 +63,9 @@ pub fn lint() -> Result<()> {
 
 pub fn features() -> Result<()> {
     for feature in FEATURES {
-        run(&format!(
-            "cargo clippy --locked --package blanketops-contract --features={feature} -- -D warnings"
-        ))?;
+        let line =
+            format!("clippy --locked --package blanketops-contract --features={feature} -- -D warnings");
+        finish(&mut linter(&line)?)?;
     }
     let crates =
         output("cargo tree --locked --package blanketops-contract --edges normal,build --prefix none")?;
@@ -116,5 +135,5 @@ pub fn bench(applications: &[String]) -> Result<()> {
     )?;
     crate::dist::run(&["npm".to_owned()])?;
     let folder = target_folder()?.join("release");
-    finish(std::process::Command::new(folder.join("bench")).arg(folder.join("blanketops")).args(applications))
+    finish(Command::new(folder.join("bench")).arg(folder.join("blanketops")).args(applications))
 }
