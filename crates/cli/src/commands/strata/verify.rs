@@ -18,10 +18,8 @@ pub struct Arguments {
     /// The workspace that the manifest's paths begin at
     #[arg(long, value_name = "DIR", default_value = ".")]
     root: PathBuf,
-    #[arg(long, hide = true)]
-    require_files: bool,
     /// Verify from the record's content alone, and pass though the files that it names are not under the root
-    #[arg(long, overrides_with = "require_files")]
+    #[arg(long)]
     no_require_files: bool,
     #[command(flatten)]
     output: Output,
