@@ -1,6 +1,6 @@
 //! Freezes what a release promises, in `compat/<version>`.
 
-use std::path::Path;
+use std::{fs, path::Path};
 
 use anyhow::{Result, anyhow, ensure};
 use blanketops_contract::Rule;
@@ -25,10 +25,15 @@ pub fn run() -> Result<()> {
     breaking::run()?;
 
     let mut files = shell::read_files(root(), &CONTRACT)?;
+    let earlier_copies = testkit::stored_copies(&folder);
     for sample in testkit::full_samples() {
         for encoding in Sample::ENCODINGS {
             let bytes = sample.write(encoding).map_err(|error| anyhow!("{}: {error}", sample.type_name()))?;
-            files.insert(Path::new("stored").join(format!("{}.{encoding}", sample.type_name())), bytes);
+            let name = format!("{}.{encoding}", sample.type_name());
+            let earlier_bytes = earlier_copies.get(&name).map(fs::read).transpose()?;
+            if earlier_bytes.as_ref() != Some(&bytes) {
+                files.insert(Path::new("stored").join(name), bytes);
+            }
         }
     }
     let rule_names: String = Rule::ALL.iter().map(|rule| format!("{rule}\n")).collect();
@@ -46,5 +51,5 @@ pub fn record() -> Result<()> {
     let binary = shell::target_folder()?.join("debug/blanketops");
     let lines: String =
         testkit::transcript::answers(&binary, &folder).iter().map(|answer| format!("{answer}\n")).collect();
-    Ok(std::fs::write(answers, lines)?)
+    Ok(fs::write(answers, lines)?)
 }

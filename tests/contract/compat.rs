@@ -15,14 +15,14 @@ fn data(encoding: &str, bytes: Vec<u8>) -> serde_json::Value {
 
 #[test]
 fn every_stored_copy_opens_whole() {
-    for folder in testkit::releases().iter().map(|release| release.join("stored")) {
-        let stem = |entry: fs::DirEntry| entry.path().file_stem().unwrap().to_str().unwrap().to_owned();
-        let type_names: BTreeSet<_> = folder.read_dir().unwrap().map(|entry| stem(entry.unwrap())).collect();
-        assert!(type_names.len() >= 29, "{} has lost copies", folder.display());
+    for release in testkit::releases() {
+        let copies = testkit::stored_copies(&release);
+        let type_names: BTreeSet<_> = copies.keys().map(|name| name.rsplit_once('.').unwrap().0).collect();
+        assert!(type_names.len() >= 29, "{} has lost copies", release.display());
         for type_name in &type_names {
             let samples = Sample::ENCODINGS.map(|encoding| {
-                let path = folder.join(format!("{type_name}.{encoding}"));
-                let stored = fs::read(&path).unwrap();
+                let path = &copies[&format!("{type_name}.{encoding}")];
+                let stored = fs::read(path).unwrap();
                 let sample = Sample::read(type_name, encoding, &stored)
                     .unwrap_or_else(|error| panic!("{path:?}: {error}"));
                 assert_eq!(

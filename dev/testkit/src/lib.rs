@@ -12,6 +12,7 @@ pub mod transcript;
 pub mod webhook;
 
 use std::{
+    collections::BTreeMap,
     fs,
     path::{Path, PathBuf},
 };
@@ -52,6 +53,20 @@ pub fn releases() -> Vec<PathBuf> {
     assert!(!folders.is_empty(), "compat/ holds no release");
     folders.sort();
     folders
+}
+
+/// The stored copies that a release wrote, by their file names.
+///
+/// A release's folder holds only the copies that differ from those of the releases before it.
+pub fn stored_copies(release: &Path) -> BTreeMap<String, PathBuf> {
+    let mut copies = BTreeMap::new();
+    for earlier in releases().iter().take_while(|earlier| earlier.as_path() <= release) {
+        let folder = earlier.join("stored");
+        if folder.exists() {
+            copies.extend(files_under(&folder).into_iter().map(|name| (name.clone(), folder.join(name))));
+        }
+    }
+    copies
 }
 
 /// The name of each file of the test shop, without `.yaml`.
