@@ -11,7 +11,7 @@ use anyhow::Result;
 use blanketops_contract::manifest::Source;
 use blanketops_contract_settings::{FILE_NAME, Flags};
 use blanketops_contract_workspace::{
-    Purpose, Request, Workspace,
+    Request, Workspace,
     files::{self, Files, paths},
 };
 use lsp_types::{
@@ -36,7 +36,7 @@ impl Watched {
     pub fn open(root: &Path, texts: OpenTexts, flags: &Flags) -> Result<Self> {
         let request = Request {
             flags: flags.clone(),
-            purpose: Purpose::Editor,
+            in_editor: true,
             confined_to: Some(Vec::new()),
             ..Request::on(std::iter::once(root.to_owned()).chain(texts.keys().cloned()).collect())
         };

@@ -27,4 +27,6 @@ pub struct Flags {
     pub deny_warnings: Option<bool>,
     /// `--ignore`, which adds to the file's list.
     pub ignore: Vec<String>,
+    /// Whether the command wants the resources and no verdict, as `render` does. No rule is then added or silenced.
+    pub only_reads: bool,
 }

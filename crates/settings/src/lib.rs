@@ -145,10 +145,8 @@ impl Settings {
         self.flags.deny_warnings.unwrap_or(self.file.deny_warnings)
     }
 
-    /// Makes a checker that reads resources as these settings say, and has nothing of their other opinions.
-    ///
-    /// Of what a release does, it reports only a named one's refusals. A fleet may have warnings in every resource.
-    pub fn reader(&self) -> Checker {
+    /// Of what a release does, this reports only a named one's refusals. A fleet may have warnings in every resource.
+    fn reader(&self) -> Checker {
         let unnamed = self.releases().named().next().is_none().then_some(Rule::PlatformRefuses);
         let opinions =
             [Rule::EnvironmentLabel, Rule::PlatformIgnores, Rule::PlatformPitfall, Rule::DeletesRepository];
@@ -161,6 +159,9 @@ impl Settings {
 
     /// Makes the checker for these settings.
     pub fn checker(&self) -> Checker {
+        if self.flags.only_reads {
+            return self.reader();
+        }
         let runtimes = if self.flags.runtimes.is_empty() { &self.file.runtime } else { &self.flags.runtimes };
         let mut checker = self.plain_checker().ignore(&self.file.ignore).ignore(&self.flags.ignore);
         if !runtimes.is_empty() {
@@ -177,12 +178,13 @@ impl Settings {
 
     /// Whether `ignore` or `--ignore` silences a rule.
     pub fn ignores(&self, rule: &str) -> bool {
-        self.file.ignore.iter().map(Spanned::get_ref).chain(&self.flags.ignore).any(|name| name == rule)
+        let mut ignored = self.file.ignore.iter().map(Spanned::get_ref).chain(&self.flags.ignore);
+        !self.flags.only_reads && ignored.any(|name| name == rule)
     }
 
     /// Whether `[per-path-ignores]` silences a rule in a file, given by its path from the settings' folder.
     pub fn ignores_in(&self, file: &Path, rule: &str) -> bool {
-        self.path_ignores.silences(file, rule)
+        !self.flags.only_reads && self.path_ignores.silences(file, rule)
     }
 
     /// Fails unless a built-in rule or one of the team's has this name.

@@ -5,20 +5,20 @@ use std::collections::BTreeSet;
 use anyhow::{Context, Result, ensure};
 use blanketops_contract::check::Report;
 
-pub use crate::change::Known;
+pub use crate::compare::Known;
 use crate::{
-    change::{Baselines, Earlier, Hazards},
+    compare::{Baselines, Earlier, Hazards},
+    discover::{Note, Project, Request},
     edit::Offers,
+    findings::{Finding, Options, Workspace, merge_roots},
     remote,
-    scope::{Note, Project, Request},
-    state::{Finding, Workspace, merge_roots},
 };
 
 /// Today's state, and the earlier ones that it is compared with.
 pub struct Check {
     /// Today's state.
     pub today: Workspace,
-    /// Each after the `against` of the projects that it is for. Without one, it is for all.
+    /// Each earlier state, with the `against` setting of the projects that it is for. `None` means all projects.
     earlier: Vec<(Option<String>, Workspace)>,
 }
 
@@ -67,10 +67,11 @@ impl Check {
         }
         let mut earlier = Vec::new();
         for (setting, state) in states {
-            let survey = today.as_of(state.files)?;
-            today =
-                today.with_clusters(survey.wanted_clusters().map(|cluster| cluster.id.clone()).collect())?;
-            let workspace = survey.read()?;
+            let pending = Options { also_wanted: today.clusters_read(), ..today.options.clone() }
+                .find_as_of(state.files)?;
+            let wanted = pending.wanted_clusters();
+            let workspace = pending.read(&wanted)?;
+            today = today.with_clusters(wanted)?;
             let is_whole = !workspace.notes().iter().any(|note| matches!(note, Note::Failure(_)));
             ensure!(is_whole, "--against: the earlier state could not be read");
             earlier.push((setting, workspace));

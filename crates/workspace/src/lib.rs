@@ -2,31 +2,34 @@
 //!
 //! A [`Workspace`] is one snapshot of [`files`], under its settings, with its roots rendered and its resources read.
 //! It owns all of that, and reports borrow from it. A [`check`] may compare it with an earlier one, and an
-//! [`edit`] is a proposed snapshot.
+//! [`edit`] is a proposed snapshot. docs/architecture.md describes each folder, and defines the terms.
 //!
 //! It prints nothing. Its Rust API is that of a part of the command, and may change in any release.
 
-mod change;
 pub mod check;
+mod compare;
+mod data;
+mod discover;
 pub mod edit;
 pub mod files;
-mod graph;
-mod origin;
+mod findings;
+mod ours;
 mod process;
 mod remote;
 mod render;
+mod repository;
 pub mod scaffold;
-mod scope;
-mod sources;
-mod state;
+#[cfg(test)]
+mod testing;
+mod tools;
 
 /// What a change does.
 pub mod plan {
-    pub use crate::change::{
+    pub use crate::compare::{
         Change, ChangeAction, ClusterPlan, Comparison, Effect, FieldChange, Plan, Unread,
     };
 }
 
-pub use process::abandon_everything;
-pub use scope::{Config, Note, Progress, Project, Purpose, Request, nearest_settings};
-pub use state::{Delivered, Resources, Workspace};
+pub use discover::{Config, Note, Project, Request, nearest_settings};
+pub use findings::{Delivered, Resources, Workspace};
+pub use process::{Progress, abandon_everything};

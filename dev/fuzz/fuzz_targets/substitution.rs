@@ -3,7 +3,7 @@
 #![no_main]
 
 // The module is private to its crate, and needs nothing of it.
-#[path = "../../../crates/workspace/src/render/expression.rs"]
+#[path = "../../../crates/workspace/src/tools/flux/expression.rs"]
 #[allow(dead_code, reason = "the workspace reads more of it")]
 mod expression;
 

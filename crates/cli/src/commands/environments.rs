@@ -2,7 +2,8 @@
 
 use anyhow::{Result, ensure};
 use blanketops_contract::{Rule, Scope, check::Entry};
-use blanketops_contract_workspace::{Purpose, Request, Resources, Workspace};
+use blanketops_contract_settings::Flags;
+use blanketops_contract_workspace::{Resources, Workspace};
 
 use crate::{
     options::{Paths, Platform},
@@ -11,8 +12,8 @@ use crate::{
 };
 
 pub fn open(paths: &Paths, platform: &Platform) -> Result<Workspace> {
-    let (request, _) = paths.request(platform.flags()?)?;
-    Workspace::open(Request { purpose: Purpose::Resources, ..request })
+    let (request, _) = paths.request(Flags { only_reads: true, ..platform.flags()? })?;
+    Workspace::open(request)
 }
 
 /// Reports what could not be read, and goes on with the rest. Rule violations are `check`'s business.

@@ -3,7 +3,7 @@ use std::io::{self, Write};
 use anyhow::Result;
 use blanketops_contract::{manifest::Source, text::printable};
 use blanketops_contract_settings::Flags;
-use blanketops_contract_workspace::{Delivered, Purpose, Request, Workspace};
+use blanketops_contract_workspace::{Delivered, Workspace};
 use serde_json::json;
 
 use crate::{
@@ -32,9 +32,12 @@ enum Format {
 
 impl Arguments {
     pub fn run(self) -> Result<Exit> {
-        let (request, _) =
-            self.paths.request(Flags { remote: switch(self.remote, false), ..Flags::default() })?;
-        let workspace = Workspace::open(Request { purpose: Purpose::Resources, ..request })?;
+        let (request, _) = self.paths.request(Flags {
+            remote: switch(self.remote, false),
+            only_reads: true,
+            ..Flags::default()
+        })?;
+        let workspace = Workspace::open(request)?;
         let mut clusters = workspace.delivered();
         clusters.iter_mut().flat_map(|cluster| &mut cluster.resources).for_each(output::mask_strings);
         output::print(|out| match self.format {

@@ -6,19 +6,16 @@ use blanketops_contract::{
     FieldPath, Release,
     check::{Input, TextEdit},
     manifest::{Document, Source},
+    transcode::{Conversion, Converted},
 };
 use serde_json::Value;
 
-use blanketops_contract::transcode::{Conversion, Converted};
-
 use super::Draft;
 use crate::{
-    origin::Applied,
-    sources::{
-        Body, FileId, Spot,
-        values::{below, items, text},
-    },
-    state::Workspace,
+    data::{below, items, text},
+    files::{File, Location, Part},
+    findings::Workspace,
+    tools::kustomize::{Applied, Body},
 };
 
 /// A key that gets another name or place, by the pointers of both in a resource.
@@ -41,7 +38,7 @@ pub struct Rename {
 /// One change to one document.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Amendment {
-    pub file: FileId,
+    pub file: File,
     document: usize,
     /// For a patch that is written in that document, the pointer of its text and its position in that.
     inline: Option<(String, usize)>,
@@ -86,24 +83,30 @@ impl Rename {
     }
 
     /// For a resource's own document.
-    pub fn amend_document(&self, file: FileId, document: usize, data: &Value) -> Vec<Amendment> {
+    pub fn amend_document(&self, file: &File, document: usize, data: &Value) -> Vec<Amendment> {
         self.operations_on(data)
             .into_iter()
-            .map(|operation| Amendment { file, document, inline: None, operation })
+            .map(|operation| Amendment { file: file.clone(), document, inline: None, operation })
             .collect()
     }
 
     pub fn amend_patch(&self, patch: &Applied<'_>) -> Vec<Amendment> {
         let listed = patch.listed;
         let mut amendments = Vec::new();
-        if let Some(file) = listed.file {
+        if let Some(file) = &listed.file {
             amendments = self.amend_document(file, patch.document, patch.data);
         }
-        let Spot::Field { file, document, pointer: holder, .. } = &listed.holder else { return amendments };
+        let Location { file, part: Part::Field { document, pointer: holder, .. } } = &listed.listed_in else {
+            return amendments;
+        };
         if let Body::Inline { pointer, .. } = &listed.patch.body {
             let inline = Some((format!("{holder}{pointer}"), patch.document));
-            let amendment =
-                |operation| Amendment { file: *file, document: *document, inline: inline.clone(), operation };
+            let amendment = |operation| Amendment {
+                file: file.clone(),
+                document: *document,
+                inline: inline.clone(),
+                operation,
+            };
             amendments.extend(self.operations_on(patch.data).into_iter().map(amendment));
         }
         if let Some([old, new]) =
@@ -112,7 +115,7 @@ impl Rename {
         {
             let pointer = format!("{holder}{}/target/version", listed.patch.entry);
             let operation = Operation::Set { pointer, text: new.to_owned() };
-            amendments.push(Amendment { file: *file, document: *document, inline: None, operation });
+            amendments.push(Amendment { file: file.clone(), document: *document, inline: None, operation });
         }
         amendments
     }
@@ -183,8 +186,8 @@ pub fn apply(
 ) {
     let amendments: Vec<_> = amendments.iter().copied().collect();
     for of_file in amendments.chunk_by(|a, b| a.file == b.file) {
-        let file = &workspace.sources[of_file[0].file];
-        if workspace.setting.projects.covers(&file.path) {
+        let file = &of_file[0].file;
+        if workspace.options.projects.covers(&file.path) {
             continue;
         }
         let mut own = Operations::new();

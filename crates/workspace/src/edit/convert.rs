@@ -8,17 +8,17 @@ use blanketops_contract::{
     manifest::Source,
     transcode::{Conversion, Converted},
 };
-
 use serde_json::Value;
 
 use super::{
     Draft,
     amendments::{self, Rename},
-    proof::{Intentions, Proof, data_of, meaning},
+    proof::{Intentions, Proof, meaning},
 };
 use crate::{
-    scope::{Asked, Found, Note, Request, in_parallel},
-    state::Workspace,
+    data::data_of,
+    discover::{Asked, Found, Note, Request},
+    findings::Workspace,
 };
 
 /// The first few say what is wrong, and a fleet may have thousands.
@@ -59,21 +59,18 @@ struct Drafted {
 }
 
 fn convert_named_files(workspace: &Workspace, conversion: Conversion) -> Result<Drafted> {
-    let results = in_parallel(
-        workspace.request().threads(),
-        workspace.named_files.iter().collect(),
-        |found| {
-            let listed = workspace.sources.id_of(&found.path);
-            let is_patch = listed.is_some_and(|file| workspace.listing.patch(file).is_some());
-            let source = workspace.sources.files.read(&found.path)?.into_source();
-            let (edits, mut converted, has_resources) = convert_file(found, &source, is_patch, conversion);
-            if !edits.is_empty() && listed.is_some_and(|file| !workspace.can_prove(file)) {
-                let why = "a kustomization that was not rendered lists it, so the change could matter to an overlay";
-                converted.obstacles.push(format!("{why}: `blanketops check` must build that first"));
-            }
-            anyhow::Ok((found, source, edits, converted, has_resources))
-        },
-    );
+    let results = workspace.request().workers().map(workspace.named_files.iter().collect(), |found| {
+        let listed = workspace.repository.file(&found.path);
+        let is_patch = listed.is_some_and(|file| workspace.usage.of(file).is_patch());
+        let source = workspace.files.read(&found.path)?.into_source();
+        let (edits, mut converted, has_resources) = convert_file(found, &source, is_patch, conversion);
+        if !edits.is_empty() && listed.is_some_and(|file| !workspace.can_prove(file)) {
+            let why =
+                "a kustomization that was not rendered lists it, so the change could matter to an overlay";
+            converted.obstacles.push(format!("{why}: `blanketops check` must build that first"));
+        }
+        anyhow::Ok((found, source, edits, converted, has_resources))
+    });
     let mut drafted = Drafted::default();
     for result in results {
         let (found, source, edits, converted, has_resources) = result?;
@@ -90,30 +87,31 @@ fn complete_and_prove(
     conversion: Conversion,
     draft: &mut Draft,
 ) -> Result<Vec<String>> {
-    let origins = workspace.origins();
+    let repository = &workspace.repository;
     let mut intentions = Intentions::new();
     let mut amendments = BTreeSet::new();
     let mut old_words = BTreeSet::new();
-    for ((file, document), pieces) in origins.pieces_by_document() {
-        if !workspace.is_editable(&workspace.sources[file].path) {
+    for ((file, document), all_rendered) in repository.documents_by_origin() {
+        if !workspace.is_editable(&file.path) {
             continue;
         }
-        let own = &workspace.sources[file].outlines()[document].data;
+        let own = &file.outlines()[document].data;
         let of_own = Rename::between(own, &converted_data(conversion, own));
-        for piece in pieces {
-            let rendered = data_of(workspace.graph.piece(piece).text());
-            let converted = converted_data(conversion, &rendered);
-            let mut rename = Rename { converts: true, ..Rename::between(&rendered, &converted) };
+        for rendered in all_rendered {
+            let data = data_of(repository.document(rendered).text());
+            let converted = converted_data(conversion, &data);
+            let mut rename = Rename { converts: true, ..Rename::between(&data, &converted) };
             rename.moves.extend(of_own.moves.iter().cloned());
             old_words.extend(rename.old_words().map(str::to_owned));
-            amendments.extend(origins.patches_of(piece).iter().flat_map(|patch| rename.amend_patch(patch)));
-            intentions.insert(piece, vec![meaning(&converted)]);
+            amendments
+                .extend(repository.patches_of(rendered).iter().flat_map(|patch| rename.amend_patch(patch)));
+            intentions.insert(rendered, vec![meaning(&converted)]);
         }
     }
-    let provable = amendments.iter().filter(|amendment| workspace.can_prove(amendment.file));
+    let provable = amendments.iter().filter(|amendment| workspace.can_prove(&amendment.file));
     amendments::apply(&provable.collect(), Some(conversion), workspace, draft);
 
-    let proposed = workspace.reopen(draft.over(&workspace.sources.files))?;
+    let proposed = workspace.reopen(draft.over(&workspace.files))?;
     let harms = Proof::new(workspace, false)?.harms(&proposed, &intentions)?;
     let old_words: Vec<_> = old_words.iter().map(String::as_str).collect();
     Ok(harms.iter().take(MAX_HARMS).map(|harm| harm.explained(&old_words, workspace)).collect())

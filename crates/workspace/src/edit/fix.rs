@@ -11,9 +11,9 @@ use super::{
     steps::{Planner, Step, intentions},
 };
 use crate::{
-    change::{Baselines, Known},
-    scope::Request,
-    state::Workspace,
+    compare::{Baselines, Known},
+    discover::Request,
+    findings::Workspace,
 };
 
 /// Far more than any document needs. It only ends fixes that would undo each other.
@@ -105,8 +105,8 @@ impl<'r> Round<'r> {
             }
         }
         for (path, of_file) in by_file {
-            if let Some(file) = today.sources.id_of(path) {
-                inputs.insert(path, &today.sources[file].input);
+            if let Some(file) = today.repository.file(path) {
+                inputs.insert(path, &file.input);
             }
             let Some(input) = inputs.get(path) else { continue };
             let applicable = input.applicable(of_file.iter().map(|(_, fix)| *fix));
@@ -130,7 +130,7 @@ impl<'r> Round<'r> {
         while let Some(batch) = batches.pop() {
             let together = [&verdict.accepted[..], &batch].concat();
             let draft = self.draft_with(&together);
-            let proposed = self.today.reopen(draft.over(&self.today.sources.files))?;
+            let proposed = self.today.reopen(draft.over(&self.today.files))?;
             let harms = self.proof.harms(&proposed, &intentions(&together, self.today))?;
             trials += 1;
             if harms.is_empty() {
@@ -179,13 +179,13 @@ impl<'r> Round<'r> {
     /// For each step, a harm that it may have done, and whether no other step could have.
     fn blame<'h>(&self, batch: &[&Step], harms: &'h [Harm]) -> Vec<Option<(&'h Harm, bool)>> {
         let mut by_subject = HashMap::<_, Vec<_>>::new();
-        let mut by_piece = HashMap::<_, Vec<_>>::new();
+        let mut by_document = HashMap::<_, Vec<_>>::new();
         for (position, step) in batch.iter().enumerate() {
             for subject in step.subjects.iter().collect::<HashSet<_>>() {
                 by_subject.entry(subject).or_default().push(position);
             }
-            for (piece, _) in &step.intents {
-                by_piece.entry(*piece).or_default().push(position);
+            for (rendered, _) in &step.intents {
+                by_document.entry(*rendered).or_default().push(position);
             }
         }
         let mut blamed = vec![None; batch.len()];
@@ -193,7 +193,7 @@ impl<'r> Round<'r> {
         for harm in harms {
             let suspects = match &harm.about {
                 About::Subject(subject) => by_subject.get(subject),
-                About::Piece(piece) => by_piece.get(piece),
+                About::Document(rendered) => by_document.get(rendered),
                 About::Root(_) => None,
             };
             for &position in suspects.into_iter().flatten() {

@@ -18,9 +18,9 @@ pub use fix::{Fixed, fix};
 pub(crate) use offers::Offers;
 
 use crate::{
-    files::paths::STANDARD_INPUT,
-    scope::{Purpose, Request},
-    state::Workspace,
+    discover::Request,
+    files::{Files, paths::STANDARD_INPUT},
+    findings::{Options, Workspace},
 };
 
 /// Fails for what cannot be read a second time and replaced.
@@ -36,5 +36,6 @@ fn open(request: Request) -> Result<Workspace> {
             "an edit works on files and folders, and not on standard input or a pipe"
         );
     }
-    Workspace::open(Request { purpose: Purpose::Edit, ..request })
+    let files = Files::default();
+    Workspace::with_options(Options { is_for_edit: true, ..Options::new(request, &files)? }, files)
 }

@@ -13,15 +13,15 @@ use blanketops_contract::{
 };
 
 use crate::{
-    graph::{PieceId, State},
-    sources::FileId,
-    state::{Finding, Workspace},
+    files::File,
+    findings::{Finding, Workspace},
+    repository::DocumentId,
 };
 
 pub struct Offers<'w> {
     workspace: &'w Workspace,
     /// For each file that has been asked about, by the offset of each finding.
-    by_file: HashMap<FileId, BTreeMap<usize, Vec<Offer>>>,
+    by_file: HashMap<File, BTreeMap<usize, Vec<Offer>>>,
 }
 
 struct Offer {
@@ -41,15 +41,12 @@ impl Workspace {
     }
 
     pub(super) fn is_editable(&self, file: &Path) -> bool {
-        self.scope.names(file) && !self.setting.projects.covers(file)
+        self.scope.names(file) && !self.options.projects.covers(file)
     }
 
     /// Whether every root that reads a file has been rendered, so that an edit of it can be proven.
-    pub(super) fn can_prove(&self, file: FileId) -> bool {
-        self.listing
-            .readers(file)
-            .iter()
-            .all(|&root| matches!(self.graph.roots[root].state, State::Rendered(_)))
+    pub(super) fn can_prove(&self, file: &File) -> bool {
+        self.usage.of(file).readers.iter().all(|&root| self.repository.roots[root].is_rendered())
     }
 }
 
@@ -60,10 +57,10 @@ impl<'w> Offers<'w> {
 
     /// Leaves a finding with a fix only if that is in the finding's own file, and could not matter to any overlay.
     pub fn offer(&mut self, finding: &mut Finding<'_, '_>) {
-        if finding.entry.fix.is_none() && finding.piece.is_none() {
+        if finding.entry.fix.is_none() && finding.document.is_none() {
             return;
         }
-        let Some(file) = self.workspace.sources.id_of(finding.file) else { return };
+        let Some(file) = self.workspace.repository.file(finding.file) else { return };
         let fix = self
             .fix_for(finding)
             .filter(|(path, _)| path == finding.file && self.workspace.is_editable(path));
@@ -73,30 +70,33 @@ impl<'w> Offers<'w> {
     /// The fix that a source has for a finding: at the finding's place, or else in the resource's own document.
     pub fn fix_for(&mut self, finding: &Finding<'_, '_>) -> Option<(PathBuf, Arc<Fix>)> {
         let entry = &*finding.entry;
-        let Some(piece) = finding.piece else { return Some((finding.file.to_owned(), entry.fix.clone()?)) };
-        let sources = &self.workspace.sources;
+        let Some(rendered) = finding.document else {
+            return Some((finding.file.to_owned(), entry.fix.clone()?));
+        };
+        let repository = &self.workspace.repository;
         let offset = entry.place.location.bytes.start;
-        let mut places = vec![(sources.id_of(finding.file)?, offset..offset + 1)];
-        if let Some(passage) = self.workspace.origins().passage(piece) {
-            places.push((passage.file, sources[passage.file].outlines()[passage.document].bytes()));
-        }
-        places.into_iter().find_map(|(file, bytes)| {
-            Some((sources[file].path.clone(), self.fix_in(file, bytes, piece, entry)?))
-        })
+        let at_finding = (repository.file(finding.file)?, offset..offset + 1);
+        let in_origin = repository
+            .origin(rendered)
+            .map(|origin| (&origin.file, origin.file.outlines()[origin.document].bytes()));
+        [at_finding]
+            .into_iter()
+            .chain(in_origin)
+            .find_map(|(file, bytes)| Some((file.path.clone(), self.fix_in(file, bytes, rendered, entry)?)))
     }
 
     fn fix_in(
         &mut self,
-        file: FileId,
+        file: &File,
         bytes: Range<usize>,
-        piece: PieceId,
+        rendered: DocumentId,
         entry: &Entry<'_>,
     ) -> Option<Arc<Fix>> {
-        if !self.by_file.contains_key(&file) {
-            self.read(file, piece);
+        if !self.by_file.contains_key(file) {
+            self.read(file, rendered);
         }
         let is_one_place = bytes.len() == 1;
-        let mut offers = self.by_file.get(&file)?.range(bytes).flat_map(|(_, offers)| offers);
+        let mut offers = self.by_file.get(file)?.range(bytes).flat_map(|(_, offers)| offers);
         let violation = &entry.violation;
         // Where several fields are missing, their findings share a place. In a patch, a list's entry may have another index.
         let is_it = |offer: &&Offer| {
@@ -107,42 +107,31 @@ impl<'w> Offers<'w> {
     }
 
     /// A resource's file is read with the root's others as they are written, since some fixes follow from those.
-    fn read(&mut self, file: FileId, piece: PieceId) {
-        let Workspace { sources, listing, graph, .. } = self.workspace;
-        let root = &graph.roots[piece.root];
+    fn read(&mut self, file: &File, rendered: DocumentId) {
+        let root = &self.workspace.repository.roots[rendered.root];
         let checker = &root.project.checker;
-        let mut inputs = HashMap::new();
-        match root.reach().filter(|_| listing.is_resource(file)) {
-            Some(reach) => {
-                for own in reach.resource_files() {
-                    inputs.entry(own).or_insert_with(|| checker.read("", sources[own].source(), Role::Found));
-                }
+        let usage = self.workspace.usage.of(file);
+        let inputs: BTreeMap<_, _> = match root.recipe.build().filter(|_| usage.is_resource) {
+            Some(build) => {
+                build.resource_files().map(|own| (own, checker.read("", own.source(), Role::Found))).collect()
             }
-            None => {
-                _ = inputs
-                    .insert(file, listing.read_fragment(checker, file, String::new(), sources[file].source()))
-            }
-        }
-        let mut inputs: Vec<_> = inputs.into_iter().collect();
-        inputs.sort_by_key(|(own, _)| *own);
-        let mut files = HashMap::new();
-        for (own, input) in &inputs {
-            self.by_file.insert(*own, BTreeMap::new());
-            files.insert(input.id(), *own);
-        }
-        for entry in checker.report(inputs.iter().map(|(_, input)| input)).entries {
+            None => [(file, usage.read_fragment(checker, String::new(), file.source()))].into(),
+        };
+        let files: HashMap<_, _> = inputs.iter().map(|(own, input)| (input.id(), *own)).collect();
+        self.by_file.extend(inputs.keys().map(|&own| (own.clone(), BTreeMap::new())));
+        for entry in checker.report(inputs.values()).entries {
             let Some(fix) = entry.fix else { continue };
-            let offers = self.by_file.entry(files[&entry.place.input.id()]).or_default();
+            let offers = self.by_file.entry(files[&entry.place.input.id()].clone()).or_default();
             let offer = Offer { rule: entry.violation.rule, path: entry.violation.path, fix };
             offers.entry(entry.place.location.bytes.start).or_default().push(offer);
         }
     }
 
     /// A fix cannot matter to an overlay if it only respells one value or key of the contract that no overlay relies on.
-    pub fn is_harmless(&self, fix: &Fix, entry: &Entry<'_>, file: FileId) -> bool {
-        let Workspace { listing, graph, sources, .. } = self.workspace;
+    pub fn is_harmless(&self, fix: &Fix, entry: &Entry<'_>, file: &File) -> bool {
+        let usage = self.workspace.usage.of(file);
         let rule = entry.violation.rule;
-        if listing.readers(file).is_empty() || rule == Rule::Syntax {
+        if usage.readers.is_empty() || rule == Rule::Syntax {
             return true;
         }
         let pointer = entry.violation.path.to_pointer();
@@ -152,12 +141,11 @@ impl<'w> Offers<'w> {
         if !is_about_one_value(rule) || !is_in_place || !pointer.starts_with("/spec/contract/") {
             return false;
         }
-        listing.readers(file).iter().all(|&root| {
-            let overlays = listing.overlays(root, graph, sources);
+        usage.readers.iter().all(|&root| {
+            let overlays = self.workspace.overlays(root);
             if rule == Rule::UnknownField {
                 let new_key = edit.replacement.trim_matches(['"', '\'']);
-                let is_shared_with_a_base =
-                    !listing.is_resource(file) && overlays.resource_words.contains(key);
+                let is_shared_with_a_base = !usage.is_resource && overlays.resource_words.contains(key);
                 !is_shared_with_a_base
                     && !overlays.others_have(key, file)
                     && !overlays.others_have(new_key, file)

@@ -7,18 +7,16 @@ use blanketops_contract::{Rule, check::Subject, manifest::Source};
 use serde_json::Value;
 
 use crate::{
+    data::{data_of, kind_of, leaves, name_of, namespace_of},
     files::Files,
-    graph::{PieceId, Root, RootId, State},
-    render::Piece,
-    sources::{
-        Deliverer,
-        values::{documents_in, leaves, name_of, namespace_of, text},
-    },
-    state::Workspace,
+    findings::Workspace,
+    render::Document,
+    repository::{DocumentId, Root, RootId},
+    tools::owner_kind,
 };
 
 /// For a rendered resource, the other meanings that the edit is allowed to give its fields.
-pub type Intentions = HashMap<PieceId, Vec<Value>>;
+pub type Intentions = HashMap<DocumentId, Vec<Value>>;
 
 /// One way in which a proposal would do harm.
 pub struct Harm {
@@ -28,7 +26,7 @@ pub struct Harm {
 
 pub enum About {
     Root(RootId),
-    Piece(PieceId),
+    Document(DocumentId),
     /// A resource, as [`subject_name`] has it.
     Subject(String),
 }
@@ -46,8 +44,7 @@ pub struct Proof<'w> {
 impl<'w> Proof<'w> {
     /// An edit that `reveals` makes something readable, and may bring to light the errors that lay behind it.
     pub fn new(today: &'w Workspace, reveals: bool) -> Result<Self> {
-        let under_own_release =
-            if reveals { None } else { for_own_release(today, today.sources.files.clone())? };
+        let under_own_release = if reveals { None } else { for_own_release(today, today.files.clone())? };
         Ok(Self {
             today,
             faults: (!reveals).then(|| faults(today, false)),
@@ -58,19 +55,11 @@ impl<'w> Proof<'w> {
     pub fn harms(&self, proposed: &Workspace, intentions: &Intentions) -> Result<Vec<Harm>> {
         let mut harms = Vec::new();
         let by_name: HashMap<_, _> =
-            proposed.graph.roots.iter().map(|root| ((&root.folder, &root.name), root)).collect();
-        for (id, root) in self
-            .today
-            .graph
-            .roots
-            .iter()
-            .enumerate()
-            .filter(|(_, root)| matches!(root.state, State::Rendered(_)))
+            proposed.repository.roots.iter().map(|root| ((&root.folder, &root.name), root)).collect();
+        for (id, root) in
+            self.today.repository.roots.iter().enumerate().filter(|(_, root)| root.is_rendered())
         {
-            match by_name
-                .get(&(&root.folder, &root.name))
-                .filter(|after| matches!(after.state, State::Rendered(_)))
-            {
+            match by_name.get(&(&root.folder, &root.name)).filter(|after| after.is_rendered()) {
                 Some(after) => harms.extend(differences(id, root, after, intentions)),
                 None => harms.push(Harm {
                     what: format!("`{}` would no longer build", root.name),
@@ -82,7 +71,7 @@ impl<'w> Proof<'w> {
             harms.extend(new_faults(before, faults(proposed, false)));
         }
         if let Some(before) = self.faults_for_own_release.as_ref().filter(|_| harms.is_empty())
-            && let Some(workspace) = for_own_release(self.today, proposed.sources.files.clone())?
+            && let Some(workspace) = for_own_release(self.today, proposed.files.clone())?
         {
             harms.extend(new_faults(before, faults(&workspace, true)));
         }
@@ -138,36 +127,32 @@ pub fn meaning(data: &Value) -> Value {
     source.documents().next().and_then(|document| document.meaning()).unwrap_or_else(|| data.clone())
 }
 
-pub fn data_of(text: &str) -> Value {
-    documents_in(text).into_iter().next().unwrap_or_default()
-}
-
 fn differences(id: RootId, before: &Root, after: &Root, intentions: &Intentions) -> Vec<Harm> {
-    let old_texts: BTreeSet<_> = before.pieces().iter().map(Piece::text).collect();
-    let new_texts: BTreeSet<_> = after.pieces().iter().map(Piece::text).collect();
-    let identity = |data: &Value| [text(&data["kind"]), namespace_of(data), name_of(data)].map(str::to_owned);
+    let old_texts: BTreeSet<_> = before.documents().iter().map(Document::text).collect();
+    let new_texts: BTreeSet<_> = after.documents().iter().map(Document::text).collect();
+    let identity = |data: &Value| [kind_of(data), namespace_of(data), name_of(data)].map(str::to_owned);
     // What a change to an object of Flux or Argo CD does shows in the roots that it delivers.
-    let is_compared = |meaning: &Value| Deliverer::of(meaning).is_none();
+    let is_compared = |meaning: &Value| owner_kind(meaning).is_none();
     let changed = new_texts.difference(&old_texts).map(|text| meaning(&data_of(text))).filter(is_compared);
     let mut unpaired: BTreeMap<_, _> = changed.map(|meaning| (identity(&meaning), meaning)).collect();
 
     let mut harms = Vec::new();
-    for (index, piece) in
-        before.pieces().iter().enumerate().filter(|(_, piece)| !new_texts.contains(piece.text()))
+    for (index, rendered) in
+        before.documents().iter().enumerate().filter(|(_, rendered)| !new_texts.contains(rendered.text()))
     {
-        let piece_id = PieceId { root: id, index };
-        let old = meaning(&data_of(piece.text()));
+        let document_id = DocumentId { root: id, index };
+        let old = meaning(&data_of(rendered.text()));
         if !is_compared(&old) {
             continue;
         }
-        let allowed: Vec<_> = intentions.get(&piece_id).into_iter().flatten().chain([&old]).collect();
-        let resource = format!("{} {}", text(&old["kind"]), name_of(&old));
+        let allowed: Vec<_> = intentions.get(&document_id).into_iter().flatten().chain([&old]).collect();
+        let resource = format!("{} {}", kind_of(&old), name_of(&old));
         let what = match allowed.iter().find_map(|meaning| unpaired.remove(&identity(meaning))) {
             Some(new) => unintended_field(&allowed, &new)
                 .map(|field| format!("`{field}` of {resource} would change in `{}`", before.name)),
             None => Some(format!("{resource} would be gone from `{}`", before.name)),
         };
-        harms.extend(what.map(|what| Harm { what, about: About::Piece(piece_id) }));
+        harms.extend(what.map(|what| Harm { what, about: About::Document(document_id) }));
     }
     if harms.is_empty() && !unpaired.is_empty() {
         harms.push(Harm {
@@ -189,31 +174,26 @@ fn unintended_field(allowed: &[&Value], new: &Value) -> Option<String> {
 impl Harm {
     /// Says what would happen, and names the patches, targets and replacements that have one of these words.
     pub fn explained(&self, words: &[&str], workspace: &Workspace) -> String {
-        let (About::Root(root) | About::Piece(PieceId { root, .. })) = self.about else {
+        let (About::Root(root) | About::Document(DocumentId { root, .. })) = self.about else {
             return self.what.clone();
         };
-        let Some(reach) = workspace.graph.roots[root].reach() else { return self.what.clone() };
-        let sources = &workspace.sources;
+        let Some(build) = workspace.repository.roots[root].recipe.build() else { return self.what.clone() };
         let mut suspects = Vec::new();
-        for listed in reach.patches() {
+        for listed in build.patches() {
             let version = listed.patch.target.as_ref().map_or("", |target| target.version());
             if !version.is_empty() && words.iter().any(|word| word.starts_with("v1")) {
-                suspects.push((
-                    true,
-                    "the target",
-                    listed.holder.key(&format!("{}/target", listed.patch.entry)),
-                ));
+                suspects.push((true, "the target", listed.target_location()));
             }
-            for (document, data) in listed.documents(sources).into_iter().enumerate() {
+            for (document, data) in listed.documents().enumerate() {
                 let has_word = words.iter().any(|word| data.to_string().contains(word));
-                suspects.push((has_word, "the patch", listed.spot_of(document, "", true)));
+                suspects.push((has_word, "the patch", listed.location_of(document, "", true)));
             }
         }
-        for (spot, replacement) in reach.layers.iter().flat_map(|layer| &layer.replacements) {
+        for (location, replacement) in build.layers.iter().flat_map(|layer| &layer.replacements) {
             suspects.push((
                 words.iter().any(|word| replacement.to_string().contains(word)),
                 "the replacement",
-                spot.clone(),
+                location.clone(),
             ));
         }
         if suspects.iter().any(|(has_word, ..)| *has_word) {
@@ -222,7 +202,7 @@ impl Harm {
         let named: Vec<_> = suspects
             .iter()
             .take(5)
-            .map(|(_, what, spot)| format!("{what} at {}", sources.place(spot)))
+            .map(|(_, what, location)| format!("{what} at {}", workspace.repository.place(location)))
             .collect();
         if named.is_empty() {
             self.what.clone()

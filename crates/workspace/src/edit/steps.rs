@@ -16,12 +16,13 @@ use super::{
     Offers,
     amendments::{Amendment, Move, Rename},
     offers::is_about_one_value,
-    proof::{Intentions, data_of, meaning, subject_name},
+    proof::{Intentions, meaning, subject_name},
 };
 use crate::{
-    graph::PieceId,
-    sources::FileId,
-    state::{Finding, Workspace},
+    data::data_of,
+    files::File,
+    findings::{Finding, Workspace},
+    repository::DocumentId,
 };
 
 /// It is made whole, or declined whole.
@@ -35,7 +36,7 @@ pub struct Step {
     pub amendments: BTreeSet<Amendment>,
     pub rename: Rename,
     /// What it is meant to do to each rendered resource that has the finding.
-    pub intents: Vec<(PieceId, Intent)>,
+    pub intents: Vec<(DocumentId, Intent)>,
     /// The resources that have the finding.
     pub subjects: Vec<String>,
     /// Whether it makes something readable, and so may bring to light what lay behind that.
@@ -61,7 +62,7 @@ pub struct Planner<'w> {
     pub steps: Vec<Step>,
     /// The position of the step for each place and field of a source. Several roots may have one finding.
     planned: HashMap<(String, String), usize>,
-    made_from: Option<HashMap<(FileId, usize), Vec<PieceId>>>,
+    made_from: Option<HashMap<(File, usize), Vec<DocumentId>>>,
 }
 
 impl<'w> Planner<'w> {
@@ -84,8 +85,8 @@ impl<'w> Planner<'w> {
         if !(fix.is_safe || self.takes_guesses) || !self.workspace.is_editable(finding.file) {
             return;
         }
-        let source = self.workspace.sources.id_of(own.as_ref().map_or(finding.file, |(path, _)| path));
-        let unproven = source.filter(|&file| finding.piece.is_none() || !self.workspace.can_prove(file));
+        let source = self.workspace.repository.file(own.as_ref().map_or(finding.file, |(path, _)| path));
+        let unproven = source.filter(|&file| finding.document.is_none() || !self.workspace.can_prove(file));
         if unproven.is_some_and(|file| own.is_none() || !self.offers.is_harmless(&fix, finding.entry, file)) {
             return;
         }
@@ -102,19 +103,19 @@ impl<'w> Planner<'w> {
             reveals: is_about_one_value(violation.rule)
                 || matches!(violation.rule, Rule::Syntax | Rule::UnknownKind),
         };
-        match finding.piece {
-            Some(piece) => self.add_rendered(step, piece, finding, &fix),
+        match finding.document {
+            Some(rendered) => self.add_rendered(step, rendered, finding, &fix),
             None => self.steps.push(step),
         }
     }
 
-    fn add_rendered(&mut self, mut step: Step, piece: PieceId, finding: &Finding<'_, '_>, fix: &Fix) {
+    fn add_rendered(&mut self, mut step: Step, rendered: DocumentId, finding: &Finding<'_, '_>, fix: &Fix) {
         let (intent, rename) = intent_of(finding, fix);
-        step.amendments = self.amendments(piece, &rename);
+        step.amendments = self.amendments(rendered, &rename);
         if step.own.is_none() && step.amendments.is_empty() {
             return;
         }
-        step.intents.push((piece, intent));
+        step.intents.push((rendered, intent));
         step.rename = rename;
         let position =
             *self.planned.entry((step.place.clone(), step.key.3.clone())).or_insert(self.steps.len());
@@ -129,25 +130,22 @@ impl<'w> Planner<'w> {
     }
 
     /// If the resource's own document changes, the patches of every root that has it must follow.
-    fn amendments(&mut self, piece: PieceId, rename: &Rename) -> BTreeSet<Amendment> {
-        let origins = self.workspace.origins();
+    fn amendments(&mut self, rendered: DocumentId, rename: &Rename) -> BTreeSet<Amendment> {
+        let repository = &self.workspace.repository;
         let mut amendments = BTreeSet::new();
-        let mut pieces = vec![piece];
-        if let Some(passage) = origins.passage(piece) {
-            amendments.extend(rename.amend_document(
-                passage.file,
-                passage.document,
-                passage.data(origins.sources),
-            ));
+        let mut all_rendered = vec![rendered];
+        if let Some(origin) = repository.origin(rendered) {
+            amendments.extend(rename.amend_document(&origin.file, origin.document, origin.data()));
             if !amendments.is_empty() {
-                let made_from = self.made_from.get_or_insert_with(|| origins.pieces_by_document());
-                pieces = made_from.get(&(passage.file, passage.document)).cloned().unwrap_or_default();
+                let made_from = self.made_from.get_or_insert_with(|| repository.documents_by_origin());
+                all_rendered =
+                    made_from.get(&(origin.file.clone(), origin.document)).cloned().unwrap_or_default();
             }
         }
-        for patch in pieces.into_iter().flat_map(|piece| origins.patches_of(piece)) {
+        for patch in all_rendered.into_iter().flat_map(|rendered| repository.patches_of(rendered)) {
             amendments.extend(rename.amend_patch(&patch));
         }
-        amendments.retain(|amendment| self.workspace.can_prove(amendment.file));
+        amendments.retain(|amendment| self.workspace.can_prove(&amendment.file));
         amendments
     }
 }
@@ -176,9 +174,9 @@ fn intent_of(finding: &Finding<'_, '_>, fix: &Fix) -> (Intent, Rename) {
 /// Where a resource has a key under a wrong and the right name, either value may be the one that counts afterwards.
 pub fn intentions(steps: &[&Step], workspace: &Workspace) -> Intentions {
     let mut intended = HashMap::<_, [Value; 2]>::new();
-    for (piece, intent) in steps.iter().flat_map(|step| &step.intents) {
-        let as_rendered = || [(); 2].map(|()| data_of(workspace.graph.piece(*piece).text()));
-        let [overriding, yielding] = intended.entry(*piece).or_insert_with(as_rendered);
+    for (rendered, intent) in steps.iter().flat_map(|step| &step.intents) {
+        let as_rendered = || [(); 2].map(|()| data_of(workspace.repository.document(*rendered).text()));
+        let [overriding, yielding] = intended.entry(*rendered).or_insert_with(as_rendered);
         match intent {
             Intent::Set { pointer, value } => {
                 [overriding, yielding].into_iter().for_each(|data| put(data, pointer, value.clone()))
@@ -192,7 +190,10 @@ pub fn intentions(steps: &[&Step], workspace: &Workspace) -> Intentions {
             Intent::Nothing => {}
         }
     }
-    intended.into_iter().map(|(piece, variants)| (piece, variants.iter().map(meaning).collect())).collect()
+    intended
+        .into_iter()
+        .map(|(rendered, variants)| (rendered, variants.iter().map(meaning).collect()))
+        .collect()
 }
 
 fn take(data: &mut Value, pointer: &str) -> Option<Value> {

@@ -43,7 +43,7 @@ pub fn tracked(folder: &Path) -> Result<Vec<PathBuf>> {
     Ok(listed.split_terminator('\0').map(PathBuf::from).collect())
 }
 
-/// The URLs of a repository's remotes. There are none if git cannot tell.
+/// The URLs of a repository's remotes. The list is empty if git fails.
 pub fn remote_urls(top: &Path) -> Vec<String> {
     let listed =
         output(command(top).args(["config", "--get-regexp", r"^remote\..*\.url$"])).unwrap_or_default();

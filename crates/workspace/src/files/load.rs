@@ -13,9 +13,9 @@ use super::paths::STANDARD_INPUT;
 
 /// What a file holds.
 pub struct Content {
-    /// There are none for a file over the limit.
+    /// It is `None` for a file over the size limit.
     pub bytes: Option<Vec<u8>>,
-    /// What its hard links have in common, if it has any.
+    /// The device and the inode, if the file has several hard links.
     pub inode: Option<(u64, u64)>,
 }
 

@@ -2,6 +2,8 @@
 
 pub(crate) mod git;
 mod load;
+mod loader;
+mod location;
 mod naming;
 pub mod paths;
 mod recorded;
@@ -18,20 +20,24 @@ use std::{
 
 pub(crate) use load::Content;
 pub use load::{load, load_bytes, name};
+pub(crate) use loader::{File, LoadedFile, Loader};
+pub(crate) use location::{Location, Part};
 pub(crate) use naming::Naming;
 use path_clean::PathClean;
 pub use recorded::RecordedFiles;
-pub(crate) use walk::{Ignoring, Met, Walked};
+pub(crate) use walk::{Entry, Ignoring, Walked};
 pub use writer::{NewText, Replaces, write_all};
 
 use crate::process::Leftover;
 
-/// Every path that it takes or gives is absolute, and is the one that the file has, or would have, today.
+/// A snapshot of files.
+///
+/// Every path is absolute, and is the one that the file has in the working tree, even if the snapshot is of a commit.
 #[derive(Clone, Default)]
 pub struct Files {
     disk: Disk,
     overlay: Arc<BTreeMap<PathBuf, Arc<str>>>,
-    /// The paths at which an assembled artifact has files, and the real paths of those.
+    /// For each path in an artifact that Flux assembles, the real path of the file that is copied there.
     copies: Arc<BTreeMap<PathBuf, PathBuf>>,
 }
 
@@ -74,16 +80,8 @@ impl Files {
     }
 
     /// Makes real files appear at other paths too.
-    pub(crate) fn add_copies(&mut self, copies: impl IntoIterator<Item = (PathBuf, PathBuf)>) {
-        Arc::make_mut(&mut self.copies).extend(copies);
-    }
-
-    pub(crate) fn copy_count(&self) -> usize {
-        self.copies.len()
-    }
-
-    pub(crate) fn without_copies(&self) -> Self {
-        Self { copies: Arc::default(), ..self.clone() }
+    pub(crate) fn with_copies(&self, copies: BTreeMap<PathBuf, PathBuf>) -> Self {
+        Self { copies: Arc::new(copies), ..self.clone() }
     }
 
     /// The real path of a file that may be a copy.
@@ -126,10 +124,7 @@ impl Files {
     }
 
     fn overlaid_under<'f>(&'f self, folder: &'f Path) -> impl Iterator<Item = &'f PathBuf> {
-        // Copies are seen only from within the folder that holds all artifacts.
-        let shows_copies = folder.iter().any(|part| part == paths::ARTIFACTS_FOLDER);
-        keys_under(&self.overlay, folder)
-            .chain(keys_under(&self.copies, folder).take_while(move |_| shows_copies))
+        keys_under(&self.overlay, folder).chain(keys_under(&self.copies, folder))
     }
 
     fn on_disk(&self, path: &Path) -> Option<PathBuf> {

@@ -10,15 +10,13 @@ pub const STANDARD_INPUT: &str = "-";
 pub const KUSTOMIZATION_FILES: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
 /// The file that makes a folder a chart.
 pub const CHART_FILE: &str = "Chart.yaml";
-/// The folder in which the artifacts that Flux assembles are imagined. It is never on the disk.
-pub(crate) const ARTIFACTS_FOLDER: &str = ".assembled-artifacts";
 
 /// Whether kustomize takes the file for a kustomization.
 pub fn is_kustomization(path: &Path) -> bool {
     path.file_name().is_some_and(|name| KUSTOMIZATION_FILES.iter().any(|known| name == *known))
 }
 
-/// Whether a folder stands for the file.
+/// Whether the file is checked when its folder is.
 pub fn is_manifest(path: &Path) -> bool {
     let has = |known: &&str| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(known));
     ["yaml", "yml", "json"].iter().any(has) || is_kustomization(path)

@@ -21,15 +21,21 @@ pub enum Ignoring {
 }
 
 /// A file that the walk has come to.
-pub struct Met {
+pub struct Entry {
     pub path: PathBuf,
-    /// Another path, if a link is on the way.
+    /// The file's real path, if a link is on the way to it.
     pub behind_link: Option<PathBuf>,
+}
+
+impl Entry {
+    pub fn real_path(&self) -> &Path {
+        self.behind_link.as_ref().unwrap_or(&self.path)
+    }
 }
 
 #[derive(Default)]
 pub struct Walked {
-    pub files: Vec<Met>,
+    pub files: Vec<Entry>,
     /// What could not be read, and why.
     pub failures: Vec<(PathBuf, String)>,
     /// Each link that leads back, and the folder that it leads to.
@@ -54,7 +60,7 @@ impl Files {
         for path in self.overlaid_under(folder) {
             let is_on_disk = self.on_disk(path).is_some_and(|path| path.is_file());
             if !is_on_disk && is_wanted_from(folder, path, is_wanted) {
-                walked.files.push(Met { path: path.clone(), behind_link: None });
+                walked.files.push(Entry { path: path.clone(), behind_link: None });
             }
         }
         walked.files.sort_by(|a, b| a.path.cmp(&b.path));
@@ -63,7 +69,7 @@ impl Files {
     }
 
     /// Every file at any depth, as another tool would find them.
-    pub(crate) fn all_under(&self, folder: &Path) -> Vec<Met> {
+    pub(crate) fn all_under(&self, folder: &Path) -> Vec<Entry> {
         self.walk(folder, Ignoring::Nothing, &|_, _| true).files
     }
 }
@@ -149,7 +155,7 @@ impl<'w> Walk<'w> {
         }
         if entry.file_type().is_file() {
             let behind_link = self.link_depth.map(|_| self.files.real(&path));
-            self.walked.files.push(Met { path, behind_link });
+            self.walked.files.push(Entry { path, behind_link });
         } else if !is_folder {
             self.walked.failures.push((path, "it is not a regular file".to_owned()));
         }
@@ -205,11 +211,11 @@ impl<'w> Walk<'w> {
             Vec::new()
         });
         let root = self.files.as_of_today(self.root.to_owned());
-        let known: HashSet<_> = self.walked.files.iter().map(|met| met.path.clone()).collect();
+        let known: HashSet<_> = self.walked.files.iter().map(|entry| entry.path.clone()).collect();
         for path in tracked.iter().map(|path| folder.join(path)).filter(|path| !known.contains(path)) {
             if is_wanted_from(&root, &path, self.is_wanted) && self.files.is_file(&path) {
                 let behind_link = Some(self.files.real(&path)).filter(|real| *real != path);
-                self.walked.files.push(Met { path, behind_link });
+                self.walked.files.push(Entry { path, behind_link });
             }
         }
     }

@@ -1,12 +1,14 @@
 //! The one runner of other programs, and all that must be undone if the command is interrupted.
 
 mod interrupt;
+mod parallel;
 mod run;
 mod scratch;
 
 use std::process::Command;
 
 pub use interrupt::{abandon_everything, without_interruption};
+pub use parallel::{Progress, Workers};
 pub use run::{Finished, run, run_with_input};
 pub use scratch::{Leftover, private_folder};
 

@@ -9,7 +9,6 @@ mod tests;
 use std::{
     collections::{BTreeMap, HashMap, HashSet},
     num::NonZeroUsize,
-    sync::atomic::{AtomicUsize, Ordering},
     time::Duration,
 };
 
@@ -20,10 +19,7 @@ use blanketops_contract::{
 };
 use target::Target;
 
-use crate::{
-    scope::{Progress, Request, in_parallel},
-    state::Workspace,
-};
+use crate::{discover::Request, findings::Workspace, process::Workers};
 
 /// Fetching waits on the network, not on a processor.
 const DEFAULT_JOBS: NonZeroUsize = NonZeroUsize::new(8).unwrap();
@@ -70,10 +66,9 @@ fn judge<'t>(
     fetches: BTreeMap<Fetch<'t>, HashSet<&'t Target>>,
     request: &Request,
 ) -> Result<HashMap<&'t Target, Violation>> {
-    let total = fetches.len();
-    let finished = AtomicUsize::new(0);
-    let judged = in_parallel(
-        request.jobs.unwrap_or(DEFAULT_JOBS),
+    let workers = Workers { threads: request.jobs.unwrap_or(DEFAULT_JOBS), ..request.workers() };
+    let judged = workers.map_slowly(
+        "fetching repositories",
         fetches.into_iter().collect(),
         |((url, git_ref, limit), targets)| {
             let mut fetched = git::Repository::fetch(url, git_ref, limit)
@@ -85,13 +80,6 @@ fn judge<'t>(
                     Err(error) => Some(target.unreachable(error)),
                 };
                 verdicts.extend(verdict.map(|violation| (target, violation)));
-            }
-            if let Some(tell) = request.progress {
-                tell(Progress {
-                    work: "fetching repositories",
-                    done: finished.fetch_add(1, Ordering::Relaxed) + 1,
-                    total,
-                });
             }
             anyhow::Ok(verdicts)
         },

@@ -19,7 +19,7 @@ use crate::{files::paths, process};
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Job {
-    /// By their paths in the copy.
+    /// All that the program may read, by path in the private copy.
     pub files: BTreeMap<PathBuf, Staged>,
     pub program: Program,
     pub limit: Duration,
@@ -51,8 +51,15 @@ pub enum Program {
     },
 }
 
+impl Staged {
+    pub fn text(text: &str) -> Self {
+        Self::File(text.as_bytes().into())
+    }
+}
+
 impl Job {
-    pub(super) fn run(&self) -> Result<Output> {
+    /// Starts the program. Fails if it is not installed.
+    pub fn run(&self) -> Result<Output> {
         let mut output = self.run_program()?;
         let Program::Helm { post_renderers, .. } = &self.program else { return Ok(output) };
         for settings in post_renderers {
@@ -64,7 +71,7 @@ impl Job {
 
     fn post_renderer(&self, mut settings: Value, input: &str) -> Self {
         settings["resources"] = json!(["chart.yaml"]);
-        let file = |name: &str, text: &str| (name.into(), Staged::File(text.as_bytes().into()));
+        let file = |name: &str, text: &str| (name.into(), Staged::text(text));
         Self {
             files: [file("chart.yaml", input), file(paths::KUSTOMIZATION_FILES[0], &settings.to_string())]
                 .into(),

@@ -3,61 +3,49 @@
 //! The copy is what lets a proposed edit, an earlier revision and Flux's changes to a kustomization be rendered
 //! alike, while the checkout stays as it is.
 
-mod expression;
+mod document;
 mod job;
-mod pieces;
-mod substitution;
 
 use std::{
     collections::{HashMap, HashSet},
-    sync::{
-        Arc, Mutex, PoisonError,
-        atomic::{AtomicUsize, Ordering},
-    },
+    sync::{Arc, Mutex, PoisonError},
 };
 
 use anyhow::Result;
+pub use document::Document;
 pub use job::{Job, Program, Staged};
-pub use pieces::Piece;
-pub use substitution::{Mode, Refusal, Substitution};
 
-use crate::scope::{Progress, Request, in_parallel};
+use crate::process::Workers;
 
-/// What a renderer printed, or why a root does not build.
+/// What kustomize or helm printed, or else why a root does not build.
 pub type Output = Result<Arc<str>, String>;
 
-/// Renders each job once, however many roots and states of a workspace have it.
-#[derive(Default)]
+/// Answers each job once, however many roots and states of a repository have it. Clones share the answers.
+#[derive(Clone)]
 pub struct Renderer {
-    done: Mutex<HashMap<Job, Output>>,
-    /// Whether it acts as if no renderer were installed.
-    #[cfg(test)]
-    pub is_missing: bool,
+    answer: fn(&Job) -> Result<Output>,
+    done: Arc<Mutex<HashMap<Job, Output>>>,
+}
+
+/// The default starts a process for each job.
+impl Default for Renderer {
+    fn default() -> Self {
+        Self::new(Job::run)
+    }
 }
 
 impl Renderer {
-    /// Fails if a renderer is missing or cannot be started.
-    pub fn run(&self, jobs: &[&Job], request: &Request) -> Result<Vec<Output>> {
-        #[cfg(test)]
-        anyhow::ensure!(!self.is_missing, "there is no renderer");
+    /// The tests pass a function that looks each job up in a recording.
+    pub(crate) fn new(answer: fn(&Job) -> Result<Output>) -> Self {
+        Self { answer, done: Arc::default() }
+    }
+
+    /// Fails if a program is missing or cannot be started.
+    pub(crate) fn run(&self, jobs: &[&Job], workers: Workers) -> Result<Vec<Output>> {
         let mut done = self.done.lock().unwrap_or_else(PoisonError::into_inner);
         let mut seen = HashSet::new();
-        let new: Vec<_> =
-            jobs.iter().copied().filter(|job| !done.contains_key(job) && seen.insert(*job)).collect();
-        let total = new.len();
-        let finished = AtomicUsize::new(0);
-        let outputs = in_parallel(request.threads(), new, |job| {
-            let output = job.run();
-            if let Some(tell) = request.progress {
-                tell(Progress {
-                    work: "rendering roots",
-                    done: finished.fetch_add(1, Ordering::Relaxed) + 1,
-                    total,
-                });
-            }
-            (job, output)
-        });
-        for (job, output) in outputs {
+        let new = jobs.iter().copied().filter(|job| !done.contains_key(job) && seen.insert(*job)).collect();
+        for (job, output) in workers.map_slowly("rendering roots", new, |job| (job, (self.answer)(job))) {
             done.insert(job.clone(), output?);
         }
         Ok(jobs.iter().map(|job| done[*job].clone()).collect())

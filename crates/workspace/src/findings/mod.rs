@@ -1,0 +1,140 @@
+//! One state of a repository, read into the sets that the checker judges, and the report of all those.
+
+mod delivered;
+mod environments;
+mod help;
+mod no_effect;
+mod notices;
+mod opening;
+mod overlays;
+mod plain_files;
+mod report;
+mod resources;
+mod sets;
+mod undelivered;
+mod usage;
+
+use std::{
+    collections::HashMap,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use anyhow::Result;
+use blanketops_contract::{
+    check::{Input, InputId},
+    manifest::Source,
+};
+pub use delivered::Delivered;
+pub(crate) use opening::Options;
+pub(crate) use report::{Finding, merge_roots};
+pub use resources::Resources;
+pub(crate) use sets::{Member, Provenance, Set};
+use usage::Usage;
+
+use crate::{
+    discover::{Found, Note, Project, Projects, Request, Scope},
+    files::{Files, Naming},
+    repository::{Repository, RootId},
+};
+
+/// A snapshot of files that has been read as a request asks.
+pub struct Workspace {
+    pub(crate) options: Options,
+    pub(crate) files: Files,
+    pub(crate) naming: Naming,
+    pub(crate) scope: Scope,
+    pub(crate) repository: Repository,
+    pub(crate) usage: Usage,
+    /// Those of the plain files come first.
+    pub(crate) sets: Vec<Set>,
+    /// For each root, whether the paths that were asked for have its folder, its owner or its variables.
+    named_roots: Vec<bool>,
+    /// For each input, the positions of its set and of its member in that.
+    positions: HashMap<InputId, (usize, usize)>,
+    /// How many files the paths stand for.
+    file_count: usize,
+    /// Those files, if the workspace is for an edit.
+    pub(crate) named_files: Vec<Found>,
+    notes: Vec<Note>,
+}
+
+impl Workspace {
+    /// Returns what was met on the way, such as a path that could not be read.
+    pub fn notes(&self) -> &[Note] {
+        &self.notes
+    }
+
+    /// Returns the projects that have something to report on, each once.
+    pub fn projects(&self) -> Vec<&Arc<Project>> {
+        let of_roots =
+            self.sets.iter().flat_map(|set| &set.roots).map(|&id| &self.repository.roots[id].project);
+        let mut projects: Vec<_> = self.sets.iter().flat_map(Set::projects).chain(of_roots).collect();
+        projects.sort_by_key(|project| &project.folder);
+        projects.dedup_by_key(|project| &project.folder);
+        projects
+    }
+
+    /// Returns the projects that the paths themselves are in, which may have no file left.
+    pub fn projects_of_paths(&self) -> Result<Vec<Arc<Project>>> {
+        let request = self.request();
+        let project_of =
+            |path| self.options.projects.of(&self.files.real(&request.current_folder.join(path)));
+        request.paths.iter().map(project_of).collect()
+    }
+
+    /// Returns the files that are read as they are written, each with its real path.
+    pub fn plain_files(&self) -> impl Iterator<Item = (&Path, &Input<'static>)> {
+        self.members().filter_map(|member| Some((member.path()?, &member.input)))
+    }
+
+    /// Gives one of the [plain files](Self::plain_files) another text, and returns whether it is one.
+    ///
+    /// What that text says about other files, as a kustomization's does, is not taken up.
+    pub fn replace_text(&mut self, path: &Path, source: Source<'static>) -> bool {
+        let mut members = self.sets.iter_mut().flat_map(|set| &mut set.members);
+        let member = members.find(|member| member.path().is_some_and(|own| own.as_os_str() == path));
+        member.map(|member| member.project.checker.read_anew(&mut member.input, source)).is_some()
+    }
+
+    /// Whether the text of a file decides how others are read.
+    pub fn shapes_others(&self, path: &Path) -> bool {
+        self.repository.file(path).is_some_and(|file| !self.usage.of(file).is_resource)
+    }
+
+    /// Returns the real paths of the files that a request would find now.
+    pub fn find_files(request: &Request, files: &Files) -> Result<Vec<PathBuf>> {
+        let (_, found) = Scope::find(request, &Projects::new(request, files)?, files, &mut Vec::new());
+        Ok(found.into_iter().map(|found| found.path).collect())
+    }
+
+    pub(crate) fn request(&self) -> &Request {
+        &self.options.request
+    }
+
+    pub(crate) fn members(&self) -> impl Iterator<Item = &Member> {
+        self.sets.iter().flat_map(|set| &set.members)
+    }
+
+    /// The position of an input's set, and its member.
+    fn member(&self, input: InputId) -> Option<(usize, &Member)> {
+        let &(set, member) = self.positions.get(&input)?;
+        Some((set, &self.sets[set].members[member]))
+    }
+
+    /// Whether a root was asked for, or any file that it reads.
+    fn is_asked_about(&self, id: RootId) -> bool {
+        self.named_roots[id]
+            || self.repository.roots[id].files.iter().any(|file| self.scope.names(&file.path))
+    }
+
+    /// An edit must harm nothing in a cluster, and a command that only reads must know of all that is missing from one.
+    fn reports_whole_clusters(&self) -> bool {
+        self.options.is_for_edit || self.request().flags.only_reads
+    }
+
+    /// Whether a root's finding in a file is wanted. `check base` does not want those in each overlay's own files.
+    fn is_asked_for(&self, root: RootId, file: &Path) -> bool {
+        self.reports_whole_clusters() || self.named_roots[root] || self.scope.names(file)
+    }
+}

@@ -1,0 +1,203 @@
+//! Opens a workspace in two steps: it finds the roots, and then renders and reads the clusters that are wanted.
+
+use std::{
+    collections::{BTreeSet, HashMap, HashSet},
+    sync::Arc,
+};
+
+use anyhow::Result;
+
+use super::{Set, Usage, Workspace, environments::Environments};
+use crate::{
+    discover::{Asked, Projects, Request, Scope},
+    files::{File, Files, Loader, Naming, paths::STANDARD_INPUT},
+    repository::{Context, Repository, Root, RootId, Scanned},
+    tools::ClusterId,
+};
+
+/// What all the states of one repository are opened with.
+#[derive(Clone)]
+pub struct Options {
+    pub request: Request,
+    pub projects: Arc<Projects>,
+    /// The clusters that are read even if nothing in them was asked for.
+    pub also_wanted: BTreeSet<ClusterId>,
+    pub is_for_edit: bool,
+}
+
+/// A workspace whose roots have been found, and that has no sets yet.
+pub struct Pending {
+    pub workspace: Workspace,
+    scanned: Vec<Scanned>,
+}
+
+impl Options {
+    pub fn new(request: Request, files: &Files) -> Result<Self> {
+        let projects = Arc::new(Projects::new(&request, files)?);
+        Ok(Self { request, projects, also_wanted: BTreeSet::new(), is_for_edit: false })
+    }
+
+    /// Finds the roots in a snapshot.
+    pub fn find(self, files: Files) -> Result<Pending> {
+        let Self { request, projects, .. } = &self;
+        let mut notes = Vec::new();
+        let (scope, found) = Scope::find(request, projects, &files, &mut notes);
+        let scanned = Scanned::all(found, request, &files, &mut notes);
+        let naming = Naming::from_folder(request.current_folder.clone());
+        let loader = Loader::new(files.clone(), naming.clone());
+        let repository = Repository::find(&scanned, Context { request, scope: &scope, projects, loader })?;
+        let workspace = Workspace {
+            named_roots: named_roots(&repository.roots, &scope),
+            options: self,
+            files,
+            naming,
+            scope,
+            repository,
+            usage: Usage::default(),
+            sets: Vec::new(),
+            positions: HashMap::new(),
+            file_count: 0,
+            named_files: Vec::new(),
+            notes,
+        };
+        Ok(Pending { workspace, scanned })
+    }
+
+    /// Finds the roots in an earlier state, whose charts and sources may have been others.
+    pub fn find_as_of(&self, earlier: Files) -> Result<Pending> {
+        Self { projects: Arc::new(self.projects.as_of(&earlier)?), ..self.clone() }.find(earlier)
+    }
+
+    fn open(self, files: Files) -> Result<Workspace> {
+        let pending = self.find(files)?;
+        let wanted = pending.wanted_clusters();
+        pending.read(&wanted)
+    }
+}
+
+fn named_roots(roots: &[Root], scope: &Scope) -> Vec<bool> {
+    let mut named = Vec::<bool>::new();
+    for root in roots {
+        let own = root.recipe.location().map(|location| location.file);
+        let of_owner = root.owner.as_ref().map(|owner| &owner.object.location.file);
+        let mut files = own.iter().chain(of_owner).chain(&root.variables.files);
+        named.push(
+            scope.names(&root.folder)
+                || files.any(|file| scope.names(&file.path))
+                || root.parent().is_some_and(|parent| named[parent]),
+        );
+    }
+    named
+}
+
+impl Pending {
+    /// The clusters that read something that was asked for. An edit may also change their patches, which others may share.
+    pub fn wanted_clusters(&self) -> BTreeSet<ClusterId> {
+        let Workspace { repository, options, .. } = &self.workspace;
+        let asked_about = (0..repository.roots.len())
+            .filter(|&id| options.is_for_edit && self.workspace.is_asked_about(id));
+        let builds = asked_about.filter_map(|id| repository.roots[id].recipe.build());
+        let patches: HashSet<&File> =
+            builds.flat_map(|build| build.patches()).map(|listed| listed.written_in()).collect();
+        let mut wanted = self.workspace.clusters_with(|id, root| {
+            self.workspace.is_asked_about(id) || root.files.iter().any(|file| patches.contains(file))
+        });
+        wanted.extend(options.also_wanted.iter().cloned());
+        wanted
+    }
+
+    /// Renders some clusters, and reads them and the plain files.
+    pub fn read(self, wanted: &BTreeSet<ClusterId>) -> Result<Workspace> {
+        let Self { mut workspace, mut scanned } = self;
+        let clusters = workspace.repository.clusters.iter().filter(|cluster| wanted.contains(&cluster.id));
+        let roots = clusters.flat_map(|cluster| &cluster.roots).copied().collect();
+        workspace.repository.render(&roots, &workspace.options.request)?;
+        workspace.usage = Usage::of_all(&workspace.repository);
+
+        workspace.add_unusual_patches(&mut scanned);
+        let named = scanned.iter().map(|file| &file.found).filter(|found| found.asked != Asked::No);
+        workspace.file_count = named.clone().count();
+        workspace.named_files = named.filter(|_| workspace.options.is_for_edit).cloned().collect();
+        let mut sets = workspace.plain_sets(scanned)?;
+        sets.extend(
+            workspace
+                .repository
+                .clusters
+                .iter()
+                .filter(|cluster| wanted.contains(&cluster.id))
+                .map(|cluster| workspace.set_of(cluster)),
+        );
+        Environments::share_among(&mut sets);
+        for (position, set) in sets.iter().enumerate() {
+            workspace.positions.extend(
+                set.members.iter().enumerate().map(|(index, member)| (member.input.id(), (position, index))),
+            );
+        }
+        Ok(Workspace { sets, ..workspace })
+    }
+}
+
+impl Workspace {
+    /// Opens the files on the disk.
+    pub fn open(request: Request) -> Result<Self> {
+        Self::of_files(request, Files::default())
+    }
+
+    /// Opens any snapshot.
+    pub fn of_files(request: Request, files: Files) -> Result<Self> {
+        Self::with_options(Options::new(request, &files)?, files)
+    }
+
+    /// If a team's rule reads an Environment that the asked-for clusters lack, the clusters that may have it are read too.
+    pub(crate) fn with_options(options: Options, files: Files) -> Result<Self> {
+        let workspace = options.open(files)?;
+        let may_have_it = |id: RootId, root: &Root| {
+            root.project.reads_environments()
+                && !workspace.is_asked_about(id)
+                && root.files.iter().any(|file| file.text().contains("Environment"))
+        };
+        let others = workspace.clusters_with(may_have_it);
+        let can_read_again = workspace.request().paths.iter().all(|path| path != STANDARD_INPUT);
+        if !others.is_empty() && can_read_again && workspace.sets.iter().any(Set::lacks_an_environment) {
+            return workspace.with_clusters(others);
+        }
+        Ok(workspace)
+    }
+
+    /// Opens other files in the same way. A root whose files are the same is not rendered again.
+    pub(crate) fn reopen(&self, files: Files) -> Result<Self> {
+        self.options.clone().open(files)
+    }
+
+    /// Like [`reopen`](Self::reopen), for another request.
+    pub(crate) fn reopen_as(&self, request: Request, files: Files) -> Result<Self> {
+        Options { is_for_edit: self.options.is_for_edit, ..Options::new(request, &files)? }.open(files)
+    }
+
+    /// The clusters that it has a set for.
+    pub(crate) fn clusters_read(&self) -> BTreeSet<ClusterId> {
+        self.sets.iter().filter_map(|set| set.cluster.clone()).collect()
+    }
+
+    /// Makes sure that it has a set for each of these clusters that the repository has.
+    pub(crate) fn with_clusters(mut self, wanted: BTreeSet<ClusterId>) -> Result<Self> {
+        let read = self.clusters_read();
+        if self
+            .repository
+            .clusters
+            .iter()
+            .all(|cluster| !wanted.contains(&cluster.id) || read.contains(&cluster.id))
+        {
+            return Ok(self);
+        }
+        self.options.also_wanted.extend(wanted);
+        self.options.open(self.files)
+    }
+
+    fn clusters_with(&self, is_wanted: impl Fn(RootId, &Root) -> bool) -> BTreeSet<ClusterId> {
+        let Repository { clusters, roots, .. } = &self.repository;
+        let wanted =
+            clusters.iter().filter(|cluster| cluster.roots.iter().any(|&id| is_wanted(id, &roots[id])));
+        wanted.map(|cluster| cluster.id.clone()).collect()
+    }
+}

@@ -1,0 +1,131 @@
+//! From files to roots, and from roots to the clusters that get them.
+
+mod clusters;
+mod entry_points;
+mod follow;
+mod interest;
+mod placing;
+mod root;
+mod scan;
+mod standalone;
+#[cfg(test)]
+mod tests;
+
+use std::{
+    collections::{BTreeSet, HashMap},
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use anyhow::Result;
+use blanketops_contract::check::Place;
+pub use clusters::Cluster;
+pub use root::{Owner, Root, State};
+pub use scan::Scanned;
+
+use crate::{
+    discover::{Project, Projects, Request, Scope},
+    files::{File, Loader, Location},
+    render::Document,
+};
+
+/// A position among the roots of a repository.
+pub type RootId = usize;
+
+/// One rendered document.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct DocumentId {
+    pub root: RootId,
+    pub index: usize,
+}
+
+/// What a repository delivers, and where.
+#[derive(Default)]
+pub struct Repository {
+    /// Every root, also those that hold nothing of ours or cannot be followed. A parent comes before its children.
+    pub roots: Vec<Root>,
+    /// In the order of their names. Each lists only the roots that may hold resources of ours, or lead to some.
+    pub clusters: Vec<Cluster>,
+    /// The roots that were not followed and may deliver something of ours, each with the paths of those things.
+    pub gaps: Vec<(RootId, Vec<PathBuf>)>,
+    /// The files that any root is made from, by their real paths.
+    files: HashMap<PathBuf, File>,
+}
+
+/// What a repository is read with.
+pub struct Context<'c> {
+    pub request: &'c Request,
+    pub scope: &'c Scope,
+    pub projects: &'c Projects,
+    pub loader: Loader,
+}
+
+impl Repository {
+    /// Finds the roots. Only those whose output may name other roots are rendered so far.
+    pub fn find(scanned: &[Scanned], context: Context<'_>) -> Result<Self> {
+        let standalone = standalone::find(scanned, &context)?;
+        let has_ours = scanned.iter().any(|file| file.mentions_ours)
+            || standalone.roots.iter().any(|root| root.mentions_ours);
+        let (mut roots, unknown) = if has_ours {
+            entry_points::follow_all(standalone, scanned, &context)?
+        } else {
+            (standalone.roots, Vec::new())
+        };
+        clusters::tell_namesakes_apart(&mut roots, context.request);
+        let clusters = clusters::of(&roots, &context)?;
+        roots.extend(unknown);
+        let gaps = gaps_among(&roots, scanned, context.request);
+        Ok(Self { roots, clusters, gaps, files: context.loader.into_loaded() })
+    }
+
+    /// Renders those of some roots that are still waiting. Fails if kustomize or helm is missing.
+    pub fn render(&mut self, wanted: &BTreeSet<RootId>, request: &Request) -> Result<()> {
+        let waiting: Vec<_> =
+            wanted.iter().copied().filter(|&id| matches!(self.roots[id].state, State::Waiting)).collect();
+        let outputs = Root::render_all(waiting.iter().map(|&id| &self.roots[id]).collect(), request)?;
+        for (id, output) in waiting.into_iter().zip(outputs) {
+            self.roots[id].deliver(output);
+        }
+        Ok(())
+    }
+
+    pub fn document(&self, id: DocumentId) -> &Document {
+        &self.roots[id.root].documents()[id.index]
+    }
+
+    /// The file at a real path, if a root is made from it or it holds an owner.
+    pub fn file(&self, path: &Path) -> Option<&File> {
+        self.files.get(path)
+    }
+
+    /// The same file, borrowed for as long as the repository lives, so that a report can point into it.
+    pub fn keep(&self, file: &File) -> &File {
+        &self.files[&file.path]
+    }
+
+    pub fn place(&self, location: &Location) -> Place<'_> {
+        self.keep(&location.file).place(&location.part)
+    }
+}
+
+impl Context<'_> {
+    /// The settings of a folder. If they cannot be read, that is an error only for a folder that was asked for.
+    fn project_of(&self, folder: &Path) -> Result<Option<Arc<Project>>> {
+        match self.projects.of(folder) {
+            Err(_) if !self.scope.names(folder) => Ok(None),
+            project => project.map(Some),
+        }
+    }
+}
+
+fn gaps_among(roots: &[Root], scanned: &[Scanned], request: &Request) -> Vec<(RootId, Vec<PathBuf>)> {
+    let mut gaps = Vec::new();
+    for (id, root) in roots.iter().enumerate().filter(|(_, root)| request.renders(&root.project)) {
+        let Some(unknown) = root.unknown().filter(|unknown| !unknown.is_quiet()) else { continue };
+        let files = scanned.iter().filter(|file| file.mentions_ours).map(|file| &file.found.path);
+        let ours = files.chain(roots.iter().filter(|root| root.mentions_ours).map(|root| &root.folder));
+        let covered: Vec<_> = ours.filter(|path| unknown.may_deliver(path)).cloned().collect();
+        gaps.extend((!covered.is_empty()).then_some((id, covered)));
+    }
+    gaps
+}

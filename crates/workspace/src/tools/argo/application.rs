@@ -1,0 +1,100 @@
+//! Argo CD's Application, which syncs one or more sources to a destination.
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::source::Source;
+use crate::{
+    data::{kind_of, text, typed},
+    tools::{ClusterId, Known, Loss, Object, OwnerKind, Resolution, Resolved},
+};
+
+/// With this finalizer, also with `/background` or `/foreground` after it, an Application deletes its resources.
+pub const FINALIZER: &str = "resources-finalizer.argocd.argoproj.io";
+const OWN_SERVER: &str = "https://kubernetes.default.svc";
+
+pub struct Application;
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Spec {
+    pub destination: Destination,
+    /// This is ignored if there are `sources`.
+    source: Value,
+    sources: Vec<Value>,
+    sync_policy: SyncPolicy,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Destination {
+    name: String,
+    server: String,
+    pub namespace: String,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct SyncPolicy {
+    automated: Automated,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Automated {
+    enabled: Option<bool>,
+    /// Whether a resource that leaves the output is deleted.
+    prune: bool,
+}
+
+impl Spec {
+    /// The pointer and the data of each source.
+    pub fn sources(&self) -> Vec<(String, &Value)> {
+        match &self.sources[..] {
+            [] => vec![("/spec/source".to_owned(), &self.source)],
+            listed => (0..).map(|index| format!("/spec/sources/{index}")).zip(listed).collect(),
+        }
+    }
+}
+
+impl OwnerKind for Application {
+    fn group_and_kind(&self) -> (&'static str, &'static str) {
+        ("argoproj.io", "Application")
+    }
+
+    fn resolve(&self, owner: &Object, known: &Known<'_>) -> Resolution {
+        let spec: Spec = owner.spec();
+        let with_manifests = spec
+            .sources()
+            .into_iter()
+            .filter(|(_, data)| data.is_object() && !typed::<Source>(data).has_only_values());
+        let roots = with_manifests
+            .map(|(pointer, data)| Source::root(data, owner.location.key(&pointer), owner, known));
+        Ok(roots.map(|root| root.map_or_else(Resolved::Unknown, Resolved::from)).collect())
+    }
+
+    fn destination(&self, owner: &Object, _: &ClusterId) -> ClusterId {
+        let Destination { name, server, .. } = owner.spec::<Spec>().destination;
+        let name = match [&name, server.trim_end_matches('/')] {
+            ["", OWN_SERVER | ""] => "in-cluster",
+            ["", server] => server,
+            [name, _] => name,
+        };
+        ClusterId { name: name.to_owned(), base: None }
+    }
+
+    fn why_it_stays(&self, owner: &Object, resource: &Value, loss: Loss) -> Option<String> {
+        let automated = owner.spec::<Spec>().sync_policy.automated;
+        let finalizers: Vec<String> = typed(&owner.data["metadata"]["finalizers"]);
+        let (option, deletes) = match loss {
+            Loss::LeavesTheOutput => ("Prune=false", automated.prune && automated.enabled != Some(false)),
+            Loss::OwnerIsDeleted => {
+                ("Delete=false", finalizers.iter().any(|name| name.starts_with(FINALIZER)))
+            }
+        };
+        if text(&resource["metadata"]["annotations"]["argocd.argoproj.io/sync-options"]).contains(option) {
+            return Some(format!("{} has `{option}`", kind_of(resource)));
+        }
+        (!deletes).then(|| loss.is_harmless_under(owner))
+    }
+}

@@ -1,0 +1,15 @@
+//! Argo CD: its Applications, and the ApplicationSets that generate them.
+
+mod application;
+mod application_set;
+mod generators;
+mod source;
+mod templates;
+#[cfg(test)]
+mod tests;
+
+use super::Tool;
+
+inventory::submit! {
+    Tool { owners: &[&application::Application, &application_set::ApplicationSet], inputs: &[] }
+}

@@ -1,0 +1,307 @@
+//! One source of an Application, which Argo CD renders with kustomize, with helm, or as a plain directory.
+
+use std::path::Path;
+
+use globset::{Glob, GlobMatcher};
+use serde::Deserialize;
+use serde_json::{Map, Value, json};
+
+use super::application;
+use crate::{
+    data::{merge, typed},
+    files::{
+        Ignoring, Location,
+        paths::{self, CHART_FILE},
+    },
+    tools::{
+        Checkout, Delivery, Known, Object, Obstacle, RENDER_IT_YOURSELF, Recipe, Unknown,
+        helm::{Install, Values},
+        kustomize::{Additions, Build},
+    },
+};
+
+/// Argo CD passes over a file of a plain directory that has this text.
+const SKIP_MARK: &str = "+argocd:skip-file-rendering";
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Source {
+    #[serde(rename = "repoURL")]
+    pub repo_url: String,
+    pub path: Option<String>,
+    /// The name of a chart, if the URL is that of a registry.
+    chart: String,
+    /// Other sources can name value files of this one as `$<ref>/path`.
+    r#ref: Option<String>,
+    // Without one of these blocks, the files of the folder decide how it is rendered.
+    kustomize: Option<Kustomize>,
+    helm: Option<Helm>,
+    directory: Option<Directory>,
+    plugin: Option<Value>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Kustomize {
+    namespace: String,
+    name_prefix: String,
+    name_suffix: String,
+    common_labels: Map<String, Value>,
+    common_annotations: Map<String, Value>,
+    patches: Vec<Value>,
+    /// Each is `name:tag`, `name@digest` or `old=new:tag`.
+    images: Vec<String>,
+    components: Vec<String>,
+    ignore_missing_components: bool,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Helm {
+    release_name: String,
+    namespace: String,
+    kube_version: String,
+    api_versions: Vec<String>,
+    /// Value files are the weakest, and parameters the strongest.
+    value_files: Vec<String>,
+    ignore_missing_value_files: bool,
+    /// YAML as text. It is ignored if there is a `valuesObject`.
+    values: String,
+    values_object: Value,
+    parameters: Vec<Parameter>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Parameter {
+    name: String,
+    value: String,
+    force_string: bool,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Directory {
+    recurse: bool,
+    include: String,
+    exclude: String,
+}
+
+/// A source that is in this repository.
+struct Local<'l> {
+    source: Source,
+    location: Location,
+    checkout: Checkout,
+    application: &'l Object,
+    known: &'l Known<'l>,
+}
+
+impl Source {
+    pub fn has_only_values(&self) -> bool {
+        self.r#ref.is_some() && self.path.as_deref().unwrap_or_default().is_empty() && self.chart.is_empty()
+    }
+
+    /// The root of the source with this data, which is written at `location`.
+    pub fn root(
+        data: &Value,
+        location: Location,
+        application: &Object,
+        known: &Known<'_>,
+    ) -> Result<Delivery, Unknown> {
+        let Self { repo_url, path, chart, .. } = typed(data);
+        let path = path.unwrap_or_default();
+        let checkout = chart.is_empty().then(|| known.checkout(&repo_url, &path)).flatten();
+        let checkout = checkout.ok_or_else(|| Unknown::Foreign(format!("it comes from {repo_url}")))?;
+        let source = typed(&with_overrides(data.clone(), &checkout.path(&path), application, &checkout));
+        let local = Local { source, location, checkout, application, known };
+
+        let mut root = local
+            .checkout
+            .root_at(&path, local.location.key("/path"), |folder| local.recipe(folder, &path))?;
+        root.namespace = first_of([&application.spec::<application::Spec>().destination.namespace]);
+        local.add_helm_settings(&mut root);
+        let skipped = |cause: &str, key| {
+            Some((
+                Obstacle::Skipped { cause: cause.to_owned(), help: RENDER_IT_YOURSELF },
+                local.location.key(key),
+            ))
+        };
+        if local.source.plugin.is_some() && !matches!(root.recipe, Recipe::Nothing) {
+            root.obstacle = skipped("a plugin of Argo CD renders it", "/plugin");
+        } else if root
+            .recipe
+            .build()
+            .is_some_and(|build| build.is_plain && build.files.keys().any(|path| is_jsonnet(path)))
+        {
+            root.obstacle = skipped("it is written in Jsonnet", "/path");
+        }
+        Ok(root)
+    }
+}
+
+/// Files in the source's folder can override its blocks, for all Applications or for one.
+fn with_overrides(mut source: Value, folder: &Path, application: &Object, checkout: &Checkout) -> Value {
+    let names = [
+        ".argocd-source.yaml".to_owned(),
+        format!(".argocd-source-{}.yaml", application.name().replace('/', "")),
+    ];
+    for file in names.iter().filter_map(|name| checkout.loader.follow(&folder.join(name))) {
+        ["kustomize", "helm", "directory", "plugin"]
+            .iter()
+            .for_each(|key| merge(&mut source[key], &file.data()[key]));
+    }
+    source
+}
+
+impl Local<'_> {
+    fn recipe(&self, folder: &Path, written: &str) -> Result<Recipe, String> {
+        let files = &self.checkout.loader.files;
+        let has_kustomization = files.kustomization_in(folder).is_some();
+        match (&self.source.kustomize, &self.source.helm, &self.source.directory) {
+            (Some(_), ..) if !has_kustomization => Err(format!("`{written}` has no kustomization")),
+            (Some(block), ..) => Ok(self.kustomize(block, folder)),
+            (None, Some(_), _) => Install::recipe_for(folder, written, &self.checkout),
+            (None, None, Some(block)) => Ok(self.directory(block, folder)),
+            _ if has_kustomization => Ok(self.kustomize(&Kustomize::default(), folder)),
+            _ if files.is_file(&folder.join(CHART_FILE)) => {
+                Install::recipe_for(folder, written, &self.checkout)
+            }
+            _ => Ok(self.directory(&Directory::default(), folder)),
+        }
+    }
+
+    fn kustomize(&self, block: &Kustomize, folder: &Path) -> Recipe {
+        let additions = Additions {
+            namespace: block.namespace.clone(),
+            name_prefix: block.name_prefix.clone(),
+            name_suffix: block.name_suffix.clone(),
+            common_labels: block.common_labels.clone(),
+            common_annotations: block.common_annotations.clone(),
+            patches: block.patches.clone(),
+            images: block.images.iter().map(|image| image_entry(image)).collect(),
+            components: block.components.clone(),
+            ignore_missing_components: block.ignore_missing_components,
+        };
+        Recipe::Kustomize(Build::with_additions(
+            folder,
+            additions,
+            self.location.key("/kustomize"),
+            &self.checkout,
+        ))
+    }
+
+    fn directory(&self, block: &Directory, folder: &Path) -> Recipe {
+        let loader = &self.checkout.loader;
+        // A plugin may read anything.
+        let recurses = block.recurse || self.source.plugin.is_some();
+        let matcher =
+            |glob: &String| (!glob.is_empty()).then(|| Glob::new(glob).map(|glob| glob.compile_matcher()));
+        let [include, exclude] = [&block.include, &block.exclude].map(matcher);
+        let mut taken = Vec::new();
+        for entry in
+            loader.files.walk(folder, Ignoring::Nothing, &|_, is_folder| recurses || !is_folder).files
+        {
+            let path = paths::relative(folder, &entry.path);
+            let matches =
+                |glob: &Result<GlobMatcher, _>| glob.as_ref().is_ok_and(|glob| glob.is_match(&path));
+            let is_manifest =
+                ["yaml", "yml", "json"].iter().any(|extension| path.extension() == Some(extension.as_ref()));
+            if (is_manifest || is_jsonnet(&path))
+                && include.as_ref().is_none_or(matches)
+                && !exclude.as_ref().is_some_and(matches)
+                && let Some(file) = loader.load(entry.real_path())
+                && (is_manifest || file.mentions_ours)
+                && !file.text().contains(SKIP_MARK)
+            {
+                taken.push(format!("./{}", paths::portable(&path)));
+            }
+        }
+        Recipe::Kustomize(Build::of_plain_files(folder, &taken, self.location.clone(), &self.checkout))
+    }
+
+    fn add_helm_settings(&self, root: &mut Delivery) {
+        let Recipe::Helm(Install { release, .. }) = &mut root.recipe else { return };
+        let defaults = Helm::default();
+        let helm = self.source.helm.as_ref().unwrap_or(&defaults);
+        let location = self.location.key("/helm");
+        release.name = first_of([&helm.release_name, self.application.name()]);
+        release.namespace = first_of([&helm.namespace]).or(root.namespace.clone());
+        release.kube_version = first_of([&helm.kube_version]);
+        release.api_versions.clone_from(&helm.api_versions);
+        for (index, written) in helm.value_files.iter().enumerate() {
+            match self.value_file(written, &root.folder) {
+                Ok(values) => release.values.push(values),
+                Err(Obstacle::Broken(_)) if helm.ignore_missing_value_files => {}
+                Err(obstacle) => {
+                    root.obstacle = Some((obstacle, location.key(&format!("/valueFiles/{index}"))))
+                }
+            }
+        }
+        if helm.values_object.is_object() {
+            release.values.push(Values::Inline {
+                text: helm.values_object.to_string(),
+                location: location.key("/valuesObject"),
+            });
+        } else if !helm.values.is_empty() {
+            release
+                .values
+                .push(Values::Inline { text: helm.values.clone(), location: location.key("/values") });
+        }
+        for (index, Parameter { name, value, force_string }) in helm.parameters.iter().enumerate() {
+            // Argo CD escapes the commas in a value, unless that is a list such as `{a,b}`.
+            let is_list = value.starts_with('{') && value.ends_with('}');
+            let value = if is_list { value.clone() } else { value.replace("\\,", ",").replace(',', "\\,") };
+            let location = location.below(&format!("/parameters/{index}/value"), false);
+            release.values.push(Values::Single {
+                key: name.clone(),
+                value,
+                is_string: *force_string,
+                location,
+            });
+        }
+    }
+
+    fn value_file(&self, written: &str, folder: &Path) -> Result<Values, Obstacle> {
+        let elsewhere = || Obstacle::Skipped {
+            cause: format!("its values `{written}` are not in this repository"),
+            help: "if they are, name that URL in a `[[source]]` in blanketops.toml",
+        };
+        let mut checkout = self.checkout.clone();
+        let path = match written.strip_prefix('$').and_then(|rest| rest.split_once('/')) {
+            Some((name, rest)) => {
+                let spec: application::Spec = self.application.spec();
+                let mut sources = spec.sources().into_iter().map(|(_, data)| typed::<Source>(data));
+                let other = sources.find(|other| other.r#ref.as_deref() == Some(name));
+                let other =
+                    other.ok_or_else(|| Obstacle::Broken(format!("no source has the `ref` `{name}`")))?;
+                if other.repo_url != self.source.repo_url {
+                    checkout = self.known.checkout(&other.repo_url, rest).ok_or_else(elsewhere)?;
+                }
+                checkout.path(rest)
+            }
+            None if written.contains("://") => return Err(elsewhere()),
+            None if written.starts_with('/') => checkout.path(written),
+            None => checkout.loader.files.real(&folder.join(written)),
+        };
+        Values::in_file(&path, written, &checkout).map_err(Obstacle::Broken)
+    }
+}
+
+/// The first text that is not empty.
+fn first_of<const N: usize>(texts: [&str; N]) -> Option<String> {
+    texts.into_iter().find(|text| !text.is_empty()).map(str::to_owned)
+}
+
+fn is_jsonnet(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == "jsonnet" || extension == "libsonnet")
+}
+
+/// An entry of a kustomization's `images`. Its nulls make it replace one of the same name whole.
+fn image_entry(written: &str) -> Value {
+    let (old, image) = written.split_once('=').map_or((None, written), |(old, new)| (Some(old), new));
+    let (image, digest) =
+        image.split_once('@').map_or((image, None), |(image, digest)| (image, Some(digest)));
+    let tagged = image.rsplit_once(':').filter(|(_, tag)| !tag.contains('/'));
+    let (name, tag) = tagged.map_or((image, None), |(name, tag)| (name, Some(tag)));
+    json!({"name": old.unwrap_or(name), "newName": old.and(Some(name)), "newTag": tag, "digest": digest})
+}

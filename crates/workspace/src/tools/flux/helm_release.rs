@@ -1,0 +1,270 @@
+//! Flux's HelmRelease, which installs a chart of a source with values and post-renderers.
+
+use std::{ffi::OsStr, path::Path};
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
+
+use super::{ConfigMap, Reference, source};
+use crate::{
+    data::{kind_of, typed},
+    discover::Project,
+    files::Location,
+    render::Document,
+    tools::{
+        ClusterId, Known, Loss, Object, Obstacle, OwnerKind, Recipe, Resolution, Unknown, Unresolved,
+        helm::{Install, Release, Values},
+        kustomize::Layer,
+    },
+};
+
+/// Helm takes no longer name for a release.
+const MAX_NAME_BYTES: usize = 53;
+
+pub struct HelmRelease;
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Spec {
+    /// Flux makes a HelmChart of this.
+    chart: ChartTemplate,
+    /// A HelmChart or another source that is a chart, in place of `chart`.
+    chart_ref: Option<Reference>,
+    release_name: Option<String>,
+    target_namespace: String,
+    /// These are merged in their order, and `values` after them.
+    values_from: Vec<ValuesReference>,
+    values: Value,
+    post_renderers: Vec<PostRenderer>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct ChartTemplate {
+    spec: ChartSpec,
+}
+
+#[derive(Clone, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct ChartSpec {
+    /// In a GitRepository, this is the chart's path.
+    chart: String,
+    source_ref: Reference,
+    /// These take the place of the chart's `values.yaml`. Their paths begin at the top of the source.
+    values_files: Vec<String>,
+    ignore_missing_values_files: bool,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct ValuesReference {
+    kind: String,
+    name: String,
+    values_key: Option<String>,
+    /// With this key, in the syntax of `--set`, the text is one value and no YAML.
+    target_path: Option<String>,
+    optional: bool,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct PostRenderer {
+    kustomize: PostRendererSettings,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct PostRendererSettings {
+    patches: Vec<Value>,
+    images: Vec<Value>,
+}
+
+impl OwnerKind for HelmRelease {
+    fn group_and_kind(&self) -> (&'static str, &'static str) {
+        ("helm.toolkit.fluxcd.io", "HelmRelease")
+    }
+
+    fn resolve(&self, owner: &Object, known: &Known<'_>) -> Resolution {
+        let spec: Spec = owner.spec();
+        let (chart, location) = spec.chart(owner, known)?;
+        let checkout = source::checkout(&chart.source_ref, owner, &chart.chart, known)?;
+        if checkout.loader.files.is_file(&checkout.path(&chart.chart)) {
+            return Err(Unknown::Foreign(format!("`{}` is a packed chart", chart.chart)).into());
+        }
+        let mut root = checkout.root_at(&chart.chart, location.key("/chart"), |folder| {
+            Install::recipe_for(folder, &chart.chart, &checkout)
+        })?;
+        let Recipe::Helm(Install { release, .. }) = &mut root.recipe else { return Ok(vec![root.into()]) };
+
+        let namespaces = [&spec.target_namespace, owner.namespace()];
+        release.namespace = namespaces.into_iter().find(|namespace| !namespace.is_empty()).map(str::to_owned);
+        release.name = Some(spec.release_name(owner));
+        release.post_renderers = spec.post_renderers(owner);
+        release.replaces_own_values = !chart.values_files.is_empty();
+        for (index, written) in chart.values_files.iter().enumerate() {
+            match Values::in_file(&checkout.path(written), written, &checkout) {
+                Ok(values) => release.values.push(values),
+                Err(_) if chart.ignore_missing_values_files => {}
+                Err(cause) => {
+                    root.obstacle =
+                        Some((Obstacle::Broken(cause), location.key(&format!("/valuesFiles/{index}"))))
+                }
+            }
+        }
+        spec.values_from.iter().try_for_each(|reference| reference.add_to(release, owner, known))?;
+        if release.unseen_values.is_some() {
+            add_stand_ins(release, &root.folder, known);
+        }
+        if spec.values.is_object() {
+            release.values.push(Values::Inline {
+                text: spec.values.to_string(),
+                location: owner.location.key("/spec/values"),
+            });
+        }
+        // A value with a `targetPath` beats all the others, wherever it is listed.
+        release.values.sort_by_key(|values| matches!(values, Values::Single { .. }));
+        Ok(vec![root.into()])
+    }
+
+    fn destination(&self, owner: &Object, home: &ClusterId) -> ClusterId {
+        super::destination(owner, home)
+    }
+
+    fn amend(&self, owner: &Object, resource: &mut Document) {
+        super::add_common_metadata(owner, resource);
+    }
+
+    fn setting_for(&self, owner: &Object, pointer: &str) -> Option<String> {
+        super::common_metadata_for(owner, pointer)
+    }
+
+    fn why_it_stays(&self, _: &Object, resource: &Value, _: Loss) -> Option<String> {
+        let is_kept = resource["metadata"]["annotations"]["helm.sh/resource-policy"] == "keep";
+        is_kept.then(|| format!("{} has `resource-policy: keep`", kind_of(resource)))
+    }
+
+    /// Most HelmReleases install a chart of a registry.
+    fn may_deliver_ours(
+        &self,
+        written: &Value,
+        project: &Project,
+        is_unrelated_chart: &dyn Fn(&OsStr) -> bool,
+    ) -> bool {
+        let Spec { chart: ChartTemplate { spec: chart }, chart_ref, .. } = typed(&written["spec"]);
+        let source = chart_ref.unwrap_or(chart.source_ref);
+        let mut listed = project.settings.file.source.iter();
+        let may_be_here = ["GitRepository", "ExternalArtifact", "HelmChart"].contains(&&*source.kind)
+            || listed.any(|entry| entry.name.as_ref().is_none_or(|name| *name == source.name));
+        may_be_here && !Path::new(&chart.chart).file_name().is_some_and(is_unrelated_chart)
+    }
+
+    fn is_known_by_its_file(&self) -> bool {
+        true
+    }
+}
+
+impl Spec {
+    /// The `spec` of its HelmChart, and where that is written.
+    fn chart(&self, owner: &Object, known: &Known<'_>) -> Result<(ChartSpec, Location), Unresolved> {
+        let Some(reference) = &self.chart_ref else {
+            return Ok((self.chart.spec.clone(), owner.location.key("/spec/chart/spec")));
+        };
+        if reference.kind != "HelmChart" {
+            return Ok((
+                ChartSpec { source_ref: reference.clone(), ..ChartSpec::default() },
+                owner.location.key("/spec/chartRef"),
+            ));
+        }
+        let namespace = reference.namespace.as_deref().unwrap_or(owner.namespace());
+        let chart = known.input("HelmChart", &reference.name, namespace)?;
+        let chart = chart
+            .ok_or_else(|| Unknown::Foreign(format!("it comes from the HelmChart `{}`", reference.name)))?;
+        let mut spec: ChartSpec = chart.spec();
+        spec.source_ref.namespace = Some(namespace.to_owned());
+        Ok((spec, chart.location.key("/spec")))
+    }
+
+    /// The default is `<targetNamespace>-<name>`. If that is too long, Flux cuts it and ends it with a hash.
+    fn release_name(&self, owner: &Object) -> String {
+        let name = match (&self.release_name, &*self.target_namespace) {
+            (Some(name), _) => return name.clone(),
+            (None, "") => owner.name().to_owned(),
+            (None, namespace) => format!("{namespace}-{}", owner.name()),
+        };
+        let hash: String = Sha256::digest(&name)[..6].iter().map(|byte| format!("{byte:02x}")).collect();
+        if name.len() <= MAX_NAME_BYTES {
+            name
+        } else {
+            format!("{}-{hash}", &name[..name.floor_char_boundary(40)])
+        }
+    }
+
+    /// A patch of a post-renderer has no `path`, so it reads no file.
+    fn post_renderers(&self, owner: &Object) -> Vec<Layer> {
+        let layers = self.post_renderers.iter().enumerate().map(|(index, PostRenderer { kustomize })| {
+            let patches = kustomize
+                .patches
+                .iter()
+                .map(|entry| json!({"patch": entry["patch"], "target": entry["target"]}));
+            let settings = json!({"images": kustomize.images, "patches": patches.collect::<Value>()});
+            Layer::of_settings(
+                &settings,
+                owner.location.key(&format!("/spec/postRenderers/{index}/kustomize")),
+            )
+        });
+        layers.collect()
+    }
+}
+
+impl ValuesReference {
+    fn add_to(&self, release: &mut Release, owner: &Object, known: &Known<'_>) -> Result<(), Unresolved> {
+        let key = self.values_key.as_deref().unwrap_or("values.yaml");
+        let holder = if self.kind == "ConfigMap" {
+            known.input(&self.kind, &self.name, owner.namespace())?
+        } else {
+            None
+        };
+        let written = holder.and_then(|holder| typed::<ConfigMap>(&holder.data).data.remove(key));
+        let (Some(holder), Some(Value::String(text))) = (holder, written) else {
+            if self.kind == "Secret" || !self.optional {
+                release.unseen_values = Some(format!("the {} `{}`", self.kind, self.name));
+            }
+            return Ok(());
+        };
+        let location = holder.location.key(&format!("/data/{key}"));
+        // Quotes around a single value make it a string.
+        let unquoted =
+            ['\'', '"'].into_iter().find_map(|quote| text.strip_prefix(quote)?.strip_suffix(quote));
+        release.values.push(match self.target_path.clone() {
+            Some(key) => Values::Single {
+                key,
+                value: unquoted.unwrap_or(&text).to_owned(),
+                is_string: unquoted.is_some(),
+                location,
+            },
+            // If kustomize has generated the ConfigMap from a file, findings belong in that file.
+            None if let Some(file) = holder.made_from.iter().find(|file| file.text() == text) => {
+                Values::File(file.clone())
+            }
+            None => Values::Inline { text, location },
+        });
+        Ok(())
+    }
+}
+
+/// The values of a `[[chart]]` in the settings stand in for those that are not in the repository.
+fn add_stand_ins(release: &mut Release, folder: &Path, known: &Known<'_>) {
+    let is_meant = |entry: &Release| {
+        (entry.name.is_none() || entry.name == release.name)
+            && (entry.namespace.is_none() || entry.namespace == release.namespace)
+    };
+    if let Some(entry) = Release::in_settings(folder, &known.projects.of_or_default(folder), known.loader)
+        .into_iter()
+        .find(is_meant)
+    {
+        release.values.extend(entry.values);
+        release.unseen_values = None;
+        release.is_in_settings = true;
+    }
+}

@@ -1,0 +1,115 @@
+//! Flux's Kustomization, which builds a folder of a source with kustomize and applies the output.
+
+use blanketops_contract::{FieldPath, Rule, Violation};
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::{Reference, Variables, source};
+use crate::{
+    data::{kind_of, namespace_of},
+    discover::Project,
+    render::Document,
+    tools::{
+        ClusterId, Inputs, Known, Loss, Object, OwnerKind, Recipe, Resolution, Unknown,
+        kustomize::{Additions, Build},
+    },
+};
+
+pub struct Kustomization;
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Spec {
+    source_ref: Reference,
+    /// The folder, from the top of the source. Without one, the top is built.
+    pub path: Option<String>,
+    /// Whether a resource that leaves the output is deleted.
+    prune: bool,
+    /// Whether its resources are deleted with it. By default, `prune` decides that too.
+    deletion_policy: String,
+    // Flux writes the rest into the folder's kustomization.
+    target_namespace: String,
+    name_prefix: String,
+    name_suffix: String,
+    patches: Vec<Value>,
+    images: Vec<Value>,
+    components: Vec<String>,
+    ignore_missing_components: bool,
+}
+
+impl OwnerKind for Kustomization {
+    fn group_and_kind(&self) -> (&'static str, &'static str) {
+        ("kustomize.toolkit.fluxcd.io", "Kustomization")
+    }
+
+    fn resolve(&self, owner: &Object, known: &Known<'_>) -> Resolution {
+        let spec: Spec = owner.spec();
+        let location = owner.location.key("/spec");
+        if spec.path.is_none() && owner.lacks_patches {
+            return Err(Unknown::quiet("a patch may give it its path".to_owned(), location).into());
+        }
+        let path = spec.path.unwrap_or_default();
+        let checkout = source::checkout(&spec.source_ref, owner, &path, known)?;
+        let additions = Additions {
+            namespace: spec.target_namespace,
+            name_prefix: spec.name_prefix,
+            name_suffix: spec.name_suffix,
+            patches: spec.patches,
+            images: spec.images,
+            components: spec.components,
+            ignore_missing_components: spec.ignore_missing_components,
+            ..Additions::default()
+        };
+        let root = checkout.root_at(&path, location.key("/path"), |folder| {
+            let mut build = Build::with_additions(folder, additions, location, &checkout);
+            build.layers[0].namespace_key = "/targetNamespace";
+            build.is_unrestricted = true;
+            Ok(Recipe::Kustomize(build))
+        })?;
+        Ok(vec![root.into()])
+    }
+
+    fn destination(&self, owner: &Object, home: &ClusterId) -> ClusterId {
+        super::destination(owner, home)
+    }
+
+    fn variables(&self, owner: &Object, inputs: &Inputs, project: &Project) -> Option<Variables> {
+        Some(Variables::of(owner, inputs, project))
+    }
+
+    fn amend(&self, owner: &Object, resource: &mut Document) {
+        if namespace_of(resource.data()).is_empty() {
+            let message = "Flux has no default namespace, and refuses a resource without one";
+            let help = "set it here, as `namespace` in a kustomization, or as `targetNamespace` in Flux's Kustomization";
+            let path = FieldPath::from_pointer("/metadata/namespace");
+            resource.problems.push(Violation::new(Rule::Required, path, message).with_help(help));
+        }
+        super::add_common_metadata(owner, resource);
+    }
+
+    fn setting_for(&self, owner: &Object, pointer: &str) -> Option<String> {
+        super::common_metadata_for(owner, pointer)
+    }
+
+    fn why_it_stays(&self, owner: &Object, resource: &Value, loss: Loss) -> Option<String> {
+        let Spec { prune, deletion_policy, .. } = owner.spec();
+        let mut marks = ["annotations", "labels"].iter().map(|part| &resource["metadata"][part]);
+        if marks.any(|marks| marks["kustomize.toolkit.fluxcd.io/prune"] == "disabled") {
+            return Some(format!("{} has `prune: disabled`", kind_of(resource)));
+        }
+        let deletes = match &*deletion_policy {
+            "Delete" | "WaitForTermination" if loss == Loss::OwnerIsDeleted => true,
+            "Orphan" if loss == Loss::OwnerIsDeleted => false,
+            _ => prune,
+        };
+        (!deletes).then(|| loss.is_harmless_under(owner))
+    }
+
+    fn may_patch_itself(&self) -> bool {
+        true
+    }
+
+    fn is_known_by_its_file(&self) -> bool {
+        true
+    }
+}

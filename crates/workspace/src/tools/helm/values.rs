@@ -1,0 +1,61 @@
+//! One source of a chart's values.
+
+use std::path::Path;
+
+use serde_json::Value;
+
+use crate::{
+    data::data_of,
+    files::{File, Location},
+    tools::Checkout,
+};
+
+#[derive(Clone)]
+pub enum Values {
+    File(File),
+    /// YAML or JSON that is written in the owner, or in a ConfigMap.
+    Inline {
+        text: String,
+        location: Location,
+    },
+    /// A key and a value in the syntax of `--set`.
+    Single {
+        key: String,
+        value: String,
+        is_string: bool,
+        location: Location,
+    },
+}
+
+impl Values {
+    /// The file at a real path, or else why an owner that has written that path cannot have it.
+    pub fn in_file(path: &Path, written: &str, checkout: &Checkout) -> Result<Self, String> {
+        checkout.confine(path)?;
+        checkout.load(path).map(Self::File).ok_or_else(|| format!("there is no file `{written}`"))
+    }
+
+    pub fn file(&self) -> Option<&File> {
+        if let Self::File(file) = self { Some(file) } else { None }
+    }
+
+    /// What it sets. The value of a single key is given as a string, whatever helm makes of it.
+    pub fn data(&self) -> Value {
+        match self {
+            Self::File(file) => file.data().clone(),
+            Self::Inline { text, .. } => data_of(text),
+            Self::Single { key, value, .. } => {
+                let keys = key.rsplit(['.', '[', ']']).filter(|key| !key.is_empty()).take(64);
+                keys.fold(value.as_str().into(), |inner, key| Value::from_iter([(key, inner)]))
+            }
+        }
+    }
+
+    /// Where something in its data is written.
+    pub fn location_of(&self, pointer: &str, is_key: bool) -> Location {
+        match self {
+            Self::File(file) => Location::document(file, 0).below(pointer, is_key),
+            Self::Inline { location, .. } => location.below(pointer, is_key),
+            Self::Single { location, .. } => location.clone(),
+        }
+    }
+}

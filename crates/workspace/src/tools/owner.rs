@@ -1,0 +1,169 @@
+//! What a tool says about an owner, which is an object that delivers: a Kustomization, a HelmRelease, an Application.
+
+use std::{
+    ffi::OsStr,
+    path::{Path, PathBuf},
+};
+
+use globset::GlobSet;
+use serde_json::Value;
+
+use super::{Inputs, Known, Name, Object, Obstacle, Recipe, flux::Variables};
+use crate::{discover::Project, files::Location, render::Document};
+
+/// One kind of owner. Only the first two methods are required.
+pub trait OwnerKind: Sync {
+    /// For example, `("argoproj.io", "Application")`.
+    fn group_and_kind(&self) -> (&'static str, &'static str);
+
+    /// Says what an owner delivers. It changes nothing, and may be asked again once more is known.
+    fn resolve(&self, owner: &Object, known: &Known<'_>) -> Resolution;
+
+    /// The cluster that an owner delivers to, given the one that it is in.
+    fn destination(&self, _owner: &Object, home: &ClusterId) -> ClusterId {
+        home.clone()
+    }
+
+    /// The variables that an owner substitutes in what was rendered.
+    fn variables(&self, _owner: &Object, _inputs: &Inputs, _project: &Project) -> Option<Variables> {
+        None
+    }
+
+    /// Does to a rendered resource of ours what the owner does before it applies that.
+    fn amend(&self, _owner: &Object, _resource: &mut Document) {}
+
+    /// The pointer of the owner's setting that [`amend`](Self::amend) has copied to this pointer of a resource.
+    fn setting_for(&self, _owner: &Object, _pointer: &str) -> Option<String> {
+        None
+    }
+
+    /// Why a resource stays in the cluster after its owner has lost it. `None` means that it is deleted.
+    fn why_it_stays(&self, _owner: &Object, _resource: &Value, _loss: Loss) -> Option<String> {
+        None
+    }
+
+    /// Whether an owner, as it is written, may deliver something of ours. If none in a root may, that is not rendered.
+    ///
+    /// `is_unrelated_chart` takes the name of a chart's folder.
+    fn may_deliver_ours(
+        &self,
+        _written: &Value,
+        _project: &Project,
+        _is_unrelated_chart: &dyn Fn(&OsStr) -> bool,
+    ) -> bool {
+        true
+    }
+
+    /// Whether the output of an owner's own root can change that owner, as with the Kustomization of Flux's bootstrap.
+    fn may_patch_itself(&self) -> bool {
+        false
+    }
+
+    /// Whether two roots of one folder are told apart by their owners' files, and not by their owners' names.
+    fn is_known_by_its_file(&self) -> bool {
+        false
+    }
+}
+
+/// How an owner comes to lose a resource.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Loss {
+    LeavesTheOutput,
+    OwnerIsDeleted,
+}
+
+impl Loss {
+    /// Says that an owner deletes nothing on this loss.
+    pub fn is_harmless_under(self, owner: &Object) -> String {
+        match self {
+            Self::LeavesTheOutput => format!("{} does not prune", owner.key()),
+            Self::OwnerIsDeleted => format!("{} leaves its resources when it is deleted", owner.key()),
+        }
+    }
+}
+
+/// If two roots of one owner have the same resource, the later one counts, as among an Application's `sources`.
+pub type Resolution = Result<Vec<Resolved>, Unresolved>;
+
+pub enum Resolved {
+    Root(Box<Delivery>),
+    /// An object that the owner generates, as an ApplicationSet generates an Application.
+    Object(Object),
+    /// One of several sources or generators cannot be followed.
+    Unknown(Unknown),
+}
+
+pub enum Unresolved {
+    /// The owner refers to an input that has not turned up yet.
+    Needs(Name),
+    Unknown(Unknown),
+}
+
+/// Why an owner is not followed.
+#[derive(Clone)]
+pub enum Unknown {
+    /// What it delivers comes from another repository or a registry.
+    Foreign(String),
+    /// It may deliver the `folders` of this repository. That is a warning if they hold something of ours.
+    Skipped { message: String, help: &'static str, location: Location, folders: GlobSet },
+    /// It is past one of our limits, and may deliver anything.
+    Limit(String),
+}
+
+impl Unknown {
+    pub fn reason(&self) -> &str {
+        let (Self::Foreign(reason) | Self::Skipped { message: reason, .. } | Self::Limit(reason)) = self;
+        reason
+    }
+
+    /// Whether it can deliver nothing of this repository, as far as is known.
+    pub fn is_quiet(&self) -> bool {
+        matches!(self, Self::Foreign(_))
+            || matches!(self, Self::Skipped { folders, .. } if folders.is_empty())
+    }
+
+    pub fn may_deliver(&self, path: &Path) -> bool {
+        match self {
+            Self::Foreign(_) => false,
+            Self::Skipped { folders, .. } => path.ancestors().any(|folder| folders.is_match(folder)),
+            Self::Limit(_) => true,
+        }
+    }
+
+    /// A skipped owner of which no folder is known, so that it gets no warning.
+    pub fn quiet(message: String, location: Location) -> Self {
+        Self::Skipped { message, help: "", location, folders: GlobSet::empty() }
+    }
+}
+
+impl From<Unknown> for Unresolved {
+    fn from(unknown: Unknown) -> Self {
+        Self::Unknown(unknown)
+    }
+}
+
+/// A root, as its owner names it.
+pub struct Delivery {
+    pub folder: PathBuf,
+    /// The folder of the repository at which the owner's source begins.
+    pub top: PathBuf,
+    pub recipe: Recipe,
+    /// The namespace of the resources that have none.
+    pub namespace: Option<String>,
+    /// What is known to keep it from being rendered, and the setting that causes that.
+    pub obstacle: Option<(Obstacle, Location)>,
+}
+
+impl From<Delivery> for Resolved {
+    fn from(delivery: Delivery) -> Self {
+        Self::Root(Box::new(delivery))
+    }
+}
+
+/// What tells a cluster from all others, in any state of the repository.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ClusterId {
+    pub name: String,
+    /// The folder at which the name begins. It is `None` if the name is no path, as with a destination of Argo CD.
+    pub base: Option<PathBuf>,
+}

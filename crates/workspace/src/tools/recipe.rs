@@ -1,0 +1,110 @@
+//! How a root is rendered, and what can keep it from that.
+
+use std::{
+    collections::BTreeSet,
+    path::{Path, PathBuf},
+};
+
+use blanketops_contract_settings::Settings;
+
+use super::{helm::Install, kustomize::Build, secrets::Secrets};
+use crate::{
+    files::{File, Location},
+    render::{Document, Job, Output},
+};
+
+pub const RENDER_IT_YOURSELF: &str = "render it yourself, and pipe the result to `blanketops check -`";
+
+#[derive(Clone)]
+pub enum Recipe {
+    Kustomize(Build),
+    Helm(Install),
+    /// The owner names a path that is not there, or one in another repository.
+    Nothing,
+}
+
+#[derive(Clone)]
+pub enum Obstacle {
+    /// The root does not build, so the cluster would get nothing from it.
+    Broken(String),
+    /// The root may well build, but not here.
+    Skipped {
+        cause: String,
+        help: &'static str,
+    },
+    FileTooLarge(File),
+    OutputTooLarge,
+}
+
+impl Obstacle {
+    pub fn needs_network(url: impl std::fmt::Display) -> Self {
+        Self::Skipped { cause: format!("`{url}` needs the network"), help: Self::FETCH_IT }
+    }
+
+    pub const FETCH_IT: &str = "pass `--remote`, or keep a copy in the repository";
+}
+
+impl Recipe {
+    pub fn build(&self) -> Option<&Build> {
+        if let Self::Kustomize(build) = self { Some(build) } else { None }
+    }
+
+    pub fn install(&self) -> Option<&Install> {
+        if let Self::Helm(install) = self { Some(install) } else { None }
+    }
+
+    /// The files that decide what is rendered.
+    pub fn files(&self) -> BTreeSet<File> {
+        let of_build = self.build().into_iter().flat_map(|build| build.files.values());
+        of_build.chain(self.install().into_iter().flat_map(Install::own_files)).cloned().collect()
+    }
+
+    /// The paths that it reads, and that could lie outside its source.
+    pub(super) fn paths(&self) -> Vec<&PathBuf> {
+        let of_build = self.build().into_iter().flat_map(|build| build.files.keys());
+        of_build.chain(self.install().into_iter().flat_map(|install| &install.local_dependencies)).collect()
+    }
+
+    /// The folder's `Chart.yaml` or kustomization, or else the first of its manifests.
+    pub(super) fn first_file(&self) -> Option<&File> {
+        let Some(build) = self.build() else { return Some(&self.install()?.chart_file) };
+        build.own_layer().map(|layer| &layer.location.file).or(build.files.values().next())
+    }
+
+    /// Where a finding about the root as a whole belongs, if its owner has no better place.
+    pub fn location(&self) -> Option<Location> {
+        self.build()
+            .map(Build::location)
+            .or(self.install().map(|install| Location::start(&install.chart_file)))
+    }
+
+    /// What keeps it from being rendered, as far as that shows without trying.
+    pub fn obstacle(&self, settings: &Settings) -> Option<Obstacle> {
+        match self {
+            Self::Kustomize(build) => build.obstacle(settings),
+            Self::Helm(install) => install.obstacle(settings),
+            Self::Nothing => None,
+        }
+    }
+
+    /// Returns `None` if no program is needed. Messages name files from the folder `base`.
+    pub fn job(&self, base: &Path, settings: &Settings) -> Option<Job> {
+        let (files, program) = match self {
+            Self::Kustomize(build) if !build.is_plain => build.staged(base),
+            Self::Helm(install) => install.staged(settings),
+            _ => return None,
+        };
+        Some(Job { files, program, limit: settings.render_limit(), may_use_network: settings.is_remote() })
+    }
+
+    /// The documents of the root, given the output of its job if it has one.
+    pub fn documents(&self, output: Option<Output>, settings: &Settings) -> Result<Vec<Document>, Obstacle> {
+        let masked = |complaint: String| Secrets::of(self).masked(&complaint);
+        match (self, output) {
+            (Self::Kustomize(build), Some(output)) => build.documents(output.map_err(masked)),
+            (Self::Kustomize(build), None) => build.documents_as_written(),
+            (Self::Helm(install), Some(output)) => install.documents(output.map_err(masked), settings),
+            _ => Ok(Vec::new()),
+        }
+    }
+}
