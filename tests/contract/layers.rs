@@ -96,8 +96,12 @@ fn each_folder_imports_only_from_those_above_it() {
     for (root, layers) in LAYERS {
         let rank = |name: &str| layers.iter().position(|layer| layer.contains(&name));
         // A folder's tests go through the whole crate.
-        let is_test = |path: &str| path.ends_with("/tests.rs") || path.starts_with("testing/") && root != "src";
-        for (path, code) in sources(root).into_iter().filter(|(path, _)| !["lib.rs", "main.rs"].contains(&&**path) && !is_test(path)) {
+        let is_test =
+            |path: &str| path.ends_with("/tests.rs") || path.starts_with("testing/") && root != "src";
+        for (path, code) in sources(root)
+            .into_iter()
+            .filter(|(path, _)| !["lib.rs", "main.rs"].contains(&&**path) && !is_test(path))
+        {
             let folder = path.split(['/', '.']).next().unwrap();
             let own = rank(folder).unwrap_or_else(|| panic!("{root}/{folder} is in no layer"));
             for name in imported(&code) {

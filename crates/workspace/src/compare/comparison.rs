@@ -1,9 +1,6 @@
 //! Reads two states of a repository for a plan, as far as they differ.
 
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    path::Path,
-};
+use std::{collections::BTreeMap, path::Path};
 
 use anyhow::{Context, Result};
 use blanketops_contract::{Rule, Scope, check::Entry};
@@ -14,7 +11,7 @@ use crate::{
     discover::{Note, Request},
     files::Files,
     findings::{Options, Workspace},
-    repository::{Repository, Root},
+    repository::{Cluster, Repository, Root},
     tools::ClusterId,
 };
 
@@ -26,9 +23,9 @@ pub struct Comparison {
 
 /// Why there is no plan: the findings about what could not be read or rendered.
 pub struct Unread<'c> {
-    /// Those of the earlier state.
+    /// The findings in the earlier state.
     pub earlier: Vec<Entry<'c>>,
-    /// Those of today's.
+    /// The findings in today's state.
     pub today: Vec<Entry<'c>>,
 }
 
@@ -49,14 +46,9 @@ impl Comparison {
         let new = options.find(today)?;
 
         let [before, after] = [&old, &new].map(|pending| roots_by_cluster(&pending.workspace.repository));
-        let are_alike = |id: &ClusterId| {
-            before.get(id).zip(after.get(id)).is_some_and(|(before, after)| {
-                before.len() == after.len()
-                    && before.iter().zip(after).all(|(one, other)| render_alike(one, other))
-            })
-        };
-        let wanted = old.wanted_clusters().into_iter().chain(new.wanted_clusters());
-        let differing = BTreeSet::from_iter(wanted).into_iter().filter(|id| !are_alike(id)).collect();
+        let are_alike = |id| before.get(id).zip(after.get(id)).is_some_and(|(old, new)| all_alike(old, new));
+        let wanted = &old.wanted_clusters() | &new.wanted_clusters();
+        let differing = wanted.iter().filter(|&id| !are_alike(id)).cloned().collect();
         Ok(Self { earlier: old.read(&differing)?, today: new.read(&differing)? })
     }
 
@@ -82,10 +74,8 @@ impl Comparison {
 
 fn hides_an_identity(entry: &Entry<'_>) -> bool {
     let violation = &entry.violation;
-    let is_about_identity =
-        ["", "apiVersion", "kind", "items", "metadata", "metadata.name", "metadata.namespace"]
-            .iter()
-            .any(|path| violation.path == *path);
+    let identity = ["", "apiVersion", "kind", "items", "metadata", "metadata.name", "metadata.namespace"];
+    let is_about_identity = identity.iter().any(|path| violation.path == *path);
     let is_unread = violation.rule.scope() == Scope::Reading
         || (violation.rule == Rule::Required && violation.path != "metadata.namespace");
     Workspace::hides_a_resource(entry)
@@ -93,10 +83,12 @@ fn hides_an_identity(entry: &Entry<'_>) -> bool {
 }
 
 fn roots_by_cluster(repository: &Repository) -> BTreeMap<&ClusterId, Vec<&Root>> {
-    let clusters = repository.clusters.iter();
-    clusters
-        .map(|cluster| (&cluster.id, cluster.roots.iter().map(|&id| &repository.roots[id]).collect()))
-        .collect()
+    let roots = |cluster: &Cluster| cluster.roots.iter().map(|&id| &repository.roots[id]).collect();
+    repository.clusters.iter().map(|cluster| (&cluster.id, roots(cluster))).collect()
+}
+
+fn all_alike(old: &[&Root], new: &[&Root]) -> bool {
+    old.len() == new.len() && old.iter().zip(new).all(|(one, other)| render_alike(one, other))
 }
 
 fn render_alike(one: &Root, other: &Root) -> bool {
@@ -117,6 +109,6 @@ fn contents_of(root: &Root) -> BTreeMap<&Path, Option<&[u8]>> {
 
 /// Whether nothing is wrong with a root that shows without rendering it.
 fn is_readable(root: &Root) -> bool {
-    let mut resources = root.recipe.build().into_iter().flat_map(|build| build.resource_files());
+    let mut resources = root.recipe.resource_files();
     !root.is_blocked() && !resources.any(|file| file.mentions_ours && file.documents().any(Value::is_null))
 }

@@ -56,11 +56,8 @@ impl Earlier {
             ensure!(named.len() == 1, "{} has none of the checked paths in it", copy.display());
             named[0].clone()
         };
-        Ok(Self {
-            files: Files::of_copy(stands_for.clone(), copy.clone()),
-            extent: Some(stands_for),
-            copy: Some(copy),
-        })
+        let files = Files::of_copy(stands_for.clone(), copy.clone());
+        Ok(Self { files, extent: Some(stands_for), copy: Some(copy) })
     }
 
     /// Keeps a request to what the two states have in common. A copy is no part of today's state, wherever it lies.

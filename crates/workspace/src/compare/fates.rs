@@ -50,12 +50,10 @@ pub struct Held<'w> {
     pub root: Option<RootId>,
 }
 
+type Filter = fn(&ResourceId) -> bool;
+
 /// Compares the resources that `is_wanted` takes. The clusters are in the order of their names.
-pub fn between<'w>(
-    earlier: &'w Workspace,
-    today: &'w Workspace,
-    is_wanted: fn(&ResourceId) -> bool,
-) -> Vec<Compared<'w>> {
+pub fn between<'w>(earlier: &'w Workspace, today: &'w Workspace, is_wanted: Filter) -> Vec<Compared<'w>> {
     let mut sets = BTreeMap::<_, [Option<&Set>; 2]>::new();
     for (side, workspace) in [earlier, today].into_iter().enumerate() {
         workspace.sets.iter().for_each(|set| sets.entry(set.id()).or_default()[side] = Some(set));
@@ -67,12 +65,8 @@ pub fn between<'w>(
         let side = |set: Option<&'w Set>, workspace| {
             set.map(|set| Side::of(set, workspace, as_written, is_wanted)).unwrap_or_default()
         };
-        clusters.push(Compared {
-            id,
-            before: side(old, earlier),
-            after: side(new, today),
-            moved: HashMap::new(),
-        });
+        let before = side(old, earlier);
+        clusters.push(Compared { id, before, after: side(new, today), moved: HashMap::new() });
     }
     find_moves(&mut clusters);
     clusters
@@ -123,25 +117,15 @@ impl<'w> Compared<'w> {
 
 impl<'w> Side<'w> {
     /// A build counts with its files as they are written if `as_written` says so, or if it could not be rendered.
-    fn of(
-        set: &'w Set,
-        workspace: &'w Workspace,
-        as_written: bool,
-        is_wanted: fn(&ResourceId) -> bool,
-    ) -> Self {
+    fn of(set: &'w Set, workspace: &'w Workspace, as_written: bool, is_wanted: Filter) -> Self {
         let roots = &workspace.repository.roots;
         let mut side = Self { set: Some(set), ..Self::default() };
         let mut add = |input: &'w Input<'static>, project: &'w Arc<Project>, file, is_asked_for, root| {
             side.unreadable
                 .extend((is_asked_for && input.has_unread_documents()).then(|| (file, input.text())));
             for resource in project.checker.resources(input, is_wanted) {
-                side.held.entry(resource.id()).or_insert(Held {
-                    resource,
-                    project,
-                    file,
-                    is_asked_for,
-                    root,
-                });
+                let held = Held { resource, project, file, is_asked_for, root };
+                side.held.entry(held.resource.id()).or_insert(held);
             }
         };
         for member in set.members.iter().filter(|member| workspace.is_whole(member)) {
@@ -155,21 +139,12 @@ impl<'w> Side<'w> {
         for (id, root) in
             set.roots.iter().map(|&id| (id, &roots[id])).filter(|(_, root)| as_written || root.is_blocked())
         {
-            for file in root
-                .recipe
-                .build()
-                .into_iter()
-                .flat_map(|build| build.resource_files())
-                .filter(|file| file.mentions_ours)
-            {
+            for file in root.recipe.resource_files().filter(|file| file.mentions_ours) {
                 add(read_whole(file, &root.project, workspace), &root.project, &file.path, true, Some(id));
             }
         }
-        let blocked_charts = set
-            .roots
-            .iter()
-            .map(|&id| &roots[id])
-            .filter(|root| root.is_blocked() && root.recipe.install().is_some());
+        let blocked = set.roots.iter().map(|&id| &roots[id]).filter(|root| root.is_blocked());
+        let blocked_charts = blocked.filter(|root| root.recipe.install().is_some());
         let templates = blocked_charts.flat_map(|root| root.files.iter()).filter(|file| file.mentions_ours);
         side.unreadable.extend(templates.map(|file| (&*file.path, file.text())));
         side
@@ -178,9 +153,6 @@ impl<'w> Side<'w> {
 
 /// A file as whole resources, whatever the roots make of it.
 fn read_whole<'w>(file: &'w LoadedFile, project: &Project, workspace: &Workspace) -> &'w Input<'static> {
-    file.checked.get_or_init(|| {
-        workspace
-            .naming
-            .in_repository(project.checker.read(file.input.name(), file.source(), Role::Found), &file.path)
-    })
+    let read = || project.checker.read(file.input.name(), file.source(), Role::Found);
+    file.checked.get_or_init(|| workspace.naming.in_repository(read(), &file.path))
 }

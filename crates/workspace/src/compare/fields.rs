@@ -1,5 +1,7 @@
 //! The fields in which two states of a resource differ.
 
+use std::collections::BTreeSet;
+
 use blanketops_contract::FieldPath;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -33,15 +35,10 @@ fn add_changes(pointer: &str, before: &Value, after: &Value, changes: &mut Vec<F
     }
     let are_both =
         |is_it: fn(&Value) -> bool| [before, after].iter().all(|value| is_it(value) || value.is_null());
-    let mut keys: Vec<_> = [after, before]
-        .iter()
-        .filter_map(|value| value.as_object())
-        .flat_map(|entries| entries.keys())
-        .collect();
+    let mappings = [after, before].into_iter().filter_map(Value::as_object);
+    let keys: BTreeSet<_> = mappings.flat_map(|entries| entries.keys()).collect();
     let length = [before, after].iter().filter_map(|value| value.as_array()).map(Vec::len).max().unwrap_or(0);
     if are_both(Value::is_object) && !keys.is_empty() {
-        keys.sort();
-        keys.dedup();
         for key in keys {
             add_changes(&format!("{pointer}/{}", token(key)), &before[key], &after[key], changes);
         }
@@ -50,10 +47,7 @@ fn add_changes(pointer: &str, before: &Value, after: &Value, changes: &mut Vec<F
             add_changes(&format!("{pointer}/{index}"), &before[index], &after[index], changes);
         }
     } else {
-        changes.push(FieldChange {
-            path: FieldPath::from_pointer(pointer).to_string(),
-            before: before.clone(),
-            after: after.clone(),
-        });
+        let path = FieldPath::from_pointer(pointer).to_string();
+        changes.push(FieldChange { path, before: before.clone(), after: after.clone() });
     }
 }

@@ -22,6 +22,8 @@ use crate::{
 /// How many of an Environment's members a message names.
 const NAMED_MEMBERS: usize = 20;
 
+type IsWanted<'w> = &'w dyn Fn(&Project) -> bool;
+
 #[derive(Default)]
 pub struct Hazards<'w> {
     /// The findings about resources of today.
@@ -33,28 +35,21 @@ pub struct Hazards<'w> {
 }
 
 impl<'w> Hazards<'w> {
-    /// Only the resources of the projects that `is_compared` takes are looked at.
-    pub fn between(
-        earlier: &'w Workspace,
-        today: &'w Workspace,
-        is_compared: &dyn Fn(&Project) -> bool,
-    ) -> Self {
+    /// Only the resources of the projects that `is_wanted` takes are looked at.
+    pub fn between(earlier: &'w Workspace, today: &'w Workspace, is_wanted: IsWanted<'_>) -> Self {
         let clusters = fates::between(earlier, today, can_be_a_hazard);
         let has_unread = |cluster: &Compared<'_>| cluster.after.set.is_some_and(Set::has_unread_documents);
         let any_taker_is_unread = clusters.iter().any(|cluster| !cluster.lasts() && has_unread(cluster));
         let mut hazards = Self::default();
         for cluster in &clusters {
-            let lost = cluster
-                .before
-                .unreadable
-                .iter()
-                .filter(|(file, text)| may_destroy(text) && is_gone(file, earlier, today));
+            let risky = cluster.before.unreadable.iter().filter(|(_, text)| may_destroy(text));
+            let lost = risky.filter(|(file, _)| is_gone(file, earlier, today));
             hazards.notes.extend(lost.map(|(file, _)| {
                 let name = earlier.naming.shown(file);
                 Note::Failure(format!("{name} is gone, and its earlier state cannot be read or rendered, so it is not known what that deletes"))
             }));
             let mut departed = Vec::new();
-            for (id, old) in cluster.before.held.iter().filter(|(_, old)| is_compared(old.project)) {
+            for (id, old) in cluster.before.held.iter().filter(|(_, old)| is_wanted(old.project)) {
                 match cluster.moved.get(id).map_or(cluster, |&taker| &clusters[taker]).after.held.get(id) {
                     Some(new) if new.is_asked_for => {
                         hazards.forbidden.extend(new.resource.forbidden_changes_since(&old.resource))
@@ -65,19 +60,15 @@ impl<'w> Hazards<'w> {
             }
             // A document that cannot be read today has its own finding, and may well be the missing resource.
             if !(if cluster.lasts() { has_unread(cluster) } else { any_taker_is_unread }) {
-                hazards.add_deletions(departed, &cluster.before, earlier, today);
+                hazards.add_deletions(departed, &cluster.before, [earlier, today]);
             }
         }
         hazards
     }
 
-    fn add_deletions(
-        &mut self,
-        mut departed: Vec<&Held<'w>>,
-        stored: &Side<'w>,
-        earlier: &Workspace,
-        today: &Workspace,
-    ) {
+    fn add_deletions(&mut self, mut departed: Vec<&Held<'w>>, stored: &Side<'w>, states: [&Workspace; 2]) {
+        let [earlier, today] = states;
+        let repositories = states.map(|state| &state.repository);
         departed.retain(|gone| !is_allowed(gone, earlier, today));
         if departed.is_empty() {
             return;
@@ -91,9 +82,7 @@ impl<'w> Hazards<'w> {
                 "this place is in the earlier state. Keep the name and the namespace. If you mean to delete it, \
                  add `allow-deletion = [\"{id}\"]` to the top of blanketops.toml in this same change"
             );
-            let stays = gone.root.and_then(|root| {
-                why_it_stays(&gone.resource.data(), root, &earlier.repository, &today.repository)
-            });
+            let stays = gone.root.and_then(|root| why_it_stays(&gone.resource.data(), root, repositories));
             let message = match &stays {
                 Some(why) => format!(
                     "{id} is no longer delivered. It stays in the cluster, as {why}. Deleting it there ends it, {outcome}"
@@ -150,10 +139,8 @@ fn members_by_environment(set: &Set) -> HashMap<ResourceId, Vec<ResourceId>> {
 /// What else is lost when a resource is pruned.
 fn consequence(gone: &Resource<'_>, members: &[ResourceId], stored: &Side<'_>) -> Option<String> {
     if gone.id().kind() != Kind::Environment {
-        return Some(format!(
-            "and the controller deletes the GitHub repository {} with it",
-            repository_of(gone)?
-        ));
+        let repository = repository_of(gone)?;
+        return Some(format!("and the controller deletes the GitHub repository {repository} with it"));
     }
     if members.is_empty() {
         return Some("and whatever it owns in the cluster is deleted with it".to_owned());

@@ -8,6 +8,8 @@ mod fields;
 mod hazards;
 mod plan;
 mod pruning;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use baseline::Baselines;
 pub use baseline::Known;

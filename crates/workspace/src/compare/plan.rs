@@ -12,7 +12,7 @@ use serde_json::Value;
 
 use super::{
     FieldChange,
-    fates::{self, Held},
+    fates::{self, Compared, Held},
     fields,
 };
 use crate::findings::Workspace;
@@ -104,15 +104,13 @@ impl Plan {
             };
 
             // Of several named releases, the first is the one that runs until an upgrade.
-            let release = new
-                .values()
-                .chain(old.values())
-                .find_map(|held| held.project.settings.releases().named().next());
+            let mut all = new.values().chain(old.values());
+            let release = all.find_map(|held| held.project.settings.releases().named().next());
             let after = release.map(|release| footprint(release, new.values()));
 
             let asked_for = ids.iter().filter(|id| is_asked_for(id));
             let mut changes: Vec<_> =
-                asked_for.filter_map(|id| change_of(id, old.get(id), new.get(id), after.as_ref())).collect();
+                asked_for.filter_map(|id| change_of(id, cluster, after.as_ref())).collect();
             changes.sort_by_key(|change| change.action);
             // What was not asked for counts as it is today, on both sides.
             let before = ids.iter().filter_map(|id| if is_asked_for(id) { old.get(id) } else { new.get(id) });
@@ -143,14 +141,14 @@ impl Plan {
 
 impl From<delivery::Effect> for Effect {
     fn from(effect: delivery::Effect) -> Self {
-        let object = effect.object;
+        let delivery::Effect { action, object, note, .. } = effect;
         Self {
-            action: effect.action,
+            action,
             kind: object.kind,
             namespace: object.namespace,
             name: object.name,
             via: object.via,
-            note: effect.note,
+            note,
         }
     }
 }
@@ -159,12 +157,8 @@ fn as_text<S: Serializer>(action: &delivery::Action, serializer: S) -> Result<S:
     serializer.collect_str(action)
 }
 
-fn change_of(
-    id: &ResourceId,
-    old: Option<&Held<'_>>,
-    new: Option<&Held<'_>>,
-    after: Option<&Footprint>,
-) -> Option<Change> {
+fn change_of(id: &ResourceId, cluster: &Compared<'_>, after: Option<&Footprint>) -> Option<Change> {
+    let [old, new] = [&cluster.before, &cluster.after].map(|side| side.held.get(id));
     let meaning = |held: Option<&Held<'_>>| {
         held.and_then(|held| held.resource.document().meaning()).unwrap_or(Value::Null)
     };
@@ -175,17 +169,10 @@ fn change_of(
         _ if fields.is_empty() => return None,
         _ => ChangeAction::Change,
     };
-    let note = after
-        .and_then(|after| after.obstacle_to(id))
-        .map(|why| format!("the platform generates nothing for it: {why}"));
-    Some(Change {
-        action,
-        kind: id.kind().name(),
-        namespace: id.namespace().to_owned(),
-        name: id.name().to_owned(),
-        fields,
-        note,
-    })
+    let obstacle = after.and_then(|after| after.obstacle_to(id));
+    let note = obstacle.map(|why| format!("the platform generates nothing for it: {why}"));
+    let namespace = id.namespace().to_owned();
+    Some(Change { action, kind: id.kind().name(), namespace, name: id.name().to_owned(), fields, note })
 }
 
 fn footprint<'h>(release: Release, resources: impl Iterator<Item = &'h Held<'h>>) -> Footprint {

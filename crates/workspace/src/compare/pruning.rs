@@ -8,12 +8,7 @@ use crate::{
 };
 
 /// Why a resource of an earlier root stays in its cluster, if it is known to.
-pub fn why_it_stays(
-    resource: &Value,
-    root: RootId,
-    earlier: &Repository,
-    today: &Repository,
-) -> Option<String> {
+pub fn why_it_stays(resource: &Value, root: RootId, [earlier, today]: [&Repository; 2]) -> Option<String> {
     let root = &earlier.roots[root];
     let owner = root.owner.as_ref()?;
     if let Some(successor) = successor_of(owner, root, today) {
@@ -25,7 +20,7 @@ pub fn why_it_stays(
             Some(generator) => {
                 generator.kind.why_it_stays(&generator.object, &owner.object.data, Loss::LeavesTheOutput)
             }
-            None => why_it_stays(&owner.object.data, owner.parent?, earlier, today),
+            None => why_it_stays(&owner.object.data, owner.parent?, [earlier, today]),
         }
     })
 }

@@ -48,12 +48,8 @@ impl Found {
 
 impl Scope {
     /// Returns the scope, and the files in the order of their names.
-    pub fn find(
-        request: &Request,
-        projects: &Projects,
-        files: &Files,
-        notes: &mut Vec<Note>,
-    ) -> (Self, Vec<Found>) {
+    pub fn find(projects: &Projects, files: &Files, notes: &mut Vec<Note>) -> (Self, Vec<Found>) {
+        let request = &projects.request;
         let mut search = Search { request, projects, files, found: Vec::new(), notes };
         let mut named = HashSet::new();
         let mut tops = request.confined_to.clone().unwrap_or_default();
@@ -151,10 +147,8 @@ impl Search<'_> {
         }
         for (repository, cause) in &walked.unasked {
             let risk = "so a file that it tracks though .gitignore matches it goes unchecked";
-            self.notes.push(Note::Warning(format!(
-                "git cannot list the files of {}, {risk}: {cause}",
-                name(repository)
-            )));
+            let warning = format!("git cannot list the files of {}, {risk}: {cause}", name(repository));
+            self.notes.push(Note::Warning(warning));
         }
         self.found
             .extend(walked.files.into_iter().map(|entry| found(name(&entry.path), entry, Asked::ByFolder)));
@@ -176,12 +170,8 @@ impl Search<'_> {
 }
 
 fn found(name: String, entry: Entry, asked: Asked) -> Found {
-    Found {
-        name,
-        asked,
-        is_behind_link: entry.behind_link.is_some(),
-        path: entry.behind_link.unwrap_or(entry.path),
-    }
+    let is_behind_link = entry.behind_link.is_some();
+    Found { name, asked, is_behind_link, path: entry.behind_link.unwrap_or(entry.path) }
 }
 
 /// The user's spelling, without a leading `./`.

@@ -15,7 +15,7 @@ pub(crate) use projects::Projects;
 pub use projects::{Config, Project, nearest_settings};
 
 use crate::{
-    files::{git, paths},
+    files::paths,
     process::{Progress, Workers},
     render::Renderer,
 };
@@ -72,15 +72,5 @@ impl Request {
     /// Whether kustomize and helm may be started for a project.
     pub(crate) fn renders(&self, project: &Project) -> bool {
         !self.in_editor && project.settings.renders()
-    }
-
-    /// The folder from which a path is named: that of its settings, or else the top of its repository.
-    pub(crate) fn base_of(&self, path: &Path, project: &Project) -> PathBuf {
-        project.folder.as_deref().or(git::top_of(path)).unwrap_or(&self.current_folder).to_owned()
-    }
-
-    /// What a root or a cluster at this path is called, whichever folder the command runs in.
-    pub(crate) fn name_of(&self, path: &Path, project: &Project) -> String {
-        paths::portable(&paths::relative(&self.base_of(path, project), path))
     }
 }

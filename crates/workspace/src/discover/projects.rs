@@ -17,10 +17,10 @@ use crate::files::{Files, git, paths};
 /// Which settings apply.
 #[derive(Clone, Default)]
 pub enum Config {
-    /// For each file, those of the nearest settings file.
+    /// Each file has the settings of the nearest settings file above it.
     #[default]
     Nearest,
-    /// Those of this file, for all.
+    /// The settings of this file hold for all files.
     File(PathBuf),
     /// The defaults.
     None,
@@ -34,10 +34,11 @@ pub struct Project {
     pub settings: Settings,
     pub(crate) checker: Checker,
     excluded: Excluded,
+    current_folder: PathBuf,
 }
 
 pub struct Projects {
-    request: Request,
+    pub request: Request,
     /// Today's files, whose settings hold for an earlier state too.
     files: Files,
     /// The earlier state that these projects are for, if they are for one.
@@ -194,12 +195,10 @@ impl Project {
         let settings = settings.with_flags(request.flags.clone());
         let checker = settings.checker();
         let patterns = &settings.file.exclude;
-        let excluded =
-            Excluded::new(folder.as_deref().unwrap_or(Path::new("/")), patterns.iter().map(Text::get_ref))
-                .map_err(|error| {
-                    settings.mistake(patterns.first().map(Text::span).unwrap_or_default(), error)
-                })?;
-        Ok(Self { folder, settings, checker, excluded })
+        let start = folder.as_deref().unwrap_or(Path::new("/"));
+        let mistake = |error| settings.mistake(patterns.first().map(Text::span).unwrap_or_default(), error);
+        let excluded = Excluded::new(start, patterns.iter().map(Text::get_ref)).map_err(mistake)?;
+        Ok(Self { folder, settings, checker, excluded, current_folder: request.current_folder.clone() })
     }
 
     fn find_the_paths(&self, files: &Files) -> Result<()> {
@@ -228,6 +227,16 @@ impl Project {
     /// Returns the real path that one in the settings file stands for.
     pub fn path(&self, written: impl AsRef<Path>) -> PathBuf {
         paths::real(&self.folder.clone().unwrap_or_default().join(written))
+    }
+
+    /// The folder from which a path is named: that of the settings, or else the top of the path's repository.
+    pub(crate) fn base_of(&self, path: &Path) -> PathBuf {
+        self.folder.as_deref().or_else(|| git::top_of(path)).unwrap_or(&self.current_folder).to_owned()
+    }
+
+    /// What a root or a cluster at this path is called, whichever folder the command runs in.
+    pub(crate) fn name_of(&self, path: &Path) -> String {
+        paths::portable_from(&self.base_of(path), path)
     }
 
     /// Whether a rule of its own reads a resource's `environment`.

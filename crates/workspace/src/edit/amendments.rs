@@ -45,12 +45,18 @@ pub struct Amendment {
     operation: Operation,
 }
 
-/// In the order in which they are made.
+/// Amendments are sorted, so operations are made in the order of these variants.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 enum Operation {
     Convert,
     Move(Move),
     Set { pointer: String, text: String },
+}
+
+impl Amendment {
+    fn new(file: &File, document: usize, operation: Operation) -> Self {
+        Self { file: file.clone(), document, inline: None, operation }
+    }
 }
 
 impl Rename {
@@ -68,11 +74,8 @@ impl Rename {
             }
         }
         let versions = [before, after].map(|resource| text(&resource["apiVersion"]).to_owned());
-        Self {
-            moves: moves.into_iter().collect(),
-            api_version: (versions[0] != versions[1]).then_some(versions),
-            converts: false,
-        }
+        let api_version = (versions[0] != versions[1]).then_some(versions);
+        Self { moves: moves.into_iter().collect(), api_version, converts: false }
     }
 
     /// The words by which something can name what is renamed.
@@ -82,12 +85,9 @@ impl Rename {
         old.filter_map(|name| name.rsplit('/').next())
     }
 
-    /// For a resource's own document.
+    /// The amendments of one document, which is a resource or a patch.
     pub fn amend_document(&self, file: &File, document: usize, data: &Value) -> Vec<Amendment> {
-        self.operations_on(data)
-            .into_iter()
-            .map(|operation| Amendment { file: file.clone(), document, inline: None, operation })
-            .collect()
+        self.operations_on(data).into_iter().map(|one| Amendment::new(file, document, one)).collect()
     }
 
     pub fn amend_patch(&self, patch: &Applied<'_>) -> Vec<Amendment> {
@@ -101,13 +101,8 @@ impl Rename {
         };
         if let Body::Inline { pointer, .. } = &listed.patch.body {
             let inline = Some((format!("{holder}{pointer}"), patch.document));
-            let amendment = |operation| Amendment {
-                file: file.clone(),
-                document: *document,
-                inline: inline.clone(),
-                operation,
-            };
-            amendments.extend(self.operations_on(patch.data).into_iter().map(amendment));
+            let of_patch = self.amend_document(file, *document, patch.data).into_iter();
+            amendments.extend(of_patch.map(|amendment| Amendment { inline: inline.clone(), ..amendment }));
         }
         if let Some([old, new]) =
             self.api_version.as_ref().map(|versions| versions.each_ref().map(|text| version_of(text)))
@@ -115,7 +110,7 @@ impl Rename {
         {
             let pointer = format!("{holder}{}/target/version", listed.patch.entry);
             let operation = Operation::Set { pointer, text: new.to_owned() };
-            amendments.push(Amendment { file: file.clone(), document: *document, inline: None, operation });
+            amendments.push(Amendment::new(file, *document, operation));
         }
         amendments
     }
@@ -158,20 +153,16 @@ impl Move {
         let mut operations = Vec::new();
         for key in ["path", "from"] {
             if let Some(rest) = below(text(&step[key]), &self.from) {
-                operations.push(Operation::Set {
-                    pointer: format!("/{index}/{key}"),
-                    text: format!("{}{rest}", self.to),
-                });
+                let text = format!("{}{rest}", self.to);
+                operations.push(Operation::Set { pointer: format!("/{index}/{key}"), text });
             }
         }
         let path = text(&step["path"]);
         if let Some((from, to)) = below(&self.from, path).zip(below(&self.to, path))
             && step["value"].pointer(from).is_some()
         {
-            operations.push(Operation::Move(Self {
-                from: format!("/{index}/value{from}"),
-                to: format!("/{index}/value{to}"),
-            }));
+            let [from, to] = [from, to].map(|inner| format!("/{index}/value{inner}"));
+            operations.push(Operation::Move(Self { from, to }));
         }
         operations
     }
@@ -210,8 +201,11 @@ pub fn apply(
     }
 }
 
-/// By the position of each document.
+/// The operations on each document, by its position.
 type Operations<'a> = BTreeMap<usize, Vec<&'a Operation>>;
+
+/// By the position of the document that holds each patch, and the pointer of its text.
+type InlinePatches<'a> = BTreeMap<(usize, &'a str), Operations<'a>>;
 
 fn edits_for(operations: &Operations<'_>, text: &str, conversion: Option<Conversion>) -> Vec<TextEdit> {
     let mut positions = 0..;
@@ -245,11 +239,7 @@ fn operate(operation: &Operation, document: &mut Document<'_>, conversion: Optio
     }
 }
 
-fn inline_edits(
-    patches: &BTreeMap<(usize, &str), Operations<'_>>,
-    holder: &str,
-    conversion: Option<Conversion>,
-) -> Vec<TextEdit> {
+fn inline_edits(patches: &InlinePatches<'_>, holder: &str, conversion: Option<Conversion>) -> Vec<TextEdit> {
     let outlines = Input::unchecked("", Source::new(holder)).outlines();
     let mut edits = Vec::new();
     for (&(document, pointer), operations) in patches {
@@ -272,7 +262,7 @@ fn respelled_string(holder: &str, bytes: std::ops::Range<usize>, old: &str, new:
     if written.starts_with(['"', '\'']) && !written.contains(old) {
         return Some(TextEdit::new(bytes, Value::from(new).to_string()));
     }
-    // In a literal block, the lines are those of the text, each after the block's indentation.
+    // A literal block has the lines of the text, each with the block's indentation before it.
     let line_start = holder[..bytes.start].rfind('\n').map_or(0, |at| at + 1);
     let margin = &holder[line_start..bytes.start];
     let line_end = if written.contains("\r\n") { "\r\n" } else { "\n" };

@@ -21,7 +21,7 @@ use crate::{
     findings::Workspace,
 };
 
-/// The first few say what is wrong, and a fleet may have thousands.
+/// How many harms are named. The first few say what is wrong, and a fleet may have thousands.
 const MAX_HARMS: usize = 20;
 
 /// The data of a document once it is converted.
@@ -45,7 +45,7 @@ pub fn convert(request: Request, conversion: Conversion) -> Result<(Draft, Vec<C
     let has_obstacles = costs.iter().any(|converted| !converted.obstacles.is_empty());
     ensure!(has_obstacles || has_resources, "no input holds a BlanketOps resource");
     if !has_obstacles && draft.files().len() > 0 {
-        let obstacles = complete_and_prove(&workspace, conversion, &mut draft)?;
+        let obstacles = prove(&workspace, conversion, &mut draft)?;
         costs.push(Converted { obstacles, ..Converted::of("the conversion was declined".to_owned()) });
     }
     Ok((draft, costs))
@@ -82,11 +82,7 @@ fn convert_named_files(workspace: &Workspace, conversion: Conversion) -> Result<
 }
 
 /// Lets the patches follow the resources that have changed, and returns the harm that all this would still do.
-fn complete_and_prove(
-    workspace: &Workspace,
-    conversion: Conversion,
-    draft: &mut Draft,
-) -> Result<Vec<String>> {
+fn prove(workspace: &Workspace, conversion: Conversion, draft: &mut Draft) -> Result<Vec<String>> {
     let repository = &workspace.repository;
     let mut intentions = Intentions::new();
     let mut amendments = BTreeSet::new();
@@ -117,13 +113,10 @@ fn complete_and_prove(
     Ok(harms.iter().take(MAX_HARMS).map(|harm| harm.explained(&old_words, workspace)).collect())
 }
 
-/// Also returns whether the file holds a resource.
-fn convert_file(
-    found: &Found,
-    source: &Source<'_>,
-    is_patch: bool,
-    conversion: Conversion,
-) -> (Vec<TextEdit>, Converted, bool) {
+/// The edits of a file, what they cost, and whether the file holds a resource.
+type OfFile = (Vec<TextEdit>, Converted, bool);
+
+fn convert_file(found: &Found, source: &Source<'_>, is_patch: bool, conversion: Conversion) -> OfFile {
     let mut converted = Converted::of(found.name.clone());
     let mut problems = Vec::new();
     let mut has_resources = false;

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use blanketops_contract::{
-    check::{Input, TextEdit},
+    check::{Input, Outline, TextEdit},
     manifest::Source,
 };
 
@@ -35,12 +35,10 @@ impl Edited {
         let mut old_line = 1;
         let mut added_lines = 0;
         for group in groups(text, self.edits()) {
-            let [above, below] = [line_before(text, group.lines.start), line_after(text, group.lines.end)]
-                .map(|line| {
-                    Some(line).filter(|line| {
-                        !line.is_empty() && line.start >= counted && meeting(&hidden, line).is_empty()
-                    })
-                });
+            let is_shown = |line: &Range<usize>| line.start >= counted && meeting(&hidden, line).is_empty();
+            let around = [line_before(text, group.lines.start), line_after(text, group.lines.end)];
+            let [above, below] =
+                around.map(|line| Some(line).filter(|line| !line.is_empty() && is_shown(line)));
             let start = above.as_ref().map_or(group.lines.start, |line| line.start);
             old_line += text[counted..start].matches('\n').count();
             let mut hunk =
@@ -121,11 +119,8 @@ fn shown(text: &str, stretch: Range<usize>, hidden: &[Range<usize>]) -> String {
         let start = secret.start.max(done);
         shown += &text[done..start];
         done = secret.end.min(stretch.end);
-        shown += &text[start..done]
-            .split('\n')
-            .map(|part| if part.is_empty() { "" } else { "…" })
-            .collect::<Vec<_>>()
-            .join("\n");
+        let parts = text[start..done].split('\n').map(|part| if part.is_empty() { "" } else { "…" });
+        shown += &Vec::from_iter(parts).join("\n");
     }
     shown + &text[done..stretch.end]
 }
@@ -136,14 +131,12 @@ fn meeting<'h>(hidden: &'h [Range<usize>], stretch: &Range<usize>) -> &'h [Range
     &hidden[first..first + count]
 }
 
-/// All but our documents, unless the text has no other tool's. A comment may hold a secret too, that one has set aside.
+/// If a text has another tool's document, all but our own documents is hidden. A comment may be a Secret that was set aside.
 fn hidden_stretches(text: &str) -> Vec<Range<usize>> {
     let outlines = Input::unchecked("", Source::new(text)).outlines();
     let is_operations = |data: &serde_json::Value| data[0].get("op").is_some() && !text.contains("Secret");
-    let ours = outlines
-        .iter()
-        .filter(|outline| !outline.quotable_bytes().is_empty() || is_operations(&outline.data));
-    let ours: Vec<_> = ours.collect();
+    let is_ours = |outline: &&Outline| !outline.quotable_bytes().is_empty() || is_operations(&outline.data);
+    let ours: Vec<_> = outlines.iter().filter(is_ours).collect();
     if ours.len() == outlines.len() {
         return Vec::new();
     }

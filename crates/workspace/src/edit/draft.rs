@@ -87,10 +87,8 @@ fn still_kept(kept: &[(Range<usize>, usize)], edits: &[TextEdit]) -> Vec<(Range<
             let next = edits.next_if(|edit| edit.bytes.start < end);
             let to = next.map_or(end, |edit| edit.bytes.start);
             if from < to {
-                result.push((
-                    stretch.start + from - start..stretch.start + to - start,
-                    new_end + from - old_end,
-                ));
+                let rest = stretch.start + from - start..stretch.start + to - start;
+                result.push((rest, new_end + from - old_end));
             }
             let Some(edit) = next else { break };
             new_end += edit.bytes.start - old_end + edit.replacement.len();

@@ -16,7 +16,7 @@ use crate::{
     findings::Workspace,
 };
 
-/// Far more than any document needs. It only ends fixes that would undo each other.
+/// No document needs this many rounds. The limit only stops fixes that would undo each other.
 const MAX_ROUNDS: usize = 25;
 /// How often a round renders again to find the fixes at fault. After that, all that could be are declined.
 const MAX_TRIALS: usize = 64;
@@ -51,9 +51,9 @@ pub fn fix(request: Request, known: &Known, takes_guesses: bool) -> Result<Fixed
         let Verdict { accepted, refused, proven } = round.sort_out()?;
         fixed.count += accepted.len();
         for (step, why) in refused {
-            fixed
-                .declined
-                .push(format!("{}: the fix for `{}` was declined, because {why}", step.place, step.key.2));
+            let sentence =
+                format!("{}: the fix for `{}` was declined, because {why}", step.place, step.key.2);
+            fixed.declined.push(sentence);
             declined.insert(step.key.clone());
         }
         if let Some((draft, next)) = proven {
@@ -93,7 +93,7 @@ struct Verdict<'r> {
 }
 
 impl<'r> Round<'r> {
-    /// Of fixes that meet in a text, one is taken now, and the others in a later round.
+    /// Of several fixes that overlap in a text, one is taken now, and the others in a later round.
     fn new(today: &'r Workspace, draft: &'r Draft, steps: &'r [Step]) -> Result<Self> {
         let mut inputs: HashMap<_, _> = today.plain_files().collect();
         let mut by_file = BTreeMap::<_, Vec<_>>::new();
@@ -111,12 +111,8 @@ impl<'r> Round<'r> {
             let Some(input) = inputs.get(path) else { continue };
             let applicable = input.applicable(of_file.iter().map(|(_, fix)| *fix));
             let mut firsts: HashSet<_> = applicable.iter().map(|fix| first_edit(&fix.edits)).collect();
-            taken.extend(
-                of_file
-                    .iter()
-                    .filter(|(_, fix)| firsts.remove(&first_edit(&fix.edits)))
-                    .map(|(step, _)| *step),
-            );
+            let chosen = of_file.iter().filter(|(_, fix)| firsts.remove(&first_edit(&fix.edits)));
+            taken.extend(chosen.map(|(step, _)| *step));
         }
         let proof = Proof::new(today, taken.iter().all(|step| step.reveals))?;
         Ok(Self { today, draft, proof, steps: taken, inputs })
@@ -167,12 +163,8 @@ impl<'r> Round<'r> {
         for (path, edits) in by_file {
             draft.apply(path, self.inputs[path].name(), self.inputs[path].text(), &edits);
         }
-        amendments::apply(
-            &steps.iter().flat_map(|step| &step.amendments).collect(),
-            None,
-            self.today,
-            &mut draft,
-        );
+        let amendments = steps.iter().flat_map(|step| &step.amendments).collect();
+        amendments::apply(&amendments, None, self.today, &mut draft);
         draft
     }
 

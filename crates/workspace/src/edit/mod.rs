@@ -9,6 +9,8 @@ mod fix;
 mod offers;
 mod proof;
 mod steps;
+#[cfg(test)]
+mod tests;
 
 use anyhow::{Result, ensure};
 pub use convert::convert;
@@ -26,15 +28,10 @@ use crate::{
 /// Fails for what cannot be read a second time and replaced.
 fn open(request: Request) -> Result<Workspace> {
     for path in &request.paths {
-        let is_stream = request
-            .current_folder
-            .join(path)
-            .metadata()
-            .is_ok_and(|found| !found.is_file() && !found.is_dir());
-        ensure!(
-            path != STANDARD_INPUT && !is_stream,
-            "an edit works on files and folders, and not on standard input or a pipe"
-        );
+        let metadata = request.current_folder.join(path).metadata();
+        let is_stream =
+            path == STANDARD_INPUT || metadata.is_ok_and(|found| !found.is_file() && !found.is_dir());
+        ensure!(!is_stream, "an edit works on files and folders, and not on standard input or a pipe");
     }
     let files = Files::default();
     Workspace::with_options(Options { is_for_edit: true, ..Options::new(request, &files)? }, files)

@@ -15,7 +15,7 @@ use blanketops_contract::{
 use crate::{
     files::File,
     findings::{Finding, Workspace},
-    repository::DocumentId,
+    repository::RootId,
 };
 
 pub struct Offers<'w> {
@@ -61,9 +61,8 @@ impl<'w> Offers<'w> {
             return;
         }
         let Some(file) = self.workspace.repository.file(finding.file) else { return };
-        let fix = self
-            .fix_for(finding)
-            .filter(|(path, _)| path == finding.file && self.workspace.is_editable(path));
+        let fix = self.fix_for(finding);
+        let fix = fix.filter(|(path, _)| path == finding.file && self.workspace.is_editable(path));
         finding.entry.fix = fix.map(|(_, fix)| fix).filter(|fix| self.is_harmless(fix, finding.entry, file));
     }
 
@@ -76,28 +75,21 @@ impl<'w> Offers<'w> {
         let repository = &self.workspace.repository;
         let offset = entry.place.location.bytes.start;
         let at_finding = (repository.file(finding.file)?, offset..offset + 1);
-        let in_origin = repository
-            .origin(rendered)
-            .map(|origin| (&origin.file, origin.file.outlines()[origin.document].bytes()));
-        [at_finding]
-            .into_iter()
-            .chain(in_origin)
-            .find_map(|(file, bytes)| Some((file.path.clone(), self.fix_in(file, bytes, rendered, entry)?)))
+        let origin = repository.origin(rendered);
+        let in_origin = origin.map(|origin| (&origin.file, origin.file.outlines()[origin.document].bytes()));
+        let mut places = [at_finding].into_iter().chain(in_origin);
+        places.find_map(|(file, bytes)| {
+            Some((file.path.clone(), self.fix_in(file, bytes, rendered.root, entry)?))
+        })
     }
 
-    fn fix_in(
-        &mut self,
-        file: &File,
-        bytes: Range<usize>,
-        rendered: DocumentId,
-        entry: &Entry<'_>,
-    ) -> Option<Arc<Fix>> {
+    fn fix_in(&mut self, file: &File, bytes: Range<usize>, root: RootId, at: &Entry<'_>) -> Option<Arc<Fix>> {
         if !self.by_file.contains_key(file) {
-            self.read(file, rendered);
+            self.read(file, root);
         }
         let is_one_place = bytes.len() == 1;
         let mut offers = self.by_file.get(file)?.range(bytes).flat_map(|(_, offers)| offers);
-        let violation = &entry.violation;
+        let violation = &at.violation;
         // Where several fields are missing, their findings share a place. In a patch, a list's entry may have another index.
         let is_it = |offer: &&Offer| {
             offer.rule == violation.rule
@@ -107,8 +99,8 @@ impl<'w> Offers<'w> {
     }
 
     /// A resource's file is read with the root's others as they are written, since some fixes follow from those.
-    fn read(&mut self, file: &File, rendered: DocumentId) {
-        let root = &self.workspace.repository.roots[rendered.root];
+    fn read(&mut self, file: &File, root: RootId) {
+        let root = &self.workspace.repository.roots[root];
         let checker = &root.project.checker;
         let usage = self.workspace.usage.of(file);
         let inputs: BTreeMap<_, _> = match root.recipe.build().filter(|_| usage.is_resource) {
@@ -158,12 +150,6 @@ impl<'w> Offers<'w> {
 
 /// Whether a rule's fix makes one key or value readable.
 pub fn is_about_one_value(rule: Rule) -> bool {
-    matches!(
-        rule,
-        Rule::UnknownField
-            | Rule::WrongType
-            | Rule::UnsupportedValue
-            | Rule::InvalidFormat
-            | Rule::UnsupportedRuntime
-    )
+    use Rule::{InvalidFormat, UnknownField, UnsupportedRuntime, UnsupportedValue, WrongType};
+    matches!(rule, UnknownField | WrongType | UnsupportedValue | InvalidFormat | UnsupportedRuntime)
 }

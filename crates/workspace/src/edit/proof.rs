@@ -31,13 +31,13 @@ pub enum About {
     Subject(String),
 }
 
-/// How many findings that no edit may add each resource of each set has of each rule, and what one of them says.
+/// The findings that no edit may add. For each set, resource and rule, it has their number and one of their messages.
 type Faults = BTreeMap<(Option<String>, String, String), (usize, String)>;
 
 pub struct Proof<'w> {
     today: &'w Workspace,
     faults: Option<Faults>,
-    /// Those under the settings' own release, if a flag names another.
+    /// The faults under the release that the settings name, if `--platform` names another.
     faults_for_own_release: Option<Faults>,
 }
 
@@ -61,10 +61,7 @@ impl<'w> Proof<'w> {
         {
             match by_name.get(&(&root.folder, &root.name)).filter(|after| after.is_rendered()) {
                 Some(after) => harms.extend(differences(id, root, after, intentions)),
-                None => harms.push(Harm {
-                    what: format!("`{}` would no longer build", root.name),
-                    about: About::Root(id),
-                }),
+                None => harms.push(Harm::to_root(id, root, "no longer build")),
             }
         }
         if let Some(before) = self.faults.as_ref().filter(|_| harms.is_empty()) {
@@ -89,7 +86,7 @@ fn for_own_release(workspace: &Workspace, files: Files) -> Result<Option<Workspa
     workspace.reopen_as(request, files).map(Some)
 }
 
-/// What the settings' release reads, it must go on reading.
+/// Every error is a fault. For the settings' own release, so is a field that the release would now ignore.
 fn faults(workspace: &Workspace, is_for_own_release: bool) -> Faults {
     let mut faults = Faults::new();
     workspace.report_keeping(Vec::new(), &mut |finding| {
@@ -155,15 +152,12 @@ fn differences(id: RootId, before: &Root, after: &Root, intentions: &Intentions)
         harms.extend(what.map(|what| Harm { what, about: About::Document(document_id) }));
     }
     if harms.is_empty() && !unpaired.is_empty() {
-        harms.push(Harm {
-            what: format!("`{}` would get another resource", before.name),
-            about: About::Root(id),
-        });
+        harms.push(Harm::to_root(id, before, "get another resource"));
     }
     harms
 }
 
-/// A field whose new value, or whose absence, is that of none of the allowed meanings.
+/// A field that has changed in a way that no allowed meaning has.
 fn unintended_field(allowed: &[&Value], new: &Value) -> Option<String> {
     let mut pointers = allowed.iter().copied().chain([new]).flat_map(leaves).map(|(pointer, _)| pointer);
     let unintended = pointers
@@ -172,6 +166,10 @@ fn unintended_field(allowed: &[&Value], new: &Value) -> Option<String> {
 }
 
 impl Harm {
+    fn to_root(id: RootId, root: &Root, outcome: &str) -> Self {
+        Self { what: format!("`{}` would {outcome}", root.name), about: About::Root(id) }
+    }
+
     /// Says what would happen, and names the patches, targets and replacements that have one of these words.
     pub fn explained(&self, words: &[&str], workspace: &Workspace) -> String {
         let (About::Root(root) | About::Document(DocumentId { root, .. })) = self.about else {
@@ -190,20 +188,15 @@ impl Harm {
             }
         }
         for (location, replacement) in build.layers.iter().flat_map(|layer| &layer.replacements) {
-            suspects.push((
-                words.iter().any(|word| replacement.to_string().contains(word)),
-                "the replacement",
-                location.clone(),
-            ));
+            let has_word = words.iter().any(|word| replacement.to_string().contains(word));
+            suspects.push((has_word, "the replacement", location.clone()));
         }
         if suspects.iter().any(|(has_word, ..)| *has_word) {
             suspects.retain(|(has_word, ..)| *has_word);
         }
-        let named: Vec<_> = suspects
-            .iter()
-            .take(5)
-            .map(|(_, what, location)| format!("{what} at {}", workspace.repository.place(location)))
-            .collect();
+        let described =
+            suspects.iter().map(|(_, what, at)| format!("{what} at {}", workspace.repository.place(at)));
+        let named: Vec<_> = described.take(5).collect();
         if named.is_empty() {
             self.what.clone()
         } else {

@@ -25,7 +25,7 @@ use crate::{
     repository::DocumentId,
 };
 
-/// It is made whole, or declined whole.
+/// The edits of a step are all made, or all declined.
 pub struct Step {
     /// The finding's file, resource, rule and field, which outlast other edits.
     pub key: (PathBuf, String, Rule, String),
@@ -46,10 +46,8 @@ pub struct Step {
 pub enum Intent {
     /// A misspelled key gets its right name.
     Rename(Move),
-    Set {
-        pointer: String,
-        value: Value,
-    },
+    /// A field gets another value.
+    Set { pointer: String, value: Value },
     /// It only changes a spelling.
     Nothing,
 }
@@ -150,7 +148,8 @@ impl<'w> Planner<'w> {
     }
 }
 
-/// `fix` is that of a source. A rendered resource has none for a misspelled key if it has the right one too.
+/// `fix` is the one for the source file. If a base has `size` and a patch `sise`, the rendered resource has both keys
+/// and so no fix of its own.
 fn intent_of(finding: &Finding<'_, '_>, fix: &Fix) -> (Intent, Rename) {
     let pointer = finding.entry.violation.path.to_pointer();
     if finding.entry.violation.rule == Rule::UnknownField
@@ -190,10 +189,7 @@ pub fn intentions(steps: &[&Step], workspace: &Workspace) -> Intentions {
             Intent::Nothing => {}
         }
     }
-    intended
-        .into_iter()
-        .map(|(rendered, variants)| (rendered, variants.iter().map(meaning).collect()))
-        .collect()
+    intended.into_iter().map(|(id, variants)| (id, variants.iter().map(meaning).collect())).collect()
 }
 
 fn take(data: &mut Value, pointer: &str) -> Option<Value> {

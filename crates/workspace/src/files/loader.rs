@@ -58,12 +58,8 @@ pub struct Memo(Mutex<HashMap<(TypeId, PathBuf), Remembered>>);
 type Remembered = Arc<dyn Any + Send + Sync>;
 
 impl Memo {
-    pub fn get_or<T: Any + Send + Sync>(
-        &self,
-        key: impl AsRef<Path>,
-        work_out: impl FnOnce() -> T,
-    ) -> Arc<T> {
-        let key = (TypeId::of::<T>(), key.as_ref().to_owned());
+    pub fn get_or<T: Any + Send + Sync>(&self, key: &Path, work_out: impl FnOnce() -> T) -> Arc<T> {
+        let key = (TypeId::of::<T>(), key.to_owned());
         let results = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let known = results().get(&key).cloned();
         known.and_then(|known| known.downcast().ok()).unwrap_or_else(|| {
@@ -87,13 +83,12 @@ impl Loader {
             return Some(Arc::clone(file));
         }
         let content = self.files.is_file(path).then(|| self.files.read(path))?.ok()?;
+        let name = self.naming.shown(path);
         let mut file = LoadedFile {
             number: loaded.len(),
             path: path.to_owned(),
             bytes: content.bytes.as_deref().map(Arc::from),
-            input: self
-                .naming
-                .in_repository(Input::unchecked(self.naming.shown(path), content.into_source()), path),
+            input: self.naming.in_repository(Input::unchecked(name, content.into_source()), path),
             mentions_ours: false,
             memo: Memo::default(),
             checked: OnceLock::new(),

@@ -2,7 +2,10 @@
 
 use std::ops::Range;
 
-use blanketops_contract::{FieldPath, check::Place};
+use blanketops_contract::{
+    FieldPath,
+    check::{Input, Place},
+};
 
 use super::{File, LoadedFile};
 
@@ -16,13 +19,10 @@ pub struct Location {
 pub enum Part {
     /// The start of the file, which stands for a line that is not known.
     Start,
+    /// A stretch of its text.
     Bytes(Range<usize>),
     /// The key or the value at a JSON pointer, in the document at this position.
-    Field {
-        document: usize,
-        pointer: String,
-        is_key: bool,
-    },
+    Field { document: usize, pointer: String, is_key: bool },
 }
 
 impl Location {
@@ -32,6 +32,10 @@ impl Location {
 
     pub fn document(file: &File, document: usize) -> Self {
         Self { file: file.clone(), part: Part::Field { document, pointer: String::new(), is_key: true } }
+    }
+
+    pub fn of_each(file: &File) -> impl Iterator<Item = Self> {
+        (0..file.outlines().len()).map(|document| Self::document(file, document))
     }
 
     /// The key at a pointer below this field.
@@ -53,12 +57,8 @@ impl LoadedFile {
             Part::Field { document, pointer, is_key }
                 if let Some(outline) = self.outlines().get(*document) =>
             {
-                let path = FieldPath::from_pointer(pointer);
-                if *is_key {
-                    self.input.place_of_key(outline, &path)
-                } else {
-                    self.input.place_of_value(outline, &path)
-                }
+                let place_of = if *is_key { Input::place_of_key } else { Input::place_of_value };
+                place_of(&self.input, outline, &FieldPath::from_pointer(pointer))
             }
             _ => self.input.place_of_text(0..0),
         }

@@ -65,10 +65,8 @@ impl Files {
 
     /// Makes a snapshot in which a copy stands for a folder or a file of today. Both paths are real.
     pub(crate) fn of_copy(stands_for: PathBuf, folder: PathBuf) -> Self {
-        Self {
-            disk: Disk::Earlier(Arc::new(Earlier { stands_for, folder, checkout: None })),
-            ..Self::default()
-        }
+        let earlier = Earlier { stands_for, folder, checkout: None };
+        Self { disk: Disk::Earlier(Arc::new(earlier)), ..Self::default() }
     }
 
     /// Lays texts over the files at these real paths, which need not exist.
@@ -97,6 +95,7 @@ impl Files {
     pub(crate) fn read(&self, path: &Path) -> io::Result<Content> {
         match self.overlay.get(path) {
             Some(text) => Ok(Content { bytes: Some(text.as_bytes().to_vec()), inode: None }),
+            None if path == paths::STANDARD_INPUT => Content::read(path),
             None => Content::read(&self.on_disk(path).ok_or(io::ErrorKind::NotFound)?),
         }
     }

@@ -48,6 +48,11 @@ pub fn portable(path: &Path) -> String {
     path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
 }
 
+/// Returns the [`relative`] path in its [`portable`] form.
+pub fn portable_from(folder: &Path, path: &Path) -> String {
+    portable(&relative(folder, path))
+}
+
 /// Returns the folder that a file is in.
 pub fn folder_of(file: &Path) -> &Path {
     file.parent().unwrap_or(file)

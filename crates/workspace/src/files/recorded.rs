@@ -38,11 +38,8 @@ impl RecordedFiles {
     /// Returns why the files that were asked for are not all there, if they are not.
     pub fn shortfall(self) -> Option<String> {
         let asked = self.asked.into_inner();
-        let missing: Vec<_> = asked
-            .iter()
-            .filter(|(_, was_opened)| !**was_opened)
-            .map(|(path, _)| format!("`{path}`"))
-            .collect();
+        let unopened = asked.iter().filter(|(_, was_opened)| !**was_opened);
+        let missing: Vec<_> = unopened.map(|(path, _)| format!("`{path}`")).collect();
         if asked.is_empty() {
             return Some("the record names no file".to_owned());
         }

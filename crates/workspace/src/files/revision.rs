@@ -6,7 +6,7 @@ use std::{
     sync::Arc,
 };
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, ensure};
 
 use super::{Disk, Earlier, Files, git};
 use crate::process;
@@ -75,13 +75,11 @@ impl Module {
         if !folder.join(".gitmodules").is_file() {
             return Ok(Vec::new());
         }
-        let names = git(&["config", "-z", "--file", ".gitmodules", "--get-regexp", r"^submodule\..*\.path$"])
-            .unwrap_or_default();
-        let names: HashMap<_, _> = names
-            .split('\0')
-            .filter_map(|entry| entry.split_once(".path\n"))
-            .map(|(key, path)| (path, key))
-            .collect();
+        let listed =
+            git(&["config", "-z", "--file", ".gitmodules", "--get-regexp", r"^submodule\..*\.path$"]);
+        let entries = listed.iter().flat_map(|listed| listed.split('\0'));
+        let keys = entries.filter_map(|entry| entry.split_once(".path\n"));
+        let names: HashMap<_, _> = keys.map(|(key, path)| (path, key)).collect();
         let mut submodules = Vec::new();
         for entry in
             git(&["ls-files", "-z", "--stage"])?.split('\0').filter_map(|entry| entry.strip_prefix(SUBMODULE))
@@ -92,11 +90,8 @@ impl Module {
                 git::output(git::command(&today).args(["rev-parse", "--absolute-git-dir"]))?.into()
             } else if let Some(now) = recorded_commit(&today) {
                 // It is checked out on neither side.
-                if now != commit {
-                    bail!(
-                        "the submodule {path} has changed, and is not checked out: run `git submodule update --init`"
-                    );
-                }
+                let help = "run `git submodule update --init`";
+                ensure!(now == commit, "the submodule {path} has changed, and is not checked out: {help}");
                 continue;
             } else {
                 let name = names.get(path).and_then(|key| key.strip_prefix("submodule.")).unwrap_or(path);

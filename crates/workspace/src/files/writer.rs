@@ -1,5 +1,7 @@
 //! The one writer. Several files change all or none, whatever fails or interrupts, and no temporary file stays.
 
+#[cfg(unix)]
+use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
 use std::{
     fs::{self, File, Metadata},
     io::{self, ErrorKind, Write},
@@ -58,10 +60,8 @@ pub fn write_all(texts: &[NewText<'_>]) -> Result<()> {
                 let unrestored: Vec<_> =
                     staged[..count].iter().filter(|done| done.restore().is_err()).collect();
                 if let Some(first) = unrestored.first() {
-                    return Err(error.context(format!(
-                        "{} was changed, and could not be restored",
-                        first.shown.display()
-                    )));
+                    let message = format!("{} was changed, and could not be restored", first.shown.display());
+                    return Err(error.context(message));
                 }
                 return Err(error.context(nothing_written(file.shown)));
             }
@@ -100,11 +100,7 @@ fn stage<'n>(new: &NewText<'n>, new_folders: &mut Vec<Leftover>) -> Result<Stage
         let mut builder = tempfile::Builder::new();
         // A new file gets what the user's umask leaves of this.
         #[cfg(unix)]
-        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(if old.is_some() {
-            0o600
-        } else {
-            0o666
-        }));
+        builder.permissions(PermissionsExt::from_mode(if old.is_some() { 0o600 } else { 0o666 }));
         let (file, path) = builder.prefix(".blanketops-").tempfile_in(folder)?.keep()?;
         io::Result::Ok((file, Leftover::at(path)))
     })?;
@@ -150,7 +146,6 @@ fn overwrite(path: &Path, bytes: &[u8]) -> io::Result<()> {
 /// Gives a new file the owner of an old one, and returns whether that can be replaced by it.
 #[cfg(unix)]
 fn can_stand_for(new: &File, old: &Metadata) -> bool {
-    use std::os::unix::fs::{MetadataExt, fchown};
     old.nlink() == 1 && fchown(new, Some(old.uid()), Some(old.gid())).is_ok()
 }
 

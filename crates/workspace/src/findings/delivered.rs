@@ -40,10 +40,8 @@ impl Workspace {
 
     /// Whether a member has whole resources. The files of a root that failed are read only for their keys and values.
     pub(crate) fn is_whole(&self, member: &Member) -> bool {
-        member
-            .path()
-            .and_then(|path| self.usage_at(path))
-            .is_none_or(|usage| usage.rendering != Rendering::Blocked && !usage.is_patch())
+        let usage = member.path().and_then(|path| self.usage_at(path));
+        usage.is_none_or(|usage| usage.rendering != Rendering::Blocked && !usage.is_patch())
     }
 
     fn manifests_of(&self, member: &Member) -> Vec<Value> {
@@ -66,11 +64,9 @@ impl Workspace {
         let mut counts = HashMap::<_, usize>::new();
         ids.iter().for_each(|id| *counts.entry(&id.name).or_default() += 1);
         let name_of = |id: &ClusterId| match id.base.as_ref().filter(|_| counts[&id.name] > 1) {
-            Some(base) => format!(
-                "{} in {}",
-                id.name,
-                paths::portable(&paths::relative(&self.request().current_folder, base))
-            ),
+            Some(base) => {
+                format!("{} in {}", id.name, paths::portable_from(&self.request().current_folder, base))
+            }
             None => id.name.clone(),
         };
         ids.iter().map(name_of).collect()

@@ -7,14 +7,15 @@ use serde_json::Value;
 
 use super::Set;
 
-/// For each Environment and each member that one names, those Environments, each after the name of its set.
+/// For each resource, the Environments that name it as a member. An Environment is listed for itself too.
 #[derive(Default)]
 pub struct Environments(HashMap<ResourceId, Vec<InSet>>);
 
+/// The name of a set, and an Environment in it.
 type InSet = (Arc<str>, Arc<Value>);
 
 impl Environments {
-    /// Gives each set those of all the sets under its settings.
+    /// Gives each set the Environments of all the sets under its settings.
     pub fn share_among(sets: &mut [Set]) {
         let project_of = |set: &Set| set.members.first().map(|member| member.project.folder.clone());
         let mut by_project = HashMap::<_, Self>::new();

@@ -46,7 +46,7 @@ pub struct Workspace {
     pub(crate) scope: Scope,
     pub(crate) repository: Repository,
     pub(crate) usage: Usage,
-    /// Those of the plain files come first.
+    /// The sets of plain files come before those of clusters.
     pub(crate) sets: Vec<Set>,
     /// For each root, whether the paths that were asked for have its folder, its owner or its variables.
     named_roots: Vec<bool>,
@@ -54,7 +54,7 @@ pub struct Workspace {
     positions: HashMap<InputId, (usize, usize)>,
     /// How many files the paths stand for.
     file_count: usize,
-    /// Those files, if the workspace is for an edit.
+    /// The files that the paths stand for. Only an edit needs them, so the list is otherwise empty.
     pub(crate) named_files: Vec<Found>,
     notes: Vec<Note>,
 }
@@ -104,7 +104,7 @@ impl Workspace {
 
     /// Returns the real paths of the files that a request would find now.
     pub fn find_files(request: &Request, files: &Files) -> Result<Vec<PathBuf>> {
-        let (_, found) = Scope::find(request, &Projects::new(request, files)?, files, &mut Vec::new());
+        let (_, found) = Scope::find(&Projects::new(request, files)?, files, &mut Vec::new());
         Ok(found.into_iter().map(|found| found.path).collect())
     }
 

@@ -9,6 +9,7 @@ use crate::{
     data::{leaves, name_of, text},
     files::Location,
     ours::is_ours,
+    render::Document,
     repository::{DocumentId, Repository, Root, RootId},
     tools::{
         kustomize::{Field, Image, Layer, ListedPatch, Target},
@@ -20,14 +21,11 @@ const IMAGE: &str = "/spec/contract/image";
 
 /// The violations of `no-effect` in a rendered root.
 pub fn violations(repository: &Repository, id: RootId) -> Vec<(Location, Violation)> {
-    let root = &repository.roots[id];
     let mut found = unmatched_patches(repository, id);
-    for layer in layers_of(root) {
+    for layer in layers_of(&repository.roots[id]) {
         for (index, entry) in layer.kustomization.images.iter().enumerate() {
             let left = image_left_by(entry, layer, repository, id);
-            found.extend(left.map(|image| {
-                (layer.location.key(&format!("/images/{index}")), image_is_left(entry, image, root))
-            }));
+            found.extend(left.map(|violation| (layer.location.key(&format!("/images/{index}")), violation)));
         }
     }
     found
@@ -39,33 +37,26 @@ fn layers_of(root: &Root) -> impl Iterator<Item = &Layer> {
     root.recipe.build().into_iter().flat_map(|build| &build.layers).chain(post_renderers)
 }
 
-/// An image of ours that an entry names and leaves as it was. An entry that changes another tool's image is not blamed.
-fn image_left_by<'r>(
-    entry: &Image,
-    layer: &Layer,
-    repository: &'r Repository,
-    root: RootId,
-) -> Option<&'r str> {
-    let documents = repository.roots[root].documents();
+/// The violation of an entry that names an image of ours and leaves it as it was. An entry that changes another tool's image is not blamed.
+fn image_left_by(entry: &Image, layer: &Layer, repository: &Repository, root: RootId) -> Option<Violation> {
+    let own = &repository.roots[root];
+    let documents = own.documents();
     let mut with_name =
         documents.iter().enumerate().filter(|(_, document)| document.rendered.contains(&entry.name));
     let image = with_name.find_map(|(index, document)| {
-        let field = Field { resource: document.data(), pointer: IMAGE.to_owned(), is_key: false };
+        let field =
+            Field { resource: document.data(), pointer: IMAGE.to_owned(), is_key: false, offset: None };
         let image = document.data().pointer(IMAGE)?.as_str().filter(|_| is_ours(document.data()))?;
-        let is_named = image
-            .strip_prefix(&entry.name)
-            .is_some_and(|rest| rest.is_empty() || rest.starts_with([':', '@']));
+        let version = image.strip_prefix(&entry.name)?;
+        let is_named = version.is_empty() || version.starts_with([':', '@']);
         let is_left = is_named
             && !entry.gives(image)
             && repository.history(DocumentId { root, index })?.is_untouched_after(layer, &field);
         is_left.then_some(image)
     })?;
-    let mut of_others = documents
-        .iter()
-        .filter(|document| !is_ours(document.data()))
-        .flat_map(|document| leaves(document.data()));
-    (!of_others.any(|(pointer, value)| pointer.ends_with("/image") && entry.gives(text(value))))
-        .then_some(image)
+    let others = documents.iter().map(Document::data).filter(|data| !is_ours(data));
+    let mut images = others.flat_map(leaves).filter(|(pointer, _)| pointer.ends_with("/image"));
+    (!images.any(|(_, other)| entry.gives(text(other)))).then(|| image_is_left(entry, image, own))
 }
 
 fn unmatched_patches(repository: &Repository, id: RootId) -> Vec<(Location, Violation)> {
@@ -74,11 +65,8 @@ fn unmatched_patches(repository: &Repository, id: RootId) -> Vec<(Location, Viol
     let mut unmatched: Vec<_> =
         patches.filter_map(|(layer, listed)| Some((layer, listed, target_of_ours(listed)?))).collect();
     if !unmatched.is_empty() {
-        let rendered = Candidates::of(
-            root.documents()
-                .iter()
-                .map(|document| (document.data(), vec![name_of(document.data()).to_owned()])),
-        );
+        let documents = root.documents().iter().map(Document::data);
+        let rendered = Candidates::of(documents.map(|data| (data, vec![name_of(data).to_owned()])));
         unmatched.retain(|(.., (target, _))| !rendered.has_one_for(target));
     }
     // A patch may have deleted or renamed what it matched. A Component's patch may be meant for another root that uses it.
@@ -98,10 +86,7 @@ fn unmatched_patches(repository: &Repository, id: RootId) -> Vec<(Location, Viol
             unmatched.retain(|(layer, _, (target, _))| !(concerns(layer) && written.has_one_for(target)));
         }
     }
-    unmatched
-        .into_iter()
-        .map(|(_, listed, (_, kind))| (listed.target_location(), matches_nothing(kind)))
-        .collect()
+    unmatched.into_iter().map(|(_, listed, (_, kind))| (listed.target_location(), no_match(kind))).collect()
 }
 
 /// The resources that a target could select, each with all the names that it has had.
@@ -146,7 +131,7 @@ fn image_is_left(entry: &Image, image: &str, root: &Root) -> Violation {
     Violation::new(Rule::NoEffect, FieldPath::default(), printable(&message)).with_help(help)
 }
 
-fn matches_nothing(kind: Kind) -> Violation {
+fn no_match(kind: Kind) -> Violation {
     let message = format!("this target matches no {kind}, so its patch changes nothing");
     let help = "compare its name, its version and its selectors with those of the resource";
     warning(Violation::new(Rule::NoEffect, FieldPath::default(), message).with_help(help))

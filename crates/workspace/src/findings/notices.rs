@@ -41,11 +41,7 @@ impl Workspace {
                 && !(matches!(obstacle, Obstacle::Broken(_))
                     && root.files.iter().any(|file| unparsed.contains(&*file.path)))
             {
-                let location = if let Obstacle::FileTooLarge(file) = obstacle {
-                    Location::start(file)
-                } else {
-                    root.location.clone()
-                };
+                let location = obstacle.file().map_or_else(|| root.location.clone(), Location::start);
                 notices.push(self.notice_of_root(id, location, violation_of(root, obstacle)));
             }
             if !root.mentions_ours {
@@ -57,10 +53,8 @@ impl Workspace {
                 notices.extend(found.filter(|notice| self.is_asked_for(id, notice.file)));
             }
             // A renderer silently takes the last of two equal keys, so its output no longer shows them.
-            let as_yaml = root.recipe.install().map_or_else(
-                || Vec::from_iter(root.files.iter().cloned()),
-                |install| install.value_files().collect(),
-            );
+            let values = root.recipe.install().map(|install| Vec::from_iter(install.value_files()));
+            let as_yaml = values.unwrap_or_else(|| root.files.iter().cloned().collect());
             for file in as_yaml.iter().map(|file| self.repository.keep(file)) {
                 if paths::is_manifest(&file.path) && self.is_asked_for(id, &file.path) {
                     for mut entry in
@@ -72,12 +66,7 @@ impl Workspace {
                 }
             }
         }
-        notices.extend(
-            self.repository
-                .gaps
-                .iter()
-                .filter_map(|(id, ours)| self.notice_of_gap(&self.repository.roots[*id], ours)),
-        );
+        notices.extend(self.repository.gaps.iter().filter_map(|(id, ours)| self.notice_of_gap(*id, ours)));
         notices.extend(self.undelivered());
         notices
     }
@@ -91,25 +80,21 @@ impl Workspace {
     }
 
     /// `ours` are the paths that the root's owner may deliver, though it was not followed.
-    fn notice_of_gap<'w>(&'w self, root: &'w Root, ours: &[PathBuf]) -> Option<Notice<'w>> {
+    fn notice_of_gap(&self, id: RootId, ours: &[PathBuf]) -> Option<Notice<'_>> {
+        let root = &self.repository.roots[id];
+        let owner = root.owner.as_ref()?.object.key();
         let file = &root.location.file.path;
         let unknown = root.unknown()?;
         let reason = unknown.reason();
         let violation = match unknown {
-            Unknown::Limit(_) => violation(
-                Rule::Limit,
-                format!("{} is not followed, as {reason}", root.owner.as_ref()?.object.key()),
-            ),
+            Unknown::Limit(_) => violation(Rule::Limit, format!("{owner} is not followed, as {reason}")),
             Unknown::Skipped { help, .. } if ours.iter().chain([file]).any(|path| self.scope.names(path)) => {
                 warning(violation(Rule::RenderSkipped, reason.to_owned()).with_help(*help))
             }
             _ => return None,
         };
-        Some(Notice {
-            entry: Entry::new(violation, self.repository.place(&root.location)),
-            file,
-            project: &root.project,
-        })
+        let entry = Entry::new(violation, self.repository.place(&root.location));
+        Some(Notice { entry, file, project: &root.project })
     }
 }
 

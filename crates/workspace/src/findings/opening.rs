@@ -41,7 +41,7 @@ impl Options {
     pub fn find(self, files: Files) -> Result<Pending> {
         let Self { request, projects, .. } = &self;
         let mut notes = Vec::new();
-        let (scope, found) = Scope::find(request, projects, &files, &mut notes);
+        let (scope, found) = Scope::find(projects, &files, &mut notes);
         let scanned = Scanned::all(found, request, &files, &mut notes);
         let naming = Naming::from_folder(request.current_folder.clone());
         let loader = Loader::new(files.clone(), naming.clone());
@@ -81,11 +81,9 @@ fn named_roots(roots: &[Root], scope: &Scope) -> Vec<bool> {
         let own = root.recipe.location().map(|location| location.file);
         let of_owner = root.owner.as_ref().map(|owner| &owner.object.location.file);
         let mut files = own.iter().chain(of_owner).chain(&root.variables.files);
-        named.push(
-            scope.names(&root.folder)
-                || files.any(|file| scope.names(&file.path))
-                || root.parent().is_some_and(|parent| named[parent]),
-        );
+        let has_named_parent = root.parent().is_some_and(|parent| named[parent]);
+        named
+            .push(has_named_parent || scope.names(&root.folder) || files.any(|file| scope.names(&file.path)));
     }
     named
 }
@@ -119,19 +117,12 @@ impl Pending {
         workspace.file_count = named.clone().count();
         workspace.named_files = named.filter(|_| workspace.options.is_for_edit).cloned().collect();
         let mut sets = workspace.plain_sets(scanned)?;
-        sets.extend(
-            workspace
-                .repository
-                .clusters
-                .iter()
-                .filter(|cluster| wanted.contains(&cluster.id))
-                .map(|cluster| workspace.set_of(cluster)),
-        );
+        let clusters = workspace.repository.clusters.iter().filter(|cluster| wanted.contains(&cluster.id));
+        sets.extend(clusters.map(|cluster| workspace.set_of(cluster)));
         Environments::share_among(&mut sets);
         for (position, set) in sets.iter().enumerate() {
-            workspace.positions.extend(
-                set.members.iter().enumerate().map(|(index, member)| (member.input.id(), (position, index))),
-            );
+            let ids = set.members.iter().map(|member| member.input.id());
+            workspace.positions.extend(ids.zip((0..).map(|index| (position, index))));
         }
         Ok(Workspace { sets, ..workspace })
     }
@@ -181,13 +172,8 @@ impl Workspace {
 
     /// Makes sure that it has a set for each of these clusters that the repository has.
     pub(crate) fn with_clusters(mut self, wanted: BTreeSet<ClusterId>) -> Result<Self> {
-        let read = self.clusters_read();
-        if self
-            .repository
-            .clusters
-            .iter()
-            .all(|cluster| !wanted.contains(&cluster.id) || read.contains(&cluster.id))
-        {
+        let unread = &wanted - &self.clusters_read();
+        if !self.repository.clusters.iter().any(|cluster| unread.contains(&cluster.id)) {
             return Ok(self);
         }
         self.options.also_wanted.extend(wanted);

@@ -7,10 +7,7 @@ use std::{
 };
 
 use anyhow::Result;
-use blanketops_contract::{
-    check::{Checker, Input, Role},
-    manifest::Source,
-};
+use blanketops_contract::check::{Checker, Input, Role};
 
 use super::{Member, Provenance, Set, Workspace, usage::Rendering};
 use crate::{
@@ -23,7 +20,7 @@ use crate::{
 const LARGE_BYTES: usize = 256 << 10;
 
 /// For the roots that read a base, the words that their patches have.
-type OverlayWords<'w> = HashMap<&'w [RootId], Arc<HashSet<String>>>;
+type Words<'w> = HashMap<&'w [RootId], Arc<HashSet<String>>>;
 
 impl Workspace {
     /// The walk finds only the usual extensions, and a patch may have any.
@@ -33,12 +30,8 @@ impl Workspace {
             let is_new = !paths::is_manifest(&file.path) && !self.scope.has_by_name(&file.path);
             if is_new && self.scope.names(&file.path) && !self.options.projects.covers(&file.path) {
                 let found = Found::new(file.path.clone(), file.input.name().to_owned(), Asked::ByFolder);
-                scanned.push(Scanned {
-                    found,
-                    source: file.source(),
-                    mentions_ours: file.mentions_ours,
-                    mentions_owner: false,
-                });
+                let mentions_ours = file.mentions_ours;
+                scanned.push(Scanned { found, source: file.source(), mentions_ours, mentions_owner: false });
             }
         }
         if scanned.len() > usual {
@@ -61,25 +54,17 @@ impl Workspace {
             }
         }
         self.keep_what_is_referred_to(&mut wanted);
-        let overlay_words = self.overlay_words(wanted.iter().map(|(_, file)| &*file.found.path));
+        let words = self.overlay_words(wanted.iter().map(|(_, file)| &*file.found.path));
         let workers = request.workers();
         let turn = Mutex::new(());
-        let members = workers.map(wanted, |(project, Scanned { found, source, .. })| {
+        let members = workers.map(wanted, |(project, file)| {
             // One large input at a time gets threads of its own, so that their number stays near that of the jobs.
-            let turn = (source.text().len() >= LARGE_BYTES).then(|| turn.try_lock().ok()).flatten();
+            let turn = (file.source.text().len() >= LARGE_BYTES).then(|| turn.try_lock().ok()).flatten();
             let threaded = turn.as_ref().map(|_| project.checker.clone().threads(workers.threads));
-            let input = self.read_plain(
-                threaded.as_ref().unwrap_or(&project.checker),
-                &found,
-                source,
-                &overlay_words,
-            );
-            Member {
-                input,
-                project,
-                is_reported: found.asked != Asked::No,
-                provenance: Provenance::File(found.path),
-            }
+            let is_reported = file.found.asked != Asked::No;
+            let provenance = Provenance::File(file.found.path.clone());
+            let input = self.read_plain(threaded.as_ref().unwrap_or(&project.checker), file, &words);
+            Member { input, project, is_reported, provenance }
         });
 
         let mut by_project = BTreeMap::<_, Vec<_>>::new();
@@ -96,13 +81,13 @@ impl Workspace {
         let of_named =
             files.iter().filter(|(_, file)| is_named(file) && file.found.path.as_path() != STANDARD_INPUT);
         let projects: HashSet<_> = of_named.map(|(project, _)| project.folder.clone()).collect();
-        let is_around = |project: &Project, file: &Scanned| {
-            project.folder.as_ref().is_none_or(|folder| file.found.path.starts_with(folder))
-                && (self.request().is_compared
-                    || projects.contains(&project.folder)
-                    || project.reads_environments())
+        let is_wanted = |project: &Project| {
+            self.request().is_compared || projects.contains(&project.folder) || project.reads_environments()
         };
-        files.retain(|(project, file)| is_named(file) || is_around(project, file));
+        let is_in = |project: &Project, path: &Path| project.folder.iter().all(|top| path.starts_with(top));
+        files.retain(|(project, file)| {
+            is_named(file) || (is_in(project, &file.found.path) && is_wanted(project))
+        });
     }
 
     fn is_plain(&self, scanned: &Scanned) -> bool {
@@ -122,17 +107,12 @@ impl Workspace {
         }
     }
 
-    fn read_plain(
-        &self,
-        checker: &Checker,
-        found: &Found,
-        source: Source<'static>,
-        overlay_words: &OverlayWords<'_>,
-    ) -> Input<'static> {
+    fn read_plain(&self, checker: &Checker, file: Scanned, words: &Words<'_>) -> Input<'static> {
+        let Scanned { found, source, .. } = file;
         let input = match self.usage_at(&found.path) {
             Some(usage)
                 if usage.is_resource
-                    && let Some(words) = overlay_words.get(&*usage.readers) =>
+                    && let Some(words) = words.get(&*usage.readers) =>
             {
                 checker.read_base(&found.name, source, Arc::clone(words))
             }
@@ -152,19 +132,12 @@ impl Workspace {
     }
 
     /// An editor renders nothing, so a field that an overlay mentions may well be missing from the base on purpose.
-    fn overlay_words<'p>(&self, paths: impl Iterator<Item = &'p Path>) -> OverlayWords<'_> {
-        let mut by_readers = OverlayWords::new();
-        for usage in paths
-            .filter(|_| self.request().in_editor)
-            .filter_map(|path| self.usage_at(path))
-            .filter(|usage| usage.is_resource)
-        {
-            let words = || {
-                Arc::new(
-                    usage.readers.iter().flat_map(|&root| self.overlays(root).words()).cloned().collect(),
-                )
-            };
-            by_readers.entry(&usage.readers).or_insert_with(words);
+    fn overlay_words<'p>(&self, paths: impl Iterator<Item = &'p Path>) -> Words<'_> {
+        let mut by_readers = Words::new();
+        let usages = paths.filter(|_| self.request().in_editor).filter_map(|path| self.usage_at(path));
+        for usage in usages.filter(|usage| usage.is_resource) {
+            let words = usage.readers.iter().flat_map(|&root| self.overlays(root).words()).cloned();
+            by_readers.entry(&usage.readers).or_insert_with(|| Arc::new(words.collect()));
         }
         by_readers
     }

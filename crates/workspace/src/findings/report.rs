@@ -76,11 +76,8 @@ impl Workspace {
             self.sets.iter().any(|set| set.cluster.is_some()) || self.sets.len() > 1 || !more.is_empty();
         report.amend(|entries| {
             entries.extend(more);
-            entries.extend(
-                self.members()
-                    .filter(|member| member.is_reported)
-                    .flat_map(|member| self.problems_of(member)),
-            );
+            let reported = self.sets.iter().flat_map(Set::reported);
+            entries.extend(reported.flat_map(|member| self.problems_of(member)));
             entries.retain_mut(|entry| self.settle(entry, keep));
             let count = entries.len();
             let of_syntax = entries.iter().filter(|entry| entry.violation.rule == Rule::Syntax);
@@ -102,12 +99,10 @@ impl Workspace {
         if problems.is_empty() {
             return Vec::new();
         }
+        let start = member.input.place_of_text(0..0);
         match member.project.checker.resources(&member.input, |_| true).next() {
             Some(resource) => resource.entries(problems.iter().cloned()),
-            None => problems
-                .iter()
-                .map(|problem| Entry::new(problem.clone(), member.input.place_of_text(0..0)))
-                .collect(),
+            None => problems.iter().map(|problem| Entry::new(problem.clone(), start.clone())).collect(),
         }
     }
 
@@ -138,16 +133,9 @@ impl Workspace {
             entry.related = Some(source);
         }
         let project = &member.project;
-        !self.is_silenced(entry, project, file)
-            && keep(Finding {
-                entry,
-                project,
-                file,
-                document,
-                checked,
-                checked_fix,
-                set: Some(&self.sets[set]),
-            })
+        let set = Some(&self.sets[set]);
+        !is_silenced(entry, project, file)
+            && keep(Finding { entry, project, file, document, checked, checked_fix, set })
     }
 
     fn move_to<'w>(&'w self, entry: &mut Entry<'w>, location: &Location, root: RootId) {
@@ -169,30 +157,24 @@ impl Workspace {
 
     fn kept_notices<'w>(&'w self, unparsed: &HashSet<&Path>, keep: Keep<'_, 'w>) -> Vec<Entry<'w>> {
         let mut entries = Vec::new();
-        for Notice { mut entry, file, project } in self.notices(unparsed) {
-            let checked = entry.place.clone();
-            if !self.is_silenced(&entry, project, file)
-                && keep(Finding {
-                    entry: &mut entry,
-                    project,
-                    file,
-                    document: None,
-                    checked,
-                    checked_fix: None,
-                    set: None,
-                })
-            {
-                entries.push(entry);
+        for mut notice in self.notices(unparsed) {
+            let Notice { file, project, .. } = notice;
+            let checked = notice.entry.place.clone();
+            let entry = &mut notice.entry;
+            let finding =
+                Finding { entry, project, file, document: None, checked, checked_fix: None, set: None };
+            if !is_silenced(finding.entry, project, file) && keep(finding) {
+                entries.push(notice.entry);
             }
         }
         entries
     }
+}
 
-    /// The checker has seen neither the findings of rendering, nor the file in which a finding ends up.
-    fn is_silenced(&self, entry: &Entry<'_>, project: &Project, file: &Path) -> bool {
-        let rule = entry.violation.rule_name();
-        project.settings.ignores(rule) || (project.ignores_in(file, rule) && !entry.explains_others())
-    }
+/// The checker has seen neither the findings of rendering, nor the file in which a finding ends up.
+fn is_silenced(entry: &Entry<'_>, project: &Project, file: &Path) -> bool {
+    let rule = entry.violation.rule_name();
+    project.settings.ignores(rule) || (project.ignores_in(file, rule) && !entry.explains_others())
 }
 
 /// Sorts the entries by place, and lists a finding that several roots have in one place once.

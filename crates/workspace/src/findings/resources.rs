@@ -43,11 +43,7 @@ impl Workspace {
             for (index, project) in set.projects().into_iter().enumerate() {
                 let mut report = set.report(project);
                 if index == 0 {
-                    let asked_for = set
-                        .members
-                        .iter()
-                        .filter(|member| member.is_reported)
-                        .flat_map(|member| member.input.identities());
+                    let asked_for = set.reported().flat_map(|member| member.input.identities());
                     sets.push(Resources {
                         cluster: set.name(),
                         roots: set.roots.iter().map(|&id| &*self.repository.roots[id].name).collect(),

@@ -75,10 +75,13 @@ impl Set {
         self.cluster.as_ref().map(|cluster| &*cluster.name)
     }
 
+    pub fn reported(&self) -> impl Iterator<Item = &Member> {
+        self.members.iter().filter(|member| member.is_reported)
+    }
+
     /// The projects of the members that are reported on, each once.
     pub fn projects(&self) -> Vec<&Arc<Project>> {
-        let mut projects: Vec<_> =
-            self.members.iter().filter(|member| member.is_reported).map(|member| &member.project).collect();
+        let mut projects: Vec<_> = self.reported().map(|member| &member.project).collect();
         projects.dedup_by(|a, b| Arc::ptr_eq(a, b));
         projects.sort_by_key(|project| &project.folder);
         projects.dedup_by(|a, b| Arc::ptr_eq(a, b));
@@ -89,13 +92,12 @@ impl Set {
     pub fn lacks_an_environment(&self) -> bool {
         let inputs = || self.members.iter().map(|member| &member.input);
         let composed: HashSet<_> = inputs().flat_map(Input::environments).map(|(id, _)| id).collect();
-        let mut reported =
-            self.members.iter().filter(|member| member.is_reported && member.project.reads_environments());
+        let mut reported = self.reported().filter(|member| member.project.reads_environments());
         reported.any(|member| member.input.identities().any(|id| !composed.contains(id)))
     }
 
     pub fn has_unread_documents(&self) -> bool {
-        self.members.iter().any(|member| member.is_reported && member.input.has_unread_documents())
+        self.reported().any(|member| member.input.has_unread_documents())
     }
 
     /// Judges the whole set under one project's settings, and reports on that project's members.
@@ -108,8 +110,7 @@ impl Set {
         if self.is_partial {
             checker = checker.completeness(Completeness::Partial).ignore([Rule::MissingReference]);
         }
-        let own =
-            self.members.iter().filter(|member| member.is_reported && Arc::ptr_eq(&member.project, project));
+        let own = self.reported().filter(|member| Arc::ptr_eq(&member.project, project));
         let mut reported: Vec<_> = own.map(|member| member.input.id()).collect();
         reported.sort_unstable();
         checker.report_on(self.members.iter().map(|member| &member.input), |input| {
@@ -120,12 +121,12 @@ impl Set {
 
 impl Workspace {
     pub(super) fn set_of(&self, cluster: &Cluster) -> Set {
+        let members = cluster.roots.iter().flat_map(|&root| self.members_of(root));
         Set {
             cluster: Some(cluster.id.clone()),
             is_real: cluster.is_real,
             roots: cluster.roots.clone(),
-            members: self
-                .without_overridden(cluster.roots.iter().flat_map(|&root| self.members_of(root)).collect()),
+            members: self.without_overridden(members.collect()),
             environments: None,
             is_partial: cluster.roots.iter().any(|&root| self.repository.roots[root].is_blocked()),
         }
@@ -151,11 +152,8 @@ impl Workspace {
         if !root.may_hold_ours() {
             return Vec::new();
         }
-        let checker = root
-            .project
-            .checker
-            .clone()
-            .default_namespace(root.namespace.as_deref().unwrap_or(root.project.settings.namespace()));
+        let namespace = root.namespace.as_deref().unwrap_or(root.project.settings.namespace());
+        let checker = root.project.checker.clone().default_namespace(namespace);
         let is_reported = self.options.is_for_edit
             || (self.is_asked_about(id) && !self.options.projects.covers(&root.folder));
         let members = root.documents().iter().enumerate().map(|(index, document)| Member {

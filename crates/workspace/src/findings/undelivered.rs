@@ -15,11 +15,8 @@ impl Workspace {
     /// One notice for each root or plain file.
     pub(super) fn undelivered(&self) -> Vec<Notice<'_>> {
         let roots = &self.repository.roots;
-        let tops: BTreeSet<_> = roots
-            .iter()
-            .filter(|root| self.request().renders(&root.project))
-            .filter_map(|root| root.top.as_ref())
-            .collect();
+        let rendered = roots.iter().filter(|root| self.request().renders(&root.project));
+        let tops: BTreeSet<_> = rendered.filter_map(|root| root.top.as_ref()).collect();
         if tops.is_empty() || self.reports_whole_clusters() {
             return Vec::new();
         }
@@ -43,20 +40,15 @@ impl Workspace {
                         && should_be_delivered(&root.folder)
                         && self.is_asked_for(id.root, file)
                     {
-                        notices.push(self.notice_of_root(
-                            id.root,
-                            root.location.clone(),
-                            violation(format!("`{}`", root.name)),
-                        ));
+                        let violation = violation(format!("`{}`", root.name));
+                        notices.push(self.notice_of_root(id.root, root.location.clone(), violation));
                     }
                 }
                 Provenance::File(file) => {
                     let is_in_a_root = self.usage_at(file).is_some_and(|usage| !usage.readers.is_empty());
                     if !is_in_a_root && member.project.settings.renders() && should_be_delivered(file) {
-                        let entry = Entry::new(
-                            violation(format!("this file, which has {first}")),
-                            member.input.place_of_text(0..0),
-                        );
+                        let violation = violation(format!("this file, which has {first}"));
+                        let entry = Entry::new(violation, member.input.place_of_text(0..0));
                         notices.push(Notice { entry, file, project: &member.project });
                     }
                 }

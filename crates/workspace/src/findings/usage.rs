@@ -50,10 +50,8 @@ pub enum Rendering {
 
 impl Usage {
     pub fn of_all(repository: &Repository) -> Self {
-        let mut usage = Self {
-            by_file: HashMap::new(),
-            overlays: repository.roots.iter().map(|_| OnceLock::new()).collect(),
-        };
+        let mut usage = Self::default();
+        usage.overlays.resize_with(repository.roots.len(), OnceLock::new);
         for (id, root) in
             repository.roots.iter().enumerate().filter(|(_, root)| !matches!(root.state, State::Superseded))
         {

@@ -23,13 +23,12 @@ pub struct Repository {
     limit: Duration,
 }
 
+/// The commit, or why the repository does not give it.
+pub type Fetched = Result<Objects, FetchError>;
+
 impl Repository {
     /// The outer error is this machine's, and the inner one the remote's.
-    pub fn fetch(
-        url: &str,
-        git_ref: Option<&str>,
-        limit: Duration,
-    ) -> io::Result<Result<Objects, FetchError>> {
+    pub fn fetch(url: &str, git_ref: Option<&str>, limit: Duration) -> io::Result<Fetched> {
         // A repository holds one kind of hash, and only the fetch tells which the server has.
         let fetched = Self::new("sha1", limit)?.fetch_commit(url, git_ref)?;
         match &fetched {

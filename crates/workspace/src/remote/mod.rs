@@ -27,18 +27,18 @@ const DEFAULT_JOBS: NonZeroUsize = NonZeroUsize::new(8).unwrap();
 /// A URL, a ref, and how long fetching them may take.
 type Fetch<'t> = (&'t str, Option<&'t str>, Duration);
 
+type Fetches<'t> = BTreeMap<Fetch<'t>, HashSet<&'t Target>>;
+
 /// The findings of the members whose settings allow the network.
 pub fn entries(workspace: &Workspace) -> Result<Vec<Entry<'_>>> {
     let wanted = targets(workspace);
-    let mut fetches = BTreeMap::<Fetch<'_>, HashSet<&Target>>::new();
+    let mut fetches = Fetches::new();
     for (_, target, limit) in &wanted {
         fetches.entry((target.url(), target.git_ref(), *limit)).or_default().insert(target);
     }
     let verdicts = judge(fetches, workspace.request())?;
-    Ok(wanted
-        .iter()
-        .flat_map(|(resource, target, _)| resource.entries(verdicts.get(target).cloned()))
-        .collect())
+    let entries = wanted.iter().map(|(resource, target, _)| resource.entries(verdicts.get(target).cloned()));
+    Ok(entries.flatten().collect())
 }
 
 fn targets(workspace: &Workspace) -> Vec<(Resource<'_>, Target, Duration)> {
@@ -62,27 +62,17 @@ fn targets(workspace: &Workspace) -> Vec<(Resource<'_>, Target, Duration)> {
     targets
 }
 
-fn judge<'t>(
-    fetches: BTreeMap<Fetch<'t>, HashSet<&'t Target>>,
-    request: &Request,
-) -> Result<HashMap<&'t Target, Violation>> {
+fn judge<'t>(fetches: Fetches<'t>, request: &Request) -> Result<HashMap<&'t Target, Violation>> {
     let workers = Workers { threads: request.jobs.unwrap_or(DEFAULT_JOBS), ..request.workers() };
-    let judged = workers.map_slowly(
-        "fetching repositories",
-        fetches.into_iter().collect(),
-        |((url, git_ref, limit), targets)| {
-            let mut fetched = git::Repository::fetch(url, git_ref, limit)
-                .context("--remote needs git on the PATH, and a temporary folder")?;
-            let mut verdicts = Vec::new();
-            for target in targets {
-                let verdict = match &mut fetched {
-                    Ok(commit) => target.judge(commit),
-                    Err(error) => Some(target.unreachable(error)),
-                };
-                verdicts.extend(verdict.map(|violation| (target, violation)));
-            }
-            anyhow::Ok(verdicts)
-        },
-    );
+    let judged = workers.map_slowly("fetching repositories", Vec::from_iter(fetches), |(fetch, targets)| {
+        let (url, git_ref, limit) = fetch;
+        let fetched = git::Repository::fetch(url, git_ref, limit);
+        let mut fetched = fetched.context("--remote needs git on the PATH, and a temporary folder")?;
+        let verdicts = targets.into_iter().filter_map(|target| match &mut fetched {
+            Ok(commit) => Some((target, target.judge(commit)?)),
+            Err(error) => Some((target, target.unreachable(error))),
+        });
+        anyhow::Ok(Vec::from_iter(verdicts))
+    });
     Ok(judged.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
 }

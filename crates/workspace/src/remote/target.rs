@@ -14,6 +14,11 @@ use serde_json::Value;
 
 use crate::files::paths::{self, KUSTOMIZATION_FILES};
 
+const OF_DEPLOYMENT: [&str; 4] =
+    ["manifestsRepo.url", "manifestsRepo.ref", "manifestsRepo.path", "manifestsRepo.strategy"];
+const OF_PACKAGE: [&str; 4] =
+    ["stateRepository.url", "stateRepository.ref", "stateRepository.path", "stateRepository.strategy"];
+
 /// The files of a fetched commit.
 pub trait Commit {
     /// Looks at a path from the repository's root, which is the empty path.
@@ -74,16 +79,11 @@ impl Layout {
             // Flux then takes every YAML file, but of a folder with a kustomization only that.
             Self::Kustomization => {
                 let nested = files.iter().filter_map(|file| file.rsplit_once('/'));
-                let kustomized: HashSet<_> = nested
-                    .filter(|(_, name)| KUSTOMIZATION_FILES.contains(name))
-                    .map(|(folder, _)| folder)
-                    .collect();
-                let is_applied = |file: &str| match file
-                    .match_indices('/')
-                    .find(|(at, _)| kustomized.contains(&file[..*at]))
-                {
-                    Some((at, _)) => KUSTOMIZATION_FILES.contains(&&file[at + 1..]),
-                    None => is_yaml(file),
+                let kustomizations = nested.filter(|(_, name)| KUSTOMIZATION_FILES.contains(name));
+                let kustomized: HashSet<_> = kustomizations.map(|(folder, _)| folder).collect();
+                let is_applied = |file: &str| {
+                    let end = file.match_indices('/').find(|(at, _)| kustomized.contains(&file[..*at]));
+                    end.map_or(is_yaml(file), |(at, _)| KUSTOMIZATION_FILES.contains(&&file[at + 1..]))
                 };
                 (those(&is_applied), Self::Plain)
             }
@@ -95,26 +95,15 @@ impl Target {
     /// The repository that a resource names, unless its `url` or `ref` is not valid.
     pub fn of(resource: &Resource<'_>, has_release: bool) -> Option<Self> {
         let (field, keys) = match resource.id().kind() {
-            Kind::Deployment => (
-                "manifestsRepo",
-                ["manifestsRepo.url", "manifestsRepo.ref", "manifestsRepo.path", "manifestsRepo.strategy"],
-            ),
-            Kind::Package => (
-                "stateRepository",
-                [
-                    "stateRepository.url",
-                    "stateRepository.ref",
-                    "stateRepository.path",
-                    "stateRepository.strategy",
-                ],
-            ),
+            Kind::Deployment => ("manifestsRepo", OF_DEPLOYMENT),
+            Kind::Package => ("stateRepository", OF_PACKAGE),
             _ => return None,
         };
         let [url, git_ref, path, strategy] = keys.map(|key| resource.text(key));
         let url = url.filter(|url| !url.is_empty())?;
         let path = path.unwrap_or_default();
         let reconciler =
-            if keys[0].starts_with("manifestsRepo") { resource.text("reconciliationStrategy") } else { None };
+            (field == "manifestsRepo").then(|| resource.text("reconciliationStrategy")).flatten();
         let layout = match (strategy, reconciler) {
             (Some("kustomization" | "kustomize"), _) => Layout::Kustomization,
             (Some("helm"), _) | (_, Some("helm")) => Layout::Chart,
@@ -200,9 +189,9 @@ fn from_root(path: &str) -> String {
 }
 
 fn open(commit: &mut dyn Commit, path: &str) -> Result<TreeEntry, String> {
-    commit
-        .open(path)
-        .map_err(|error| format!("{} cannot be read: {}", quoted(path), printable(&error.to_string())))
+    let cause =
+        |error: io::Error| format!("{} cannot be read: {}", quoted(path), printable(&error.to_string()));
+    commit.open(path).map_err(cause)
 }
 
 fn some_objects(path: &str, count: usize) -> Result<(), String> {

@@ -15,7 +15,10 @@ use path_clean::PathClean;
 use serde_json::{Value, json};
 
 use super::Output;
-use crate::{files::paths, process};
+use crate::{
+    files::{File, paths},
+    process,
+};
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Job {
@@ -52,6 +55,11 @@ pub enum Program {
 }
 
 impl Staged {
+    /// Leaves out a file that is over the size limit.
+    pub fn all<'f>(files: impl Iterator<Item = (PathBuf, &'f File)>) -> BTreeMap<PathBuf, Self> {
+        files.filter_map(|(path, file)| Some((path, Self::File(file.bytes.clone()?)))).collect()
+    }
+
     pub fn text(text: &str) -> Self {
         Self::File(text.as_bytes().into())
     }
@@ -72,12 +80,9 @@ impl Job {
     fn post_renderer(&self, mut settings: Value, input: &str) -> Self {
         settings["resources"] = json!(["chart.yaml"]);
         let file = |name: &str, text: &str| (name.into(), Staged::text(text));
-        Self {
-            files: [file("chart.yaml", input), file(paths::KUSTOMIZATION_FILES[0], &settings.to_string())]
-                .into(),
-            program: Program::Kustomize { folder: PathBuf::new(), is_unrestricted: false },
-            ..*self
-        }
+        let files = [file("chart.yaml", input), file(paths::KUSTOMIZATION_FILES[0], &settings.to_string())];
+        let program = Program::Kustomize { folder: PathBuf::new(), is_unrestricted: false };
+        Self { files: files.into(), program, ..*self }
     }
 
     fn run_program(&self) -> Result<Output> {

@@ -6,9 +6,13 @@ use anyhow::Result;
 
 use super::{Context, Root, RootId, State};
 use crate::{
-    discover::{Project, Request},
+    discover::Project,
     files::File,
-    tools::{ClusterId, Obstacle, helm::Values},
+    tools::{
+        ClusterId,
+        Obstacle::{Broken, OutputTooLarge},
+        helm::Values,
+    },
 };
 
 pub struct Cluster {
@@ -22,13 +26,13 @@ pub struct Cluster {
 type Members = BTreeMap<ClusterId, (BTreeSet<RootId>, bool)>;
 
 /// Roots of one folder are told apart by their owner or their values, and at last by a number.
-pub fn tell_namesakes_apart(roots: &mut [Root], request: &Request) {
+pub fn tell_namesakes_apart(roots: &mut [Root]) {
     let mut by_folder = BTreeMap::<_, Vec<_>>::new();
     for root in roots.iter_mut().filter(|root| !matches!(root.state, State::Superseded)) {
         by_folder.entry(root.folder.clone()).or_default().push(root);
     }
     for namesakes in by_folder.into_values().filter(|namesakes| namesakes.len() > 1) {
-        let details: Vec<_> = namesakes.iter().map(|root| detail_of(root, request)).collect();
+        let details: Vec<_> = namesakes.iter().map(|root| detail_of(root)).collect();
         let mut clusters = BTreeMap::<_, BTreeSet<_>>::new();
         for (root, detail) in namesakes.iter().zip(&details) {
             clusters.entry(detail.clone()).or_default().insert(root.cluster.clone());
@@ -46,8 +50,8 @@ pub fn tell_namesakes_apart(roots: &mut [Root], request: &Request) {
     }
 }
 
-fn detail_of(root: &Root, request: &Request) -> String {
-    let file_name = |file: &File| request.name_of(&file.path, &root.project);
+fn detail_of(root: &Root) -> String {
+    let file_name = |file: &File| root.project.name_of(&file.path);
     match (&root.owner, root.recipe.install()) {
         (Some(owner), _) if owner.kind.is_known_by_its_file() => file_name(&owner.object.location.file),
         (Some(owner), _) => owner.object.name().to_owned(),
@@ -77,7 +81,7 @@ pub fn of(roots: &[Root], context: &Context<'_>) -> Result<Vec<Cluster>> {
     }
     let placed: HashSet<_> = members.values().flat_map(|(own, _)| own).copied().collect();
     for (id, root) in roots.iter().enumerate().filter(|(id, _)| !placed.contains(id)) {
-        let own = ClusterId { name: root.name.clone(), base: Some(root.base.clone()) };
+        let own = ClusterId { name: root.name.clone(), base: Some(root.project.base_of(&root.folder)) };
         members.entry(own).or_insert((BTreeSet::new(), root.is_in_settings())).0.insert(id);
     }
 
@@ -106,10 +110,8 @@ fn of_interest(roots: &[Root], context: &Context<'_>) -> HashSet<RootId> {
         found.insert(id);
         let parent_of = |&id: &RootId| roots[id].parent();
         for above in std::iter::successors(parent_of(&id), parent_of) {
-            let is_doubtful = matches!(
-                roots[above].state,
-                State::Waiting | State::Blocked(Obstacle::Broken(_) | Obstacle::OutputTooLarge)
-            );
+            let has_failed = matches!(roots[above].state, State::Blocked(Broken(_) | OutputTooLarge));
+            let is_doubtful = has_failed || matches!(roots[above].state, State::Waiting);
             if is_doubtful && context.request.renders(&roots[above].project) {
                 found.insert(above);
             }
@@ -139,10 +141,8 @@ fn add_group(entries: &[BTreeSet<RootId>], project: &Project, roots: &[Root], me
     for cluster in entries.iter().flatten().filter_map(|&id| roots[id].cluster.as_ref()) {
         all.extend(members.remove(cluster).into_iter().flat_map(|(own, _)| own));
     }
-    members.insert(
-        ClusterId { name: Vec::from_iter(names).join(", "), base: project.folder.clone() },
-        (all, true),
-    );
+    let id = ClusterId { name: Vec::from_iter(names).join(", "), base: project.folder.clone() };
+    members.insert(id, (all, true));
 }
 
 /// For each group, the roots that each of its entries stands for.
@@ -152,16 +152,12 @@ fn groups_of(project: &Project, roots: &[Root], context: &Context<'_>) -> Result
         let mut entries = Vec::new();
         for written in &group.roots {
             let folder = project.path(written.get_ref());
-            let is_meant = |root: &Root| {
-                root.folder == folder
-                    || (root.name == *written.get_ref() && root.project.folder == project.folder)
-            };
+            let is_named =
+                |root: &Root| root.name == *written.get_ref() && root.project.folder == project.folder;
+            let is_meant = |root: &Root| root.folder == folder || is_named(root);
             let meant: BTreeSet<_> = (0..roots.len()).filter(|&id| is_meant(&roots[id])).collect();
-            if meant.is_empty()
-                && context.scope.names(&folder)
-                && context.request.renders(project)
-                && !context.loader.files.is_earlier()
-            {
+            let must_exist = context.request.renders(project) && !context.loader.files.is_earlier();
+            if meant.is_empty() && must_exist && context.scope.names(&folder) {
                 let names: BTreeSet<_> = roots.iter().map(|root| root.name.as_str()).collect();
                 let cause =
                     format!("`{written}` is not a root. The roots are: {}", Vec::from_iter(names).join(", "));

@@ -9,7 +9,12 @@ use std::{
 
 use anyhow::Result;
 
-use super::{Context, Root, Scanned, follow::Follower, interest::Interest, standalone::Standalone};
+use super::{
+    Context, Root, Scanned,
+    follow::{Followed, Follower},
+    interest::Interest,
+    standalone::Standalone,
+};
 use crate::{
     discover::Project,
     files::{File, git, paths},
@@ -34,16 +39,16 @@ pub enum Start {
     Root(Box<Root>),
 }
 
-/// Returns all the roots, and beside them those of the owners that could not be followed.
-pub fn follow_all(
-    standalone: Standalone,
-    scanned: &[Scanned],
-    context: &Context<'_>,
-) -> Result<(Vec<Root>, Vec<Root>)> {
+pub fn follow_all(standalone: Standalone, scanned: &[Scanned], context: &Context<'_>) -> Result<Followed> {
+    if !scanned.iter().any(|file| file.mentions_ours)
+        && !standalone.roots.iter().any(|root| root.mentions_ours)
+    {
+        return Ok((standalone.roots, Vec::new()));
+    }
     let interest = Interest::of(&standalone.roots);
-    let mut finder = Finder { context, known_tops: Vec::new() };
-    let mut bootstraps = finder.bootstraps(scanned)?;
-    let mut others = finder.others(&standalone, &interest, scanned)?;
+    let mut finder = Finder { context, scanned, known_tops: Vec::new() };
+    let mut bootstraps = finder.bootstraps()?;
+    let mut others = finder.others(&standalone, &interest)?;
     for entry_points in [&mut bootstraps, &mut others] {
         entry_points.retain(|entry| entry.tops.iter().any(|top| context.scope.touches(top)));
     }
@@ -68,10 +73,8 @@ fn outermost(entry_points: &[EntryPoint], delivered: &[HashSet<File>]) -> Option
     let mut counts = HashMap::<_, usize>::new();
     delivered.iter().flatten().for_each(|file| *counts.entry(file).or_default() += 1);
     let is_delivered_by_another = |(entry, own): &(&EntryPoint, &HashSet<File>)| {
-        entry
-            .files()
-            .iter()
-            .any(|file| counts.get(file).is_some_and(|&count| count > usize::from(own.contains(file))))
+        let is_in_another = |file| counts.get(file).copied().unwrap_or(0) > usize::from(own.contains(file));
+        entry.files().iter().any(is_in_another)
     };
     let (inner, outer): (Vec<_>, Vec<_>) =
         entry_points.iter().zip(delivered).partition(is_delivered_by_another);
@@ -91,15 +94,16 @@ fn outermost(entry_points: &[EntryPoint], delivered: &[HashSet<File>]) -> Option
 
 struct Finder<'f> {
     context: &'f Context<'f>,
+    scanned: &'f [Scanned],
     /// The tops that a bootstrap has shown.
     known_tops: Vec<PathBuf>,
 }
 
 impl Finder<'_> {
-    fn bootstraps(&mut self, scanned: &[Scanned]) -> Result<Vec<EntryPoint>> {
+    fn bootstraps(&mut self) -> Result<Vec<EntryPoint>> {
         let mut found = Vec::new();
         for bootstrap in
-            scanned.iter().filter_map(|file| Bootstrap::at(&file.found.path, &self.context.loader))
+            self.scanned.iter().filter_map(|file| Bootstrap::at(&file.found.path, &self.context.loader))
         {
             let Some(project) = self.context.project_of(bootstrap.folder)? else { continue };
             self.known_tops.extend(bootstrap.top().map(Path::to_owned));
@@ -109,12 +113,7 @@ impl Finder<'_> {
         Ok(found)
     }
 
-    fn others(
-        &self,
-        standalone: &Standalone,
-        interest: &Interest,
-        scanned: &[Scanned],
-    ) -> Result<Vec<EntryPoint>> {
+    fn others(&self, standalone: &Standalone, interest: &Interest) -> Result<Vec<EntryPoint>> {
         let mut found = Vec::new();
         let mut counts = HashMap::<_, usize>::new();
         for root in standalone.roots.iter().filter(|root| !root.is_component() && interest.leads_on(root)) {
@@ -127,62 +126,42 @@ impl Finder<'_> {
             }
             found.push(entry);
         }
-        for (folder, files) in self.loose_files(standalone, scanned) {
-            found.extend(
-                self.context
-                    .project_of(folder)?
-                    .map(|project| self.entry_point(folder, &project, Start::Files(files))),
-            );
+        for (folder, files) in self.loose_files(standalone) {
+            let project = self.context.project_of(folder)?;
+            found.extend(project.map(|project| self.entry_point(folder, &project, Start::Files(files))));
         }
         Ok(found)
     }
 
     /// For each folder with an owner that no root reads, its files with owners or inputs.
-    fn loose_files<'s>(
-        &self,
-        standalone: &Standalone,
-        scanned: &'s [Scanned],
-    ) -> BTreeMap<&'s Path, Vec<File>> {
+    fn loose_files(&self, standalone: &Standalone) -> BTreeMap<&Path, Vec<File>> {
         let in_roots: HashSet<_> =
             standalone.roots.iter().flat_map(|root| root.files.iter()).chain(&standalone.in_charts).collect();
-        let folders: HashSet<_> = scanned
-            .iter()
-            .filter(|file| file.mentions_owner)
-            .map(|file| paths::folder_of(&file.found.path))
-            .collect();
+        let with_owners = self.scanned.iter().filter(|file| file.mentions_owner);
+        let folders: HashSet<_> = with_owners.map(|file| paths::folder_of(&file.found.path)).collect();
         let mut by_folder = BTreeMap::<_, Vec<_>>::new();
-        for path in scanned
-            .iter()
-            .map(|file| &file.found.path)
-            .filter(|path| folders.contains(paths::folder_of(path)))
-        {
+        let all_paths = self.scanned.iter().map(|file| &file.found.path);
+        for path in all_paths.filter(|path| folders.contains(paths::folder_of(path))) {
             let file = self.context.loader.load(path).filter(|file| !in_roots.contains(file));
-            by_folder
-                .entry(paths::folder_of(path))
-                .or_default()
-                .extend(file.filter(|file| file_mentions_owner(file) || mentions_input(file.text())));
+            let file = file.filter(|file| file_mentions_owner(file) || mentions_input(file.text()));
+            by_folder.entry(paths::folder_of(path)).or_default().extend(file);
         }
         by_folder.retain(|_, files| files.iter().any(file_mentions_owner));
         by_folder
     }
 
     fn entry_point(&self, folder: &Path, project: &Project, start: Start) -> EntryPoint {
-        let Context { request, scope, .. } = self.context;
-        let cluster = ClusterId {
-            name: request.name_of(folder, project),
-            base: Some(request.base_of(folder, project)),
-        };
+        let scope = self.context.scope;
+        let base = Some(project.base_of(folder));
+        let cluster = ClusterId { name: project.name_of(folder), base };
+        let around = scope.tops.iter().map(PathBuf::as_path).find(|top| folder.starts_with(top));
         // A settings file marks the top of a project that lies within a larger repository.
         let of_settings = project.folder.as_deref();
         let candidates =
             match (self.known_tops.iter().filter(|top| folder.starts_with(top)).max(), git::top_of(folder)) {
                 (Some(known), _) => vec![Some(&**known)],
                 (None, Some(of_git)) => vec![Some(of_git), of_settings],
-                (None, None) => vec![
-                    of_settings,
-                    scope.tops.iter().map(PathBuf::as_path).find(|top| folder.starts_with(top)),
-                    scope.named_folder_of(folder),
-                ],
+                (None, None) => vec![of_settings, around, scope.named_folder_of(folder)],
             };
         let mut tops: Vec<_> = candidates.into_iter().flatten().map(Path::to_owned).collect();
         tops.dedup();

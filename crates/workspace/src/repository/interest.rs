@@ -29,14 +29,12 @@ impl Interest {
     pub fn leads_on(&self, root: &Root) -> bool {
         root.files.iter().filter(|file| file_mentions_owner(file)).any(|file| {
             // The values in an owner's own file can put a resource of ours into any chart.
-            let is_unrelated_chart =
-                |name: &OsStr| !file.mentions_ours && self.unrelated_charts.contains(name);
-            let may_deliver = |written| {
-                owner_kind(written)
-                    .is_some_and(|kind| kind.may_deliver_ours(written, &root.project, &is_unrelated_chart))
-            };
+            let project = &root.project;
+            let is_unrelated = |name: &OsStr| !file.mentions_ours && self.unrelated_charts.contains(name);
+            let may_deliver =
+                |written| Some(owner_kind(written)?.may_deliver_ours(written, project, &is_unrelated));
             // A chart's templates cannot be parsed, so the mention has to do.
-            root.recipe.install().is_some() || file.documents().any(may_deliver)
+            root.recipe.install().is_some() || file.documents().filter_map(may_deliver).any(|may| may)
         })
     }
 }
@@ -54,24 +52,17 @@ impl Offers {
         let kustomizations = || build.iter().flat_map(|build| build.kustomizations());
         let files =
             build.iter().flat_map(|build| build.resource_files()).filter(|file| mentions_input(file.text()));
-        let generated = kustomizations()
-            .flat_map(|own| &own.config_map_generator)
-            .map(|generator| Name::new("ConfigMap", &generator.name));
-        Self {
-            written_names: files
-                .flat_map(|file| file.documents().flat_map(input_names))
-                .chain(generated)
-                .collect(),
-            renames: kustomizations().any(|own| own.renames()),
-        }
+        let generators = kustomizations().flat_map(|own| &own.config_map_generator);
+        let generated = generators.map(|generator| Name::new("ConfigMap", &generator.name));
+        let written = files.flat_map(|file| file.documents().flat_map(input_names));
+        let renames = kustomizations().any(|own| own.renames());
+        Self { written_names: written.chain(generated).collect(), renames }
     }
 
     pub fn may_have_any(&self, needs: &HashSet<Name>) -> bool {
         let may_become = |written: &Name| {
             needs.iter().any(|need| need.kind == written.kind && need.name.contains(&written.name))
         };
-        self.written_names
-            .iter()
-            .any(|written| needs.contains(written) || (self.renames && may_become(written)))
+        self.written_names.iter().any(|name| needs.contains(name) || (self.renames && may_become(name)))
     }
 }

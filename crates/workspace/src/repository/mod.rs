@@ -64,14 +64,8 @@ impl Repository {
     /// Finds the roots. Only those whose output may name other roots are rendered so far.
     pub fn find(scanned: &[Scanned], context: Context<'_>) -> Result<Self> {
         let standalone = standalone::find(scanned, &context)?;
-        let has_ours = scanned.iter().any(|file| file.mentions_ours)
-            || standalone.roots.iter().any(|root| root.mentions_ours);
-        let (mut roots, unknown) = if has_ours {
-            entry_points::follow_all(standalone, scanned, &context)?
-        } else {
-            (standalone.roots, Vec::new())
-        };
-        clusters::tell_namesakes_apart(&mut roots, context.request);
+        let (mut roots, unknown) = entry_points::follow_all(standalone, scanned, &context)?;
+        clusters::tell_namesakes_apart(&mut roots);
         let clusters = clusters::of(&roots, &context)?;
         roots.extend(unknown);
         let gaps = gaps_among(&roots, scanned, context.request);

@@ -16,21 +16,19 @@ impl Repository {
         let pointer = path.to_pointer();
         let marked =
             place.input.text().get(place.location.bytes.clone()).unwrap_or_default().trim_matches('"');
-        let field = Field {
-            resource: self.document(id).data(),
-            is_key: pointer.ends_with(&format!("/{marked}")),
-            pointer,
-        };
-        self.source_of_field(id, &field, Some(place.location.bytes.start))
+        let is_key = pointer.ends_with(&format!("/{marked}"));
+        let offset = Some(place.location.bytes.start);
+        let field = Field { resource: self.document(id).data(), is_key, offset, pointer };
+        self.source_of_field(id, &field)
     }
 
-    fn source_of_field(&self, id: DocumentId, field: &Field<'_>, offset: Option<usize>) -> Location {
+    fn source_of_field(&self, id: DocumentId, field: &Field<'_>) -> Location {
         let root = &self.roots[id.root];
         let by_owner = |Owner { kind, object, .. }: &Owner| {
             Some(object.location.below(&kind.setting_for(object, &field.pointer)?, field.is_key))
         };
         let location = root.owner.as_ref().and_then(by_owner).or_else(|| match root.recipe.install() {
-            Some(install) => install.source_of(self.document(id), field, offset),
+            Some(install) => install.source_of(self.document(id), field),
             None => self.history(id)?.source_of(field),
         });
         self.through_parent(id.root, location.unwrap_or_else(|| root.location.clone()))
@@ -43,10 +41,10 @@ impl Repository {
             (Part::Field { document, pointer, is_key }, Part::Field { document: of_owner, .. })
                 if location.file == object.location.file && document == of_owner =>
             {
-                let field =
-                    Field { resource: self.document(*id).data(), pointer: pointer.clone(), is_key: *is_key };
+                let resource = self.document(*id).data();
+                let field = Field { resource, pointer: pointer.clone(), is_key: *is_key, offset: None };
                 // What lies within a text, such as a key of inline values, was set with that text.
-                self.source_of_field(*id, &if field.value().is_some() { field } else { field.parent() }, None)
+                self.source_of_field(*id, &if field.value().is_some() { field } else { field.parent() })
             }
             _ => location,
         }
@@ -67,12 +65,8 @@ impl Repository {
 
     /// Every patch of a kustomization that is applied to a document, in their order.
     pub fn patches_of(&self, id: DocumentId) -> Vec<Applied<'_>> {
-        self.roots[id.root]
-            .recipe
-            .build()
-            .and(self.history(id))
-            .map(|history| history.patches())
-            .unwrap_or_default()
+        let in_build = self.roots[id.root].recipe.build().and(self.history(id));
+        in_build.map(|history| history.patches()).unwrap_or_default()
     }
 
     /// The rendered documents that each written one has become, by its file and its position in that.

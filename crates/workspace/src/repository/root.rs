@@ -25,11 +25,9 @@ use crate::{
 
 #[derive(Clone)]
 pub struct Root {
-    /// Its folder from `base`, and then what tells it from other roots of that folder.
+    /// Its folder as [`Project::name_of`] has it, and then what tells it from other roots of that folder.
     pub name: String,
     pub folder: PathBuf,
-    /// The folder of its settings, or else the top of its repository.
-    pub base: PathBuf,
     pub project: Arc<Project>,
     pub recipe: Recipe,
     /// Where a finding about it as a whole belongs. Without an owner, that is its kustomization or its `Chart.yaml`.
@@ -81,26 +79,14 @@ pub type Rendered = Result<Vec<Document>, Obstacle>;
 impl Owner {
     /// Returns `None` for an object that delivers nothing.
     pub fn new(object: Object, parent: Option<RootId>, document: Option<DocumentId>) -> Option<Self> {
-        Some(Self {
-            kind: owner_kind(&object.data)?,
-            object,
-            parent,
-            document,
-            generator: None,
-            has_several_roots: false,
-        })
+        let kind = owner_kind(&object.data)?;
+        Some(Self { kind, object, parent, document, generator: None, has_several_roots: false })
     }
 }
 
 impl Root {
     /// Makes a root without an owner.
-    pub fn new(
-        folder: &Path,
-        project: Arc<Project>,
-        mut recipe: Recipe,
-        location: Location,
-        request: &Request,
-    ) -> Self {
+    pub fn new(folder: &Path, project: Arc<Project>, mut recipe: Recipe, location: Location) -> Self {
         let files = recipe.files();
         let mentions_ours = files.iter().any(|file| file.mentions_ours)
             || recipe.install().is_some_and(Install::has_ours_inline);
@@ -109,10 +95,10 @@ impl Root {
             build.leaves_out_remote = !mentions_ours && !project.settings.is_remote();
         }
         let too_large = files.iter().find(|file| file.bytes.is_none()).cloned().map(Obstacle::FileTooLarge);
+        let obstacle = too_large.or_else(|| recipe.obstacle(&project.settings));
         Self {
-            name: request.name_of(folder, &project),
+            name: project.name_of(folder),
             folder: folder.to_owned(),
-            base: request.base_of(folder, &project),
             location,
             files: Arc::new(files),
             mentions_ours,
@@ -121,9 +107,7 @@ impl Root {
             cluster: None,
             namespace: recipe.install().and_then(|install| install.release.namespace.clone()),
             variables: Variables::stand_ins(&project, Mode::Unknown),
-            state: too_large
-                .or_else(|| recipe.obstacle(&project.settings))
-                .map_or(State::Waiting, State::Blocked),
+            state: obstacle.map_or(State::Waiting, State::Blocked),
             origins: OnceLock::new(),
             project,
             recipe,
@@ -181,8 +165,9 @@ impl Root {
 
     /// Fails if kustomize or helm is missing.
     pub(super) fn render_all(roots: Vec<&Self>, request: &Request) -> Result<Vec<Rendered>> {
-        let jobs: Vec<_> =
-            roots.iter().map(|root| root.recipe.job(&root.base, &root.project.settings)).collect();
+        let job_of =
+            |root: &&Self| root.recipe.job(&root.project.base_of(&root.folder), &root.project.settings);
+        let jobs: Vec<_> = roots.iter().map(job_of).collect();
         let mut outputs =
             request.renderer.run(&Vec::from_iter(jobs.iter().flatten()), request.workers())?.into_iter();
         let rendered = roots.iter().zip(&jobs).map(|(root, job)| {
@@ -196,9 +181,8 @@ impl Root {
         let delivered = rendered.and_then(|mut documents| {
             self.variables.substitute(&mut documents)?;
             if let Some(Owner { kind, object, .. }) = &self.owner {
-                let ours = documents
-                    .iter_mut()
-                    .filter(|document| mentions_ours(&document.rendered) && is_ours(document.data()));
+                let mentioning = documents.iter_mut().filter(|document| mentions_ours(&document.rendered));
+                let ours = mentioning.filter(|document| is_ours(document.data()));
                 ours.for_each(|resource| kind.amend(object, resource));
             }
             Ok(documents)

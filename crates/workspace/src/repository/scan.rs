@@ -6,7 +6,7 @@ use blanketops_contract::manifest::Source;
 
 use crate::{
     discover::{Asked, Found, Note, Request},
-    files::{Content, Files, paths::STANDARD_INPUT},
+    files::{Content, Files},
     ours::mentions_ours,
     tools::mentions_owner,
 };
@@ -21,16 +21,9 @@ pub struct Scanned {
 
 impl Scanned {
     pub fn all(found: Vec<Found>, request: &Request, files: &Files, notes: &mut Vec<Note>) -> Vec<Self> {
-        let results = request.workers().map(found, |found| {
-            let content = if found.path.as_path() == STANDARD_INPUT {
-                Content::read(&found.path)
-            } else {
-                files.read(&found.path)
-            };
-            match content {
-                Ok(content) => Ok((content.inode, Self::new(found, content))),
-                Err(error) => Err((found, error)),
-            }
+        let results = request.workers().map(found, |found| match files.read(&found.path) {
+            Ok(content) => Ok((content.inode, Self::new(found, content))),
+            Err(error) => Err((found, error)),
         });
         let mut scanned = Vec::with_capacity(results.len());
         let mut inodes = HashSet::new();

@@ -26,32 +26,25 @@ pub struct Standalone {
 pub fn find(scanned: &[Scanned], context: &Context<'_>) -> Result<Standalone> {
     let loader = &context.loader;
     let all_paths = || scanned.iter().map(|file| file.found.path.as_path());
-    let charts = Charts::in_folders(
-        all_paths().filter(|path| path.ends_with(CHART_FILE)).map(paths::folder_of),
-        loader,
-    );
+    let chart_files = all_paths().filter(|path| path.ends_with(CHART_FILE));
+    let charts = Charts::in_folders(chart_files.map(paths::folder_of), loader);
     let mut recipes: Vec<(&Path, Recipe)> = Vec::new();
     for (folder, chart, stands_alone) in charts.all {
         let mut releases = Release::in_settings(folder, &context.projects.of_or_default(folder), loader);
         releases.extend((releases.is_empty() && stands_alone).then(Release::default));
-        recipes.extend(
-            releases.into_iter().map(|release| (folder, Recipe::Helm(Install { release, ..chart.clone() }))),
-        );
+        let installs = releases.into_iter().map(|release| Install { release, ..chart.clone() });
+        recipes.extend(installs.map(|install| (folder, Recipe::Helm(install))));
     }
-    let kustomizations = all_paths()
-        .filter(|path| paths::is_kustomization(path))
-        .filter_map(|path| Some((path, loader.load(path)?)));
+    let kustomizations = all_paths().filter(|path| paths::is_kustomization(path));
+    let kustomizations = kustomizations.filter_map(|path| Some((path, loader.load(path)?)));
     let kustomizations: Vec<_> = kustomizations.filter(|(_, file)| !charts.files.contains(file)).collect();
-    recipes.extend(
-        kustomize::standalone(&kustomizations, loader)
-            .into_iter()
-            .map(|(folder, build)| (folder, Recipe::Kustomize(build))),
-    );
+    let builds = kustomize::standalone(&kustomizations, loader).into_iter();
+    recipes.extend(builds.map(|(folder, build)| (folder, Recipe::Kustomize(build))));
 
     let mut roots = Vec::new();
     for (folder, recipe) in recipes {
         if let Some((project, location)) = context.project_of(folder)?.zip(recipe.location()) {
-            roots.push(Root::new(folder, project, recipe, location, context.request));
+            roots.push(Root::new(folder, project, recipe, location));
         }
     }
     Ok(Standalone { roots, in_charts: charts.files })

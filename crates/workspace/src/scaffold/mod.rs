@@ -152,10 +152,8 @@ impl Application {
 /// Puts each value in the place of its `<key>`. Of two with one key, the later counts.
 fn filled(template: &str, values: &[(&str, &str)]) -> Result<String> {
     let value = |mark: &Captures<'_>| {
-        values
-            .iter()
-            .rfind(|(key, _)| *key == &mark[1])
-            .map_or(mark[0].to_owned(), |(_, value)| scalar(value))
+        let value = values.iter().rfind(|(key, _)| *key == &mark[1]);
+        value.map_or(mark[0].to_owned(), |(_, value)| scalar(value))
     };
     Ok(Regex::new("<([a-z ]+)>")?.replace_all(template, value).into_owned())
 }

@@ -21,11 +21,8 @@ pub struct Overlay {
 impl Overlay {
     /// Without a type, the name must give one. A wrong guess would exempt production from the rules for it.
     pub fn new(name: String, environment_type: Option<&str>) -> Result<Self> {
-        let words: Vec<_> = environment_type
-            .unwrap_or(&name)
-            .split(|c: char| !c.is_alphabetic())
-            .filter(|word| !word.is_empty())
-            .collect();
+        let parts = environment_type.unwrap_or(&name).split(|c: char| !c.is_alphabetic());
+        let words: Vec<_> = parts.filter(|word| !word.is_empty()).collect();
         let is_qualified = words.iter().any(|word| ["non", "pre", "not", "no"].contains(word));
         let mut meant = TYPES
             .iter()

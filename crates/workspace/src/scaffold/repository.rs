@@ -27,10 +27,8 @@ impl Repository {
         let (host, (owner, name)) = split.context(
             "`--repository` takes a URL with an owner and a name, such as https://github.com/OWNER/NAME",
         )?;
-        let provider = ["github", "gitlab", "bitbucket"]
-            .into_iter()
-            .find(|provider| host.contains(provider))
-            .unwrap_or("generic");
+        let providers = ["github", "gitlab", "bitbucket"];
+        let provider = providers.into_iter().find(|provider| host.contains(provider)).unwrap_or("generic");
         Ok(Self { url: url.to_owned(), provider, owner: owner.to_owned(), name: name.to_owned() })
     }
 }

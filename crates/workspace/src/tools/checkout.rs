@@ -23,12 +23,7 @@ pub struct Checkout {
 
 impl Checkout {
     pub fn whole(top: &Path, loader: &Loader) -> Self {
-        Self {
-            loader: loader.clone(),
-            top: top.to_owned(),
-            top_in_repository: top.to_owned(),
-            ignores: Vec::new(),
-        }
+        Self { loader: loader.clone(), top: top.into(), top_in_repository: top.into(), ignores: Vec::new() }
     }
 
     pub fn has(&self, file: &Path) -> bool {
@@ -55,26 +50,20 @@ impl Checkout {
         if path.starts_with(&self.top) {
             return Ok(());
         }
-        Err(format!("`{}` is outside the repository", paths::portable(&paths::relative(&self.top, path))))
+        Err(format!("`{}` is outside the repository", paths::portable_from(&self.top, path)))
     }
 
     /// The root at a path that an owner has written at `location`. `recipe_for` is given the folder, if there is one.
     ///
     /// Without the folder, or if `recipe_for` fails, the root is broken. With a variable in it, the path is unknown.
-    pub fn root_at(
-        &self,
-        written: &str,
-        location: Location,
-        recipe_for: impl FnOnce(&Path) -> Result<Recipe, String>,
-    ) -> Result<Delivery, Unknown> {
+    pub fn root_at<F>(&self, written: &str, location: Location, recipe_for: F) -> Result<Delivery, Unknown>
+    where
+        F: FnOnce(&Path) -> Result<Recipe, String>,
+    {
         let folder = self.path(written);
-        let recipe = self.confine(&folder).and_then(|()| {
-            if self.loader.files.is_folder(&folder) {
-                recipe_for(&folder)
-            } else {
-                Err(format!("there is no folder `{written}`"))
-            }
-        });
+        let missing = || format!("there is no folder `{written}`");
+        let exists = self.loader.files.is_folder(&folder).then_some(()).ok_or_else(missing);
+        let recipe = self.confine(&folder).and(exists).and_then(|()| recipe_for(&folder));
         let (cause, recipe) = match recipe {
             Ok(recipe) => (recipe.paths().into_iter().find_map(|path| self.confine(path).err()), recipe),
             Err(_) if written.contains("${") => {
@@ -84,13 +73,9 @@ impl Checkout {
         };
         // An artifact is not on the disk, so a folder of it is named after the one that its first file comes from.
         let original = recipe.first_file().filter(|_| self.top != self.top_in_repository);
-        Ok(Delivery {
-            folder: original.map_or(folder, |file| paths::folder_of(&file.path).to_owned()),
-            top: self.top_in_repository.clone(),
-            recipe,
-            namespace: None,
-            obstacle: cause.map(|cause| (Obstacle::Broken(cause), location)),
-        })
+        let folder = original.map_or(folder, |file| paths::folder_of(&file.path).to_owned());
+        let obstacle = cause.map(|cause| (Obstacle::Broken(cause), location));
+        Ok(Delivery { folder, top: self.top_in_repository.clone(), recipe, namespace: None, obstacle })
     }
 }
 

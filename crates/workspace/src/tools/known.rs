@@ -52,9 +52,8 @@ impl<'k> Known<'k> {
             (name.is_some() && entry.name.as_deref() == name)
                 || entry.url.as_ref().is_some_and(|own| host_and_path(own) == host_and_path(url))
         });
-        entries
-            .map(|entry| self.project.path(entry.path.get_ref()))
-            .find(|top| self.loader.files.is_folder(top))
+        let mut tops = entries.map(|entry| self.project.path(entry.path.get_ref()));
+        tops.find(|top| self.loader.files.is_folder(top))
     }
 
     /// The likeliest top of this repository that has a path, or else the likeliest of all.
@@ -90,14 +89,8 @@ impl<'k> Known<'k> {
     pub fn own_urls(&self) -> Vec<String> {
         struct Remotes(Vec<String>);
         let top = &self.repository.tops[0];
-        let remotes = self.loader.memo.get_or(top, || {
-            Remotes(
-                git::top_of(top)
-                    .filter(|_| !self.request.in_editor)
-                    .map(git::remote_urls)
-                    .unwrap_or_default(),
-            )
-        });
+        let of_git = || git::top_of(top).filter(|_| !self.request.in_editor).map(git::remote_urls);
+        let remotes = self.loader.memo.get_or(top, || Remotes(of_git().unwrap_or_default()));
         // A clone of a folder on the same disk says nothing of where the repository is served.
         let served = remotes.0.iter().filter(|url| !url.starts_with(['/', '.']) && !url.starts_with("file:"));
         served.chain(&self.repository.urls).map(|url| host_and_path(url)).collect()

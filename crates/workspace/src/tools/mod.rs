@@ -18,7 +18,7 @@ pub use checkout::Checkout;
 pub use known::{Known, ThisRepository};
 use memchr::memmem;
 pub use object::{Input, Inputs, Name, Object};
-pub use owner::{ClusterId, Delivery, Loss, OwnerKind, Resolution, Resolved, Unknown, Unresolved};
+pub use owner::{ChartTest, ClusterId, Delivery, Loss, OwnerKind, Resolution, Resolved, Unknown, Unresolved};
 pub use recipe::{Obstacle, RENDER_IT_YOURSELF, Recipe};
 use serde_json::Value;
 
@@ -60,7 +60,7 @@ pub fn mentions_owner(text: &[u8]) -> bool {
 /// Like [`mentions_owner`], for a file that many roots may ask about.
 pub fn file_mentions_owner(file: &File) -> bool {
     struct Mentions(bool);
-    file.memo.get_or("", || Mentions(file.search(mentions_owner))).0
+    file.memo.get_or(&file.path, || Mentions(file.search(mentions_owner))).0
 }
 
 /// Whether a text may hold an object that an owner refers to.

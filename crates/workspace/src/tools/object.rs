@@ -34,8 +34,8 @@ impl Object {
     /// The documents of a file, as they are written.
     pub fn all_in(file: &File) -> impl Iterator<Item = Self> + use<'_> {
         file.documents()
-            .enumerate()
-            .map(|(index, data)| Self::new(data.clone(), Location::document(file, index)))
+            .zip(Location::of_each(file))
+            .map(|(data, location)| Self::new(data.clone(), location))
     }
 
     pub fn spec<T: DeserializeOwned + Default>(&self) -> T {

@@ -43,14 +43,7 @@ pub trait OwnerKind: Sync {
     }
 
     /// Whether an owner, as it is written, may deliver something of ours. If none in a root may, that is not rendered.
-    ///
-    /// `is_unrelated_chart` takes the name of a chart's folder.
-    fn may_deliver_ours(
-        &self,
-        _written: &Value,
-        _project: &Project,
-        _is_unrelated_chart: &dyn Fn(&OsStr) -> bool,
-    ) -> bool {
+    fn may_deliver_ours(&self, _written: &Value, _project: &Project, _is_unrelated: ChartTest<'_>) -> bool {
         true
     }
 
@@ -64,6 +57,9 @@ pub trait OwnerKind: Sync {
         false
     }
 }
+
+/// Tests a chart of this repository by the name of its folder.
+pub type ChartTest<'t> = &'t dyn Fn(&OsStr) -> bool;
 
 /// How an owner comes to lose a resource.
 #[derive(Clone, Copy, PartialEq)]
@@ -105,7 +101,7 @@ pub enum Unknown {
     /// What it delivers comes from another repository or a registry.
     Foreign(String),
     /// It may deliver the `folders` of this repository. That is a warning if they hold something of ours.
-    Skipped { message: String, help: &'static str, location: Location, folders: GlobSet },
+    Skipped { message: String, help: &'static str, location: Location, folders: Box<GlobSet> },
     /// It is past one of our limits, and may deliver anything.
     Limit(String),
 }
@@ -114,6 +110,10 @@ impl Unknown {
     pub fn reason(&self) -> &str {
         let (Self::Foreign(reason) | Self::Skipped { message: reason, .. } | Self::Limit(reason)) = self;
         reason
+    }
+
+    pub fn location(&self) -> Option<&Location> {
+        if let Self::Skipped { location, .. } = self { Some(location) } else { None }
     }
 
     /// Whether it can deliver nothing of this repository, as far as is known.
@@ -132,7 +132,7 @@ impl Unknown {
 
     /// A skipped owner of which no folder is known, so that it gets no warning.
     pub fn quiet(message: String, location: Location) -> Self {
-        Self::Skipped { message, help: "", location, folders: GlobSet::empty() }
+        Self::Skipped { message, help: "", location, folders: Box::default() }
     }
 }
 

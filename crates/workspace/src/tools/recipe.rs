@@ -28,17 +28,25 @@ pub enum Obstacle {
     /// The root does not build, so the cluster would get nothing from it.
     Broken(String),
     /// The root may well build, but not here.
-    Skipped {
-        cause: String,
-        help: &'static str,
-    },
+    Skipped { cause: String, help: &'static str },
+    /// One of its files is over the size limit.
     FileTooLarge(File),
+    /// Its variables take the output over that limit.
     OutputTooLarge,
 }
 
 impl Obstacle {
     pub fn needs_network(url: impl std::fmt::Display) -> Self {
         Self::Skipped { cause: format!("`{url}` needs the network"), help: Self::FETCH_IT }
+    }
+
+    /// A root that fails without a part that we lack may well build with it, so it is not called broken.
+    pub fn fails_without(part: &str, complaint: &str, help: &'static str) -> Self {
+        Self::Skipped { cause: format!("it does not build without {part}: {complaint}"), help }
+    }
+
+    pub fn file(&self) -> Option<&File> {
+        if let Self::FileTooLarge(file) = self { Some(file) } else { None }
     }
 
     pub const FETCH_IT: &str = "pass `--remote`, or keep a copy in the repository";
@@ -51,6 +59,11 @@ impl Recipe {
 
     pub fn install(&self) -> Option<&Install> {
         if let Self::Helm(install) = self { Some(install) } else { None }
+    }
+
+    /// The files that a build lists as resources.
+    pub fn resource_files(&self) -> impl Iterator<Item = &File> {
+        self.build().into_iter().flat_map(Build::resource_files)
     }
 
     /// The files that decide what is rendered.
@@ -73,9 +86,7 @@ impl Recipe {
 
     /// Where a finding about the root as a whole belongs, if its owner has no better place.
     pub fn location(&self) -> Option<Location> {
-        self.build()
-            .map(Build::location)
-            .or(self.install().map(|install| Location::start(&install.chart_file)))
+        self.build().map(Build::location).or_else(|| Some(Location::start(&self.install()?.chart_file)))
     }
 
     /// What keeps it from being rendered, as far as that shows without trying.

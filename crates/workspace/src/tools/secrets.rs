@@ -69,11 +69,9 @@ impl Secrets {
             match value {
                 _ if PUBLIC_KEYS.split(' ').any(|public| public == key) && !is_in_data => {}
                 Value::String(patch) if key.starts_with("patch") && patch.contains(':') => {
-                    let documents = documents_in(patch);
-                    documents
-                        .iter()
-                        .filter(|inner| !inner.is_string())
-                        .for_each(|inner| self.add_values(inner));
+                    for inner in documents_in(patch).iter().filter(|inner| !inner.is_string()) {
+                        self.add_values(inner);
+                    }
                     self.add_lines(patch);
                 }
                 Value::String(text) => self.add_lines(text),

@@ -69,10 +69,8 @@ impl Baseline {
         }
         let source = Source::from_bytes(bytes.to_vec());
         let Versioned { version } = serde_json::from_str(source.text())?;
-        ensure!(
-            (1..=VERSION).contains(&version),
-            "it has the format version {version}, and this release reads 1 to {VERSION}"
-        );
+        let is_known = (1..=VERSION).contains(&version);
+        ensure!(is_known, "it has the format version {version}, and this release reads 1 to {VERSION}");
         Ok(serde_json::from_str(source.text())?)
     }
 
@@ -81,12 +79,8 @@ impl Baseline {
         if !path.metadata().is_ok_and(|file| file.is_file() && file.len() > 0) {
             return Ok(Self::default());
         }
-        Self::read(path).map_err(|_| {
-            anyhow::anyhow!(
-                "{} is not a baseline, so it is not overwritten: name another file, or remove it",
-                path.display()
-            )
-        })
+        let refusal = "is not a baseline, so it is not overwritten: name another file, or remove it";
+        Self::read(path).ok().with_context(|| format!("{} {refusal}", path.display()))
     }
 
     pub fn write(path: &Path, mut findings: Vec<Recorded>) -> Result<()> {

@@ -9,6 +9,7 @@ use std::{
 };
 
 use anyhow::Result;
+use blanketops_contract::check::Entry;
 use path_clean::PathClean;
 
 use self::{
@@ -23,9 +24,9 @@ use crate::{
 
 /// What is done about known findings.
 pub enum Known {
-    /// Each project leaves out those of the baseline that its settings name.
+    /// Each project leaves out the findings of the baseline that its settings name.
     BySettings,
-    /// Those that this baseline records are left out.
+    /// The findings that this baseline records are left out.
     In(PathBuf),
     /// All are reported.
     Reported,
@@ -41,7 +42,7 @@ pub struct Baselines<'w> {
     recording: Option<Recording>,
 }
 
-/// Where a finding was met: in which set and root. Each has its own use of an entry.
+/// The set and the roots in which a finding was met. One entry covers a base's mistake once in each overlay.
 type Occasion = (Option<String>, Vec<String>);
 
 struct Open {
@@ -77,7 +78,7 @@ impl<'w> Baselines<'w> {
         Ok(baselines)
     }
 
-    /// Whether a finding is known. While recording, none is, and each is noted.
+    /// Whether a baseline has a finding. If one is being written, the finding is added to that, and is still reported.
     pub fn covers(&mut self, finding: &Finding<'_, 'w>) -> bool {
         let Some(open) = self.paths.get(&finding.project.folder).and_then(|path| self.open.get_mut(path))
         else {
@@ -91,20 +92,13 @@ impl<'w> Baselines<'w> {
         let Some(recording) = &mut self.recording else { return is_covered };
         match fingerprint {
             Some(fingerprint) => {
-                *recording
-                    .counts
-                    .entry(open.entry_for(fingerprint))
-                    .or_default()
-                    .entry(occasion)
-                    .or_default() += 1
+                let counts = recording.counts.entry(open.entry_for(fingerprint)).or_default();
+                *counts.entry(occasion).or_default() += 1;
             }
             None => {
-                let rule = finding.entry.violation.rule_name();
-                let note = format!(
-                    "{}: `{rule}` is not recorded, because other mistakes could hide behind it",
-                    finding.entry.place
-                );
-                recording.left_out.push(Note::Warning(note));
+                let Entry { place, violation, .. } = &finding.entry;
+                let why = "is not recorded, because other mistakes could hide behind it";
+                recording.left_out.push(Note::Warning(format!("{place}: `{}` {why}", violation.rule_name())));
             }
         }
         false
@@ -114,15 +108,9 @@ impl<'w> Baselines<'w> {
     pub fn mended(&self) -> Vec<Note> {
         let mut notes = Vec::new();
         for open in self.open.values() {
-            for (entry, _) in open
-                .entries
-                .iter()
-                .zip(&open.uses)
-                .filter(|(entry, uses)| uses.is_empty() && open.was_checked(entry, self.workspace))
-            {
-                notes.push(Note::Remark(format!(
-                    "the baseline has {entry}, which no longer matches a finding"
-                )));
+            for entry in open.unused().filter(|entry| open.was_checked(entry, self.workspace)) {
+                let remark = format!("the baseline has {entry}, which no longer matches a finding");
+                notes.push(Note::Remark(remark));
             }
         }
         notes.dedup();
@@ -135,21 +123,14 @@ impl<'w> Baselines<'w> {
             return Ok(Vec::new());
         };
         let open = &self.open[&path];
-        let mut findings = Vec::new();
-        for (entry, uses) in open.entries.iter().zip(&open.uses) {
-            if uses.is_empty() && !open.was_checked(entry, self.workspace) {
-                findings.push(entry.clone());
-            }
-        }
+        let unchecked = open.unused().filter(|entry| !open.was_checked(entry, self.workspace));
+        let mut findings: Vec<_> = unchecked.cloned().collect();
         for (entry, by_occasion) in counts {
             findings.extend(std::iter::repeat_n(entry, by_occasion.into_values().max().unwrap_or(0)));
         }
         notes.dedup();
-        notes.push(Note::Remark(format!(
-            "wrote the baseline {}; findings in it: {}",
-            path.display(),
-            findings.len()
-        )));
+        let remark = format!("wrote the baseline {}; findings in it: {}", path.display(), findings.len());
+        notes.push(Note::Remark(remark));
         Baseline::write(&path, findings)?;
         Ok(notes)
     }
@@ -175,6 +156,10 @@ impl Open {
         }
         let folder = paths::folder_of(&paths::real(path)).to_owned();
         Self { folder, uses: vec![Default::default(); entries.len()], entries, positions }
+    }
+
+    fn unused(&self) -> impl Iterator<Item = &Recorded> {
+        self.entries.iter().zip(&self.uses).filter(|(_, uses)| uses.is_empty()).map(|(entry, _)| entry)
     }
 
     /// Uses up an entry that covers a finding, if one is left for this occasion.
@@ -216,7 +201,7 @@ impl Open {
 
     fn entry_for(&self, found: Fingerprint<'_>) -> Recorded {
         Recorded {
-            file: Some(paths::portable(&paths::relative(&self.folder, &paths::absolute(found.file)))),
+            file: Some(paths::portable_from(&self.folder, &paths::absolute(found.file))),
             root: None,
             resource: found.resource,
             rule: found.rule,

@@ -25,6 +25,9 @@ type ViewId = usize;
 /// For each view, the inputs that something in it waits for.
 type Needs = HashMap<ViewId, HashSet<Name>>;
 
+/// The roots, and beside them those of the owners that could not be followed.
+pub type Followed = (Vec<Root>, Vec<Root>);
+
 pub struct Follower<'f> {
     context: &'f Context<'f>,
     interest: &'f Interest,
@@ -118,13 +121,7 @@ impl<'f> Follower<'f> {
             }
             Start::Files(files) => files.iter().flat_map(Object::all_in).collect(),
             Start::Root(root) => {
-                self.roots.push(Root::clone(root));
-                self.visits.push(Visit {
-                    home: view,
-                    destination: view,
-                    stage: Stage::Leading,
-                    offers: None,
-                });
+                self.add_root(Root::clone(root), view, view);
                 Vec::new()
             }
         };
@@ -165,8 +162,7 @@ impl<'f> Follower<'f> {
         files
     }
 
-    /// Returns the roots, and beside them those of the owners that could not be followed.
-    pub fn finish(mut self) -> (Vec<Root>, Vec<Root>) {
+    pub fn finish(mut self) -> Followed {
         self.tell_installations_apart();
         let parents: HashSet<_> = self.roots.iter().filter_map(Root::parent).collect();
         for id in 0..self.roots.len() {

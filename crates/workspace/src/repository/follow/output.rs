@@ -28,12 +28,8 @@ impl Follower<'_> {
 
     /// Makes each root lead that may have an input which an owner or a root's variables need. Returns whether any did.
     pub(super) fn wake_roots_that_offer(&mut self, mut needs: Needs) -> bool {
-        for (id, visit) in self
-            .visits
-            .iter()
-            .enumerate()
-            .filter(|(_, visit)| matches!(visit.stage, Stage::Leaf | Stage::Leading))
-        {
+        let visits = self.visits.iter().enumerate();
+        for (id, visit) in visits.filter(|(_, visit)| matches!(visit.stage, Stage::Leaf | Stage::Leading)) {
             for (name, _) in self.missing_variables(id) {
                 needs.entry(visit.home).or_default().insert(name);
             }
@@ -101,14 +97,13 @@ impl Follower<'_> {
 
     /// The Kustomization of a bootstrap delivers itself, and may patch itself. It is then built once more, as patched.
     fn patched_bootstrap(&mut self, id: RootId, objects: &[(Object, Option<DocumentId>)]) -> Option<Owner> {
-        let own = self.roots[id]
-            .owner
-            .as_ref()
-            .filter(|owner| owner.parent.is_none() && owner.kind.may_patch_itself())?;
+        let own = self.roots[id].owner.as_ref()?;
+        if own.parent.is_some() || !own.kind.may_patch_itself() {
+            return None;
+        }
         let key = own.object.key();
-        let (patched, _) = objects
-            .iter()
-            .find(|(object, _)| object.key() == key && object.data["spec"] != own.object.data["spec"])?;
+        let mut namesakes = objects.iter().map(|(object, _)| object).filter(|object| object.key() == key);
+        let patched = namesakes.find(|object| object.data["spec"] != own.object.data["spec"])?;
         let is_first_time = self.views[self.visits[id].destination].owners.insert(format!("patched {key}"));
         is_first_time.then(|| Owner { object: patched.clone(), ..own.clone() })
     }

@@ -29,11 +29,7 @@ impl Follower<'_> {
         let mut waiting = Vec::new();
         while !self.unresolved.is_empty() {
             for (home, owner) in std::mem::take(&mut self.unresolved) {
-                let resolution = self
-                    .check_limits(&owner)
-                    .map_err(Unresolved::from)
-                    .and_then(|()| self.resolve(home, &owner, expects_more));
-                match resolution {
+                match self.resolve(home, &owner, expects_more) {
                     Ok(all) => {
                         let owner = Owner { has_several_roots: all.len() > 1, ..owner };
                         all.into_iter().try_for_each(|resolved| self.record(home, &owner, resolved))?;
@@ -52,7 +48,8 @@ impl Follower<'_> {
         Ok(needs)
     }
 
-    fn resolve(&self, home: ViewId, owner: &Owner, expects_more: bool) -> Resolution {
+    fn resolve(&mut self, home: ViewId, owner: &Owner, expects_more: bool) -> Resolution {
+        self.check_limits(owner)?;
         let inputs_at = |entry_point: usize| {
             &self.views[self.view_ids[&(entry_point, self.entry_points[entry_point].cluster.clone())]].inputs
         };
@@ -65,7 +62,7 @@ impl Follower<'_> {
             projects: self.context.projects,
             loader: &self.context.loader,
             project: &self.context.projects.of_or_default(paths::folder_of(&owner.object.location.file.path)),
-            repository: this_repository(tops, inputs_at(own), others.map(inputs_at)),
+            repository: this_repository(tops, inputs_at(own), &mut others.map(inputs_at)),
             inputs: &self.views[home].inputs,
             expects_more,
         };
@@ -77,10 +74,8 @@ impl Follower<'_> {
         let location = &owner.object.location;
         let way: Vec<_> =
             std::iter::successors(Some(owner), |inner| self.roots[inner.parent?].owner.as_ref()).collect();
-        let repeats = way
-            .iter()
-            .filter(|outer| outer.object.location == *location && location.part != Part::Start)
-            .count();
+        let is_same = |outer: &&&Owner| outer.object.location == *location && location.part != Part::Start;
+        let repeats = way.iter().filter(is_same).count();
         let excess = if self.is_past_limit {
             return Err(Unknown::quiet("another owner is past a limit".to_owned(), location.clone()));
         } else if repeats > MAX_REPEATS {
@@ -106,21 +101,13 @@ impl Follower<'_> {
             Resolved::Object(object) => {
                 self.views[home].inputs.add(&object);
                 let generated = Owner::new(object, owner.parent, owner.document);
-                self.add_owner(
-                    home,
-                    generated
-                        .map(|generated| Owner { generator: Some(Arc::new(owner.clone())), ..generated }),
-                );
+                let generator = Some(Arc::new(owner.clone()));
+                self.add_owner(home, generated.map(|generated| Owner { generator, ..generated }));
             }
             Resolved::Unknown(unknown) => {
-                let location = if let Unknown::Skipped { location, .. } = &unknown {
-                    location.clone()
-                } else {
-                    own_spec
-                };
+                let location = unknown.location().cloned().unwrap_or(own_spec);
                 let project = self.context.projects.of_or_default(own_folder);
-                let mut root =
-                    Root::new(own_folder, project, Recipe::Nothing, location, self.context.request);
+                let mut root = Root::new(own_folder, project, Recipe::Nothing, location);
                 root.owner = Some(owner.clone());
                 root.state = State::Unknown(unknown);
                 self.unknown.push((destination, root));
@@ -134,7 +121,7 @@ impl Follower<'_> {
                     return self.record(home, owner, Resolved::Unknown(unknown));
                 };
                 let location = recipe.build().map_or(own_spec, |build| build.location());
-                let mut root = Root::new(&folder, project, recipe, location, self.context.request);
+                let mut root = Root::new(&folder, project, recipe, location);
                 if let Some((obstacle, location)) = obstacle {
                     root.state = State::Blocked(obstacle);
                     root.location = location;
@@ -149,7 +136,7 @@ impl Follower<'_> {
         Ok(())
     }
 
-    fn add_root(&mut self, root: Root, home: ViewId, destination: ViewId) {
+    pub(super) fn add_root(&mut self, root: Root, home: ViewId, destination: ViewId) {
         let stage = if self.interest.leads_on(&root) {
             self.leading_roots += 1;
             Stage::Leading

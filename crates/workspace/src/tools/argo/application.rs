@@ -16,7 +16,6 @@ const OWN_SERVER: &str = "https://kubernetes.default.svc";
 pub struct Application;
 
 #[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
 pub struct Spec {
     pub destination: Destination,
     /// This is ignored if there are `sources`.
@@ -26,7 +25,6 @@ pub struct Spec {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default)]
 pub struct Destination {
     name: String,
     server: String,
@@ -34,13 +32,11 @@ pub struct Destination {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default)]
 struct SyncPolicy {
     automated: Automated,
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default)]
 struct Automated {
     enabled: Option<bool>,
     /// Whether a resource that leaves the output is deleted.
@@ -64,12 +60,9 @@ impl OwnerKind for Application {
 
     fn resolve(&self, owner: &Object, known: &Known<'_>) -> Resolution {
         let spec: Spec = owner.spec();
-        let with_manifests = spec
-            .sources()
-            .into_iter()
-            .filter(|(_, data)| data.is_object() && !typed::<Source>(data).has_only_values());
-        let roots = with_manifests
-            .map(|(pointer, data)| Source::root(data, owner.location.key(&pointer), owner, known));
+        let has_manifests = |data: &Value| data.is_object() && !typed::<Source>(data).has_only_values();
+        let sources = spec.sources().into_iter().filter(|(_, data)| has_manifests(data));
+        let roots = sources.map(|(pointer, data)| Source::root(data, &pointer, owner, known));
         Ok(roots.map(|root| root.map_or_else(Resolved::Unknown, Resolved::from)).collect())
     }
 

@@ -19,7 +19,6 @@ use crate::{
 pub struct ApplicationSet;
 
 #[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
 struct Spec {
     generators: Vec<Value>,
     template: Value,
@@ -32,7 +31,6 @@ struct Spec {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
 struct SyncPolicy {
     /// Without this, each Application gets the finalizer that makes it delete its resources.
     preserve_resources_on_deletion: bool,
@@ -53,24 +51,18 @@ impl OwnerKind for ApplicationSet {
         for (index, generator) in spec.generators.iter().enumerate() {
             let Ok(Generated { sets, gap }) = Generators { templates: &templates, known }.run(generator)
             else {
-                resolved.push(Resolved::Unknown(Unknown::Limit(format!(
-                    "a generator gives more than {MAX_SETS} Applications"
-                ))));
+                let excess = format!("a generator gives more than {MAX_SETS} Applications");
+                resolved.push(Resolved::Unknown(Unknown::Limit(excess)));
                 continue;
             };
             let template = spec.template_for(generator);
             match gap.map_or_else(|| templates.fill(&template, &sets), Err) {
-                Ok(filled) => resolved.extend(
-                    filled.into_iter().map(|filled| Resolved::Object(spec.application(filled, owner))),
-                ),
+                Ok(filled) => resolved.extend(filled.into_iter().map(|one| spec.application(one, owner))),
                 Err(cause) => resolved.push(Resolved::Unknown(Unknown::Skipped {
                     message: format!("the Applications of {} are not known, as {cause}", owner.key()),
                     help: "its folders are checked as they stand, without what the Applications would add",
                     location: owner.location.key(&format!("/spec/generators/{index}")),
-                    folders: folders_of(
-                        sets.iter().map(|parameters| templates.fill_in_part(&template, parameters)),
-                        known,
-                    ),
+                    folders: folders_of(sets.iter().map(|set| templates.fill_in_part(&template, set)), known),
                 })),
             }
         }
@@ -79,8 +71,7 @@ impl OwnerKind for ApplicationSet {
 
     fn why_it_stays(&self, owner: &Object, _: &Value, _: Loss) -> Option<String> {
         let policy = owner.spec::<Spec>().sync_policy.applications_sync;
-        ["create-only", "create-update"]
-            .contains(&&*policy)
+        matches!(&*policy, "create-only" | "create-update")
             .then(|| format!("its ApplicationSet is `{policy}`"))
     }
 }
@@ -98,7 +89,7 @@ impl Spec {
         template
     }
 
-    fn application(&self, mut filled: Value, set: &Object) -> Object {
+    fn application(&self, mut filled: Value, set: &Object) -> Resolved {
         for patch in
             documents_in(text(&filled["templatePatch"].take())).iter().filter(|patch| patch.is_object())
         {
@@ -107,11 +98,9 @@ impl Spec {
         let mut finalizers = items(&filled["metadata"]["finalizers"]).to_vec();
         finalizers.extend((!self.sync_policy.preserve_resources_on_deletion).then(|| FINALIZER.into()));
         let metadata = json!({"namespace": set.data["metadata"]["namespace"], "finalizers": finalizers});
-        merge(
-            &mut filled,
-            &json!({"apiVersion": set.data["apiVersion"], "kind": "Application", "metadata": metadata}),
-        );
-        Object::new(filled, set.location.key("/spec/template"))
+        let own = json!({"apiVersion": set.data["apiVersion"], "kind": "Application", "metadata": metadata});
+        merge(&mut filled, &own);
+        Resolved::Object(Object::new(filled, set.location.key("/spec/template")))
     }
 }
 
@@ -124,7 +113,7 @@ fn drop_empty_texts(value: &mut Value) {
 }
 
 /// The folders that Applications may name whose parameters are known only in part: `apps/{{name}}` is `apps/*`.
-fn folders_of(applications: impl Iterator<Item = Value>, known: &Known<'_>) -> GlobSet {
+fn folders_of(applications: impl Iterator<Item = Value>, known: &Known<'_>) -> Box<GlobSet> {
     let mut globs = std::collections::BTreeSet::new();
     for spec in applications.map(|application| typed::<application::Spec>(&application["spec"])) {
         for Source { repo_url, path, .. } in spec.sources().into_iter().map(|(_, data)| typed(data)) {
@@ -141,5 +130,5 @@ fn folders_of(applications: impl Iterator<Item = Value>, known: &Known<'_>) -> G
             }
         }
     }
-    GlobSet::new(globs.iter().filter_map(|glob| Glob::new(glob).ok())).unwrap_or_default()
+    GlobSet::new(globs.iter().filter_map(|glob| Glob::new(glob).ok())).unwrap_or_default().into()
 }

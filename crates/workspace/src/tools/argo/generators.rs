@@ -20,14 +20,12 @@ use crate::{
 pub const MAX_SETS: usize = 10_000;
 
 #[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
 struct List {
     elements: Vec<Value>,
     elements_yaml: String,
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
 struct Git {
     #[serde(rename = "repoURL")]
     repo_url: String,
@@ -40,7 +38,6 @@ struct Git {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default)]
 struct GitPath {
     path: String,
     exclude: bool,
@@ -48,7 +45,6 @@ struct GitPath {
 
 /// The settings of `matrix` and of `merge`.
 #[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
 struct Combination {
     generators: Vec<Value>,
     merge_keys: Vec<String>,
@@ -56,14 +52,12 @@ struct Combination {
 
 /// A label selector, which any generator may apply to its parameters.
 #[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
 struct Selector {
     match_labels: BTreeMap<String, String>,
     match_expressions: Vec<Requirement>,
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default)]
 struct Requirement {
     key: String,
     operator: String,
@@ -96,9 +90,8 @@ pub fn kind_of(generator: &Value) -> (&str, &Value) {
 /// If nothing says what this repository's URL is, a glob such as `*/app` is tried in it: in a wrong one, it finds nothing.
 pub fn checkout_for_globs(url: &str, start: &str, known: &Known<'_>) -> Option<Checkout> {
     let may_be_here = || start.is_empty() && known.own_urls().is_empty();
-    known
-        .checkout(url, start)
-        .or_else(|| may_be_here().then(|| Checkout::whole(&known.repository.tops[0], known.loader)))
+    let whole = || may_be_here().then(|| Checkout::whole(&known.repository.tops[0], known.loader));
+    known.checkout(url, start).or_else(whole)
 }
 
 impl Generated {
@@ -142,9 +135,7 @@ impl Generators<'_> {
         };
         let all_files = loader.memo.get_or(&top, || {
             let walked = loader.files.walk(&top, Ignoring::Matched, &|_, _| true);
-            BTreeSet::from_iter(
-                walked.files.iter().map(|entry| paths::portable(&paths::relative(&top, &entry.path))),
-            )
+            BTreeSet::from_iter(walked.files.iter().map(|entry| paths::portable_from(&top, &entry.path)))
         });
         let mut found = BTreeSet::new();
         for (start, pattern) in
@@ -273,9 +264,6 @@ fn path_parameters(path: &str, is_file: bool) -> Value {
 }
 
 fn normalized(name: &str) -> String {
-    let lower = name.to_lowercase();
-    lower
-        .replace(|c: char| !c.is_ascii_alphanumeric() && !"-.".contains(c), "-")
-        .trim_matches(['-', '.'])
-        .to_owned()
+    let dashed = name.to_lowercase().replace(|c: char| !c.is_ascii_alphanumeric() && c != '.', "-");
+    dashed.trim_matches(['-', '.']).to_owned()
 }

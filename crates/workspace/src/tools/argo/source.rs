@@ -4,11 +4,11 @@ use std::path::Path;
 
 use globset::{Glob, GlobMatcher};
 use serde::Deserialize;
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
 use super::application;
 use crate::{
-    data::{merge, typed},
+    data::{merge, text, typed},
     files::{
         Ignoring, Location,
         paths::{self, CHART_FILE},
@@ -24,7 +24,6 @@ use crate::{
 const SKIP_MARK: &str = "+argocd:skip-file-rendering";
 
 #[derive(Default, Deserialize)]
-#[serde(default)]
 pub struct Source {
     #[serde(rename = "repoURL")]
     pub repo_url: String,
@@ -34,29 +33,13 @@ pub struct Source {
     /// Other sources can name value files of this one as `$<ref>/path`.
     r#ref: Option<String>,
     // Without one of these blocks, the files of the folder decide how it is rendered.
-    kustomize: Option<Kustomize>,
+    kustomize: Option<Additions>,
     helm: Option<Helm>,
     directory: Option<Directory>,
     plugin: Option<Value>,
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Kustomize {
-    namespace: String,
-    name_prefix: String,
-    name_suffix: String,
-    common_labels: Map<String, Value>,
-    common_annotations: Map<String, Value>,
-    patches: Vec<Value>,
-    /// Each is `name:tag`, `name@digest` or `old=new:tag`.
-    images: Vec<String>,
-    components: Vec<String>,
-    ignore_missing_components: bool,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
 struct Helm {
     release_name: String,
     namespace: String,
@@ -72,7 +55,6 @@ struct Helm {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
 struct Parameter {
     name: String,
     value: String,
@@ -80,7 +62,6 @@ struct Parameter {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default)]
 struct Directory {
     recurse: bool,
     include: String,
@@ -101,39 +82,27 @@ impl Source {
         self.r#ref.is_some() && self.path.as_deref().unwrap_or_default().is_empty() && self.chart.is_empty()
     }
 
-    /// The root of the source with this data, which is written at `location`.
-    pub fn root(
-        data: &Value,
-        location: Location,
-        application: &Object,
-        known: &Known<'_>,
-    ) -> Result<Delivery, Unknown> {
+    /// The root of the source with this data, which is at `pointer` in the Application.
+    pub fn root(data: &Value, pointer: &str, owner: &Object, known: &Known<'_>) -> Result<Delivery, Unknown> {
         let Self { repo_url, path, chart, .. } = typed(data);
         let path = path.unwrap_or_default();
         let checkout = chart.is_empty().then(|| known.checkout(&repo_url, &path)).flatten();
         let checkout = checkout.ok_or_else(|| Unknown::Foreign(format!("it comes from {repo_url}")))?;
-        let source = typed(&with_overrides(data.clone(), &checkout.path(&path), application, &checkout));
-        let local = Local { source, location, checkout, application, known };
+        let source = typed(&with_overrides(data.clone(), &checkout.path(&path), owner, &checkout));
+        let local =
+            Local { source, location: owner.location.key(pointer), checkout, application: owner, known };
 
-        let mut root = local
-            .checkout
-            .root_at(&path, local.location.key("/path"), |folder| local.recipe(folder, &path))?;
-        root.namespace = first_of([&application.spec::<application::Spec>().destination.namespace]);
+        let Local { checkout, location, .. } = &local;
+        let mut root =
+            checkout.root_at(&path, location.key("/path"), |folder| local.recipe(folder, &path))?;
+        root.namespace = first_of([&owner.spec::<application::Spec>().destination.namespace]);
         local.add_helm_settings(&mut root);
-        let skipped = |cause: &str, key| {
-            Some((
-                Obstacle::Skipped { cause: cause.to_owned(), help: RENDER_IT_YOURSELF },
-                local.location.key(key),
-            ))
-        };
+        let skipped = |cause: &str| Obstacle::Skipped { cause: cause.to_owned(), help: RENDER_IT_YOURSELF };
+        let has_jsonnet = |build: &Build| build.is_plain && build.files.keys().any(|path| is_jsonnet(path));
         if local.source.plugin.is_some() && !matches!(root.recipe, Recipe::Nothing) {
-            root.obstacle = skipped("a plugin of Argo CD renders it", "/plugin");
-        } else if root
-            .recipe
-            .build()
-            .is_some_and(|build| build.is_plain && build.files.keys().any(|path| is_jsonnet(path)))
-        {
-            root.obstacle = skipped("it is written in Jsonnet", "/path");
+            root.obstacle = Some((skipped("a plugin of Argo CD renders it"), location.key("/plugin")));
+        } else if root.recipe.build().is_some_and(has_jsonnet) {
+            root.obstacle = Some((skipped("it is written in Jsonnet"), location.key("/path")));
         }
         Ok(root)
     }
@@ -141,14 +110,12 @@ impl Source {
 
 /// Files in the source's folder can override its blocks, for all Applications or for one.
 fn with_overrides(mut source: Value, folder: &Path, application: &Object, checkout: &Checkout) -> Value {
-    let names = [
-        ".argocd-source.yaml".to_owned(),
-        format!(".argocd-source-{}.yaml", application.name().replace('/', "")),
-    ];
+    let own = format!(".argocd-source-{}.yaml", application.name().replace('/', ""));
+    let names = [".argocd-source.yaml", &own];
     for file in names.iter().filter_map(|name| checkout.loader.follow(&folder.join(name))) {
-        ["kustomize", "helm", "directory", "plugin"]
-            .iter()
-            .for_each(|key| merge(&mut source[key], &file.data()[key]));
+        for key in ["kustomize", "helm", "directory", "plugin"] {
+            merge(&mut source[key], &file.data()[key]);
+        }
     }
     source
 }
@@ -162,7 +129,7 @@ impl Local<'_> {
             (Some(block), ..) => Ok(self.kustomize(block, folder)),
             (None, Some(_), _) => Install::recipe_for(folder, written, &self.checkout),
             (None, None, Some(block)) => Ok(self.directory(block, folder)),
-            _ if has_kustomization => Ok(self.kustomize(&Kustomize::default(), folder)),
+            _ if has_kustomization => Ok(self.kustomize(&Additions::default(), folder)),
             _ if files.is_file(&folder.join(CHART_FILE)) => {
                 Install::recipe_for(folder, written, &self.checkout)
             }
@@ -170,24 +137,11 @@ impl Local<'_> {
         }
     }
 
-    fn kustomize(&self, block: &Kustomize, folder: &Path) -> Recipe {
-        let additions = Additions {
-            namespace: block.namespace.clone(),
-            name_prefix: block.name_prefix.clone(),
-            name_suffix: block.name_suffix.clone(),
-            common_labels: block.common_labels.clone(),
-            common_annotations: block.common_annotations.clone(),
-            patches: block.patches.clone(),
-            images: block.images.iter().map(|image| image_entry(image)).collect(),
-            components: block.components.clone(),
-            ignore_missing_components: block.ignore_missing_components,
-        };
-        Recipe::Kustomize(Build::with_additions(
-            folder,
-            additions,
-            self.location.key("/kustomize"),
-            &self.checkout,
-        ))
+    fn kustomize(&self, block: &Additions, folder: &Path) -> Recipe {
+        let images = block.images.iter().map(|image| image_entry(text(image))).collect();
+        let additions = Additions { images, ..block.clone() };
+        let location = self.location.key("/kustomize");
+        Recipe::Kustomize(Build::with_additions(folder, additions, location, &self.checkout))
     }
 
     fn directory(&self, block: &Directory, folder: &Path) -> Recipe {
@@ -238,26 +192,18 @@ impl Local<'_> {
             }
         }
         if helm.values_object.is_object() {
-            release.values.push(Values::Inline {
-                text: helm.values_object.to_string(),
-                location: location.key("/valuesObject"),
-            });
+            release.values.push(Values::inline(&helm.values_object, location.key("/valuesObject")));
         } else if !helm.values.is_empty() {
-            release
-                .values
-                .push(Values::Inline { text: helm.values.clone(), location: location.key("/values") });
+            let text = helm.values.clone();
+            release.values.push(Values::Inline { text, location: location.key("/values") });
         }
         for (index, Parameter { name, value, force_string }) in helm.parameters.iter().enumerate() {
             // Argo CD escapes the commas in a value, unless that is a list such as `{a,b}`.
             let is_list = value.starts_with('{') && value.ends_with('}');
             let value = if is_list { value.clone() } else { value.replace("\\,", ",").replace(',', "\\,") };
             let location = location.below(&format!("/parameters/{index}/value"), false);
-            release.values.push(Values::Single {
-                key: name.clone(),
-                value,
-                is_string: *force_string,
-                location,
-            });
+            let is_string = *force_string;
+            release.values.push(Values::Single { key: name.clone(), value, is_string, location });
         }
     }
 
@@ -296,7 +242,8 @@ fn is_jsonnet(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension == "jsonnet" || extension == "libsonnet")
 }
 
-/// An entry of a kustomization's `images`. Its nulls make it replace one of the same name whole.
+/// Makes an entry of a kustomization's `images` from `name:tag`, `name@digest` or `old=new:tag`.
+/// Its nulls make it replace one of the same name whole.
 fn image_entry(written: &str) -> Value {
     let (old, image) = written.split_once('=').map_or((None, written), |(old, new)| (Some(old), new));
     let (image, digest) =

@@ -1,6 +1,6 @@
 //! Fills the parameters of an ApplicationSet into its template. Anything beyond looking up a name is helm's work.
 
-use std::{collections::HashMap, sync::LazyLock};
+use std::{collections::HashMap, path::Path, sync::LazyLock};
 
 use regex::{Captures, Regex};
 use serde_json::{Value, json};
@@ -51,21 +51,16 @@ impl Templates<'_> {
         if for_helm.is_empty() {
             return Ok(filled);
         }
-        if self.is_strict
-            && let Some((text, _)) = for_helm
-                .iter()
-                .find(|(text, _)| ACTION.captures_iter(text).all(|action| FIELDS.is_match(action[1].trim())))
-        {
+        let only_looks_up = |text| ACTION.captures_iter(text).all(|action| FIELDS.is_match(action[1].trim()));
+        if let Some((text, _)) = for_helm.iter().find(|(text, _)| self.is_strict && only_looks_up(text)) {
             return Err(format!("its template `{text}` names a parameter that is missing"));
         }
         let results: HashMap<_, _> = for_helm.iter().cloned().zip(self.by_helm(&for_helm, sets)?).collect();
         for (position, parameters) in sets.iter().enumerate() {
             let names = flattened(parameters);
             filled[position] = map_texts(template, &mut |text| {
-                results
-                    .get(&(text.to_owned(), position))
-                    .cloned()
-                    .unwrap_or_else(|| self.look_up_in(text, &names).0)
+                let by_helm = results.get(&(text.to_owned(), position)).cloned();
+                by_helm.unwrap_or_else(|| self.look_up_in(text, &names).0)
             });
         }
         Ok(filled)
@@ -82,11 +77,8 @@ impl Templates<'_> {
         let mut is_whole = true;
         let result = ACTION.replace_all(text, |action: &Captures<'_>| {
             let written = action[1].trim();
-            let name = if self.is_go {
-                written.strip_prefix('.').filter(|_| FIELDS.is_match(written))
-            } else {
-                Some(written)
-            };
+            let fields = || written.strip_prefix('.').filter(|_| FIELDS.is_match(written));
+            let name = if self.is_go { fields() } else { Some(written) };
             let value = name.and_then(|name| names.get(name));
             is_whole &= value.is_some();
             value.map_or(&action[0], String::as_str).to_owned()
@@ -103,31 +95,18 @@ impl Templates<'_> {
         let listed: Value =
             texts.iter().map(|(text, position)| json!({"text": text, "parameters": position})).collect();
         let values = json!({"texts": listed, "parameters": sets}).to_string();
-        let file = |path: &str, text: &str| (path.into(), Staged::text(text));
-        let job = Job {
-            files: [
-                file("chart/Chart.yaml", CHART),
-                file("chart/templates/all.yaml", CHART_TEMPLATE),
-                file("chart/values.yaml", &values),
-            ]
-            .into(),
-            program: Program::Helm {
-                release: "templates".to_owned(),
-                flags: Vec::new(),
-                post_renderers: Vec::new(),
-            },
-            limit: project.settings.render_limit(),
-            may_use_network: false,
-        };
+        let files = [("Chart.yaml", CHART), ("templates/all.yaml", CHART_TEMPLATE), ("values.yaml", &values)];
+        let files = files.map(|(path, text)| (Path::new("chart").join(path), Staged::text(text))).into();
+        let program = Program::Helm { release: "templates".into(), flags: vec![], post_renderers: vec![] };
+        let job = Job { files, program, limit: project.settings.render_limit(), may_use_network: false };
         let outputs = request.renderer.run(&[&job], request.workers());
         let output =
             outputs.map_err(|_| "its template needs helm, which is not installed".to_owned())?.remove(0);
         let output = output.map_err(|complaint| match complaint.split_once("function \"") {
-            Some((_, rest)) => format!(
-                "its template has the function `{}`, which helm lacks",
-                rest.split('"').next().unwrap_or_default()
-            ),
-            None => UNEVALUATED.to_owned(),
+            Some((_, rest)) if let Some((name, _)) = rest.split_once('"') => {
+                format!("its template has the function `{name}`, which helm lacks")
+            }
+            _ => UNEVALUATED.to_owned(),
         })?;
         let results: Vec<String> = typed(&data_of(&output)["results"]);
         if results.len() == texts.len() { Ok(results) } else { Err(UNEVALUATED.to_owned()) }

@@ -18,30 +18,18 @@ use crate::{
 const FOLDER: &str = ".assembled-artifact";
 
 #[derive(Default, Deserialize)]
-#[serde(default)]
 struct Spec {
-    sources: Vec<Source>,
+    sources: Vec<Reference>,
     artifacts: Vec<Artifact>,
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default)]
-struct Source {
-    alias: String,
-    kind: String,
-    name: String,
-    namespace: Option<String>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
 struct Artifact {
     name: String,
     copy: Vec<Step>,
 }
 
 #[derive(Debug, Default, Deserialize)]
-#[serde(default)]
 struct Step {
     /// `@alias/path`, where the path may be a glob.
     from: String,
@@ -51,49 +39,33 @@ struct Step {
 }
 
 pub fn names(generator: &Value) -> Vec<Name> {
-    typed::<Spec>(&generator["spec"])
-        .artifacts
-        .iter()
-        .map(|artifact| Name::new("ExternalArtifact", &artifact.name))
-        .collect()
+    let Spec { artifacts, .. } = typed(&generator["spec"]);
+    artifacts.iter().map(|artifact| Name::new("ExternalArtifact", &artifact.name)).collect()
 }
 
 /// The files that an artifact gets from this repository. Those of other sources are left out.
 pub fn checkout(generator: &Object, name: &str, known: &Known<'_>) -> Result<Checkout, Unresolved> {
     let Spec { sources, artifacts } = generator.spec();
     let mut steps = Vec::new();
-    for step in artifacts
-        .iter()
-        .find(|artifact| artifact.name == name)
-        .into_iter()
-        .flat_map(|artifact| &artifact.copy)
-    {
+    let artifact = artifacts.into_iter().find(|artifact| artifact.name == name).unwrap_or_default();
+    for step in &artifact.copy {
         let Some((alias, from)) = step.from.trim_start_matches('@').split_once('/') else { continue };
         // An artifact that is made of artifacts could name itself.
         let Some(own) = sources.iter().find(|own| own.alias == alias && own.kind != "ExternalArtifact")
         else {
             continue;
         };
-        let reference = Reference {
-            kind: own.kind.clone(),
-            name: own.name.clone(),
-            namespace: own.namespace.clone(),
-            optional: false,
-        };
-        match source::checkout(&reference, generator, fixed_start(from), known) {
+        match source::checkout(own, generator, fixed_start(from), known) {
             Err(Unresolved::Unknown(_)) => {}
             source => steps.push((step, from, source?)),
         }
     }
-    let (.., first) = steps
-        .first()
-        .ok_or_else(|| Unknown::Foreign(format!("the artifact `{name}` is made from other repositories")))?;
+    let foreign = || Unknown::Foreign(format!("the artifact `{name}` is made from other repositories"));
+    let (.., first) = steps.first().ok_or_else(foreign)?;
     let top = first.top.join(FOLDER);
-    let key: String = steps
-        .iter()
-        .map(|(step, _, source)| format!("{step:?} {:?} {:?}", source.top, source.ignores))
-        .collect();
-    let files = known.loader.memo.get_or(key, || {
+    let keys =
+        steps.iter().map(|(step, _, source)| format!("{step:?} {:?} {:?}", source.top, source.ignores));
+    let files = known.loader.memo.get_or(String::from_iter(keys).as_ref(), || {
         let copies = steps.iter().flat_map(|(step, from, source)| copies_of(step, from, source));
         known.loader.files.with_copies(copies.map(|(path, original)| (top.join(path), original)).collect())
     });

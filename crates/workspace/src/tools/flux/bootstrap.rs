@@ -44,7 +44,7 @@ impl<'p> Bootstrap<'p> {
             "kind": "Kustomization",
             "metadata": {"name": FLUX_SYSTEM, "namespace": FLUX_SYSTEM},
             "spec": {
-                "path": paths::portable(&paths::relative(top, self.folder)),
+                "path": paths::portable_from(top, self.folder),
                 "prune": true,
                 "sourceRef": {"kind": "GitRepository", "name": FLUX_SYSTEM},
             },
@@ -54,20 +54,17 @@ impl<'p> Bootstrap<'p> {
     }
 }
 
+type Others<'o> = &'o mut dyn Iterator<Item = &'o Inputs>;
+
 /// What bootstraps say of the repository. A cluster without one of its own is in the repository of the `others`.
-pub fn this_repository<'t>(
-    tops: &'t [PathBuf],
-    own: &Inputs,
-    others: impl Iterator<Item = &'t Inputs>,
-) -> ThisRepository<'t> {
+pub fn this_repository<'t>(tops: &'t [PathBuf], own: &Inputs, others: Others<'_>) -> ThisRepository<'t> {
     let source_in =
         |inputs: &Inputs| inputs.find("GitRepository", FLUX_SYSTEM, "").map(Object::spec::<source::Spec>);
     match source_in(own) {
         Some(own) => ThisRepository { tops, urls: vec![own.url], branch: own.r#ref.branch },
-        None => ThisRepository {
-            tops,
-            urls: others.filter_map(source_in).map(|other| other.url).collect(),
-            branch: String::new(),
-        },
+        None => {
+            let urls = others.filter_map(|other| Some(source_in(other)?.url)).collect();
+            ThisRepository { tops, urls, branch: String::new() }
+        }
     }
 }

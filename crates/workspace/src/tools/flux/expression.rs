@@ -8,11 +8,13 @@ const MAX_DEPTH: usize = 16;
 /// Why a text cannot be substituted at all.
 #[derive(Debug, PartialEq)]
 pub enum Failure {
-    /// The expression that begins at this byte is none that Flux can parse.
+    /// The expression that begins at this byte is not one that Flux can parse.
     Malformed(usize),
     /// The budget is used up.
     TooLarge,
 }
+
+type Expanded = Result<String, Failure>;
 
 /// Substitutes texts, within one budget.
 pub struct Expander<'e> {
@@ -23,7 +25,7 @@ pub struct Expander<'e> {
     pub budget: usize,
     /// The variables that have been used, in their order.
     pub defined: Vec<String>,
-    /// Those that have no value and no default. Their expressions stay as they are written.
+    /// The variables that have no value and no default. Their expressions stay as they are written.
     pub undefined: Vec<String>,
 }
 
@@ -72,7 +74,7 @@ impl<'e> Expander<'e> {
         Self { value_of, is_lenient, budget, defined: Vec::new(), undefined: Vec::new() }
     }
 
-    pub fn expand(&mut self, text: &str) -> Result<String, Failure> {
+    pub fn expand(&mut self, text: &str) -> Expanded {
         let mut result = String::new();
         let mut rest = text;
         while let Some(start) = rest.find('$') {
@@ -106,7 +108,7 @@ impl<'e> Expander<'e> {
     }
 
     /// Takes the expression that `rest` begins with, and returns its value.
-    fn expression(&mut self, rest: &mut &str, depth: usize) -> Result<String, Failure> {
+    fn expression(&mut self, rest: &mut &str, depth: usize) -> Expanded {
         let whole = *rest;
         *rest = &rest[2..];
         let is_length = take(rest, "#");
@@ -145,30 +147,25 @@ impl<'e> Expander<'e> {
         let mut arguments = Vec::new();
         match form {
             Form::Plain | Form::Length | Form::Case { .. } => {}
-            Form::Default | Form::Trim { .. } => arguments.push(self.argument(rest, &['}'], false, depth)?),
+            Form::Default | Form::Trim { .. } => arguments.push(self.argument(rest, &['}'], form, depth)?),
             Form::Substring => {
-                arguments.push(self.argument(rest, &[':', '}'], false, depth)?);
+                arguments.push(self.argument(rest, &[':', '}'], form, depth)?);
                 if take(rest, ":") {
-                    arguments.push(self.argument(rest, &['}'], false, depth)?);
+                    arguments.push(self.argument(rest, &['}'], form, depth)?);
                 }
             }
             Form::Replace(_) => {
-                arguments.push(self.argument(rest, &['/'], true, depth)?);
+                arguments.push(self.argument(rest, &['/'], form, depth)?);
                 *rest = &rest[1..];
-                arguments.push(self.argument(rest, &['}'], true, depth)?);
+                arguments.push(self.argument(rest, &['}'], form, depth)?);
             }
         }
         Ok(arguments)
     }
 
     /// Takes the text before the first of these ends.
-    fn argument(
-        &mut self,
-        rest: &mut &str,
-        ends: &[char],
-        has_escapes: bool,
-        depth: usize,
-    ) -> Result<String, Failure> {
+    fn argument(&mut self, rest: &mut &str, ends: &[char], form: &Form, depth: usize) -> Expanded {
+        let has_escapes = matches!(form, Form::Replace(_));
         let mut argument = String::new();
         loop {
             if rest.starts_with("${") {
@@ -269,7 +266,7 @@ fn without_prefix(value: &str, glob_parts: &[String], is_longest: bool) -> Strin
 mod tests {
     use super::*;
 
-    fn expanded(text: &str, is_lenient: bool) -> Result<String, Failure> {
+    fn expanded(text: &str, is_lenient: bool) -> Expanded {
         let variables = [("TAG", "v2.10.4"), ("REF", "team/fix/login"), ("EMPTY", ""), ("CITY", "örebro")];
         let value_of = |name: &str| variables.iter().find(|(own, _)| *own == name).map(|(_, value)| *value);
         Expander::new(&value_of, is_lenient, 1000).expand(text)

@@ -1,6 +1,6 @@
 //! Flux's HelmRelease, which installs a chart of a source with values and post-renderers.
 
-use std::{ffi::OsStr, path::Path};
+use std::path::Path;
 
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -13,7 +13,8 @@ use crate::{
     files::Location,
     render::Document,
     tools::{
-        ClusterId, Known, Loss, Object, Obstacle, OwnerKind, Recipe, Resolution, Unknown, Unresolved,
+        ChartTest, ClusterId, Known, Loss, Object, Obstacle, OwnerKind, Recipe, Resolution, Unknown,
+        Unresolved,
         helm::{Install, Release, Values},
         kustomize::Layer,
     },
@@ -25,7 +26,6 @@ const MAX_NAME_BYTES: usize = 53;
 pub struct HelmRelease;
 
 #[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
 struct Spec {
     /// Flux makes a HelmChart of this.
     chart: ChartTemplate,
@@ -40,13 +40,11 @@ struct Spec {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default)]
 struct ChartTemplate {
     spec: ChartSpec,
 }
 
 #[derive(Clone, Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
 struct ChartSpec {
     /// In a GitRepository, this is the chart's path.
     chart: String,
@@ -57,7 +55,6 @@ struct ChartSpec {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
 struct ValuesReference {
     kind: String,
     name: String,
@@ -68,13 +65,11 @@ struct ValuesReference {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default)]
 struct PostRenderer {
     kustomize: PostRendererSettings,
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default)]
 struct PostRendererSettings {
     patches: Vec<Value>,
     images: Vec<Value>,
@@ -103,13 +98,11 @@ impl OwnerKind for HelmRelease {
         release.post_renderers = spec.post_renderers(owner);
         release.replaces_own_values = !chart.values_files.is_empty();
         for (index, written) in chart.values_files.iter().enumerate() {
+            let listed = location.key(&format!("/valuesFiles/{index}"));
             match Values::in_file(&checkout.path(written), written, &checkout) {
                 Ok(values) => release.values.push(values),
                 Err(_) if chart.ignore_missing_values_files => {}
-                Err(cause) => {
-                    root.obstacle =
-                        Some((Obstacle::Broken(cause), location.key(&format!("/valuesFiles/{index}"))))
-                }
+                Err(cause) => root.obstacle = Some((Obstacle::Broken(cause), listed)),
             }
         }
         spec.values_from.iter().try_for_each(|reference| reference.add_to(release, owner, known))?;
@@ -117,10 +110,7 @@ impl OwnerKind for HelmRelease {
             add_stand_ins(release, &root.folder, known);
         }
         if spec.values.is_object() {
-            release.values.push(Values::Inline {
-                text: spec.values.to_string(),
-                location: owner.location.key("/spec/values"),
-            });
+            release.values.push(Values::inline(&spec.values, owner.location.key("/spec/values")));
         }
         // A value with a `targetPath` beats all the others, wherever it is listed.
         release.values.sort_by_key(|values| matches!(values, Values::Single { .. }));
@@ -145,18 +135,13 @@ impl OwnerKind for HelmRelease {
     }
 
     /// Most HelmReleases install a chart of a registry.
-    fn may_deliver_ours(
-        &self,
-        written: &Value,
-        project: &Project,
-        is_unrelated_chart: &dyn Fn(&OsStr) -> bool,
-    ) -> bool {
+    fn may_deliver_ours(&self, written: &Value, project: &Project, is_unrelated: ChartTest<'_>) -> bool {
         let Spec { chart: ChartTemplate { spec: chart }, chart_ref, .. } = typed(&written["spec"]);
         let source = chart_ref.unwrap_or(chart.source_ref);
         let mut listed = project.settings.file.source.iter();
         let may_be_here = ["GitRepository", "ExternalArtifact", "HelmChart"].contains(&&*source.kind)
             || listed.any(|entry| entry.name.as_ref().is_none_or(|name| *name == source.name));
-        may_be_here && !Path::new(&chart.chart).file_name().is_some_and(is_unrelated_chart)
+        may_be_here && !Path::new(&chart.chart).file_name().is_some_and(is_unrelated)
     }
 
     fn is_known_by_its_file(&self) -> bool {
@@ -171,15 +156,12 @@ impl Spec {
             return Ok((self.chart.spec.clone(), owner.location.key("/spec/chart/spec")));
         };
         if reference.kind != "HelmChart" {
-            return Ok((
-                ChartSpec { source_ref: reference.clone(), ..ChartSpec::default() },
-                owner.location.key("/spec/chartRef"),
-            ));
+            let spec = ChartSpec { source_ref: reference.clone(), ..ChartSpec::default() };
+            return Ok((spec, owner.location.key("/spec/chartRef")));
         }
         let namespace = reference.namespace.as_deref().unwrap_or(owner.namespace());
-        let chart = known.input("HelmChart", &reference.name, namespace)?;
-        let chart = chart
-            .ok_or_else(|| Unknown::Foreign(format!("it comes from the HelmChart `{}`", reference.name)))?;
+        let foreign = || Unknown::Foreign(format!("it comes from the HelmChart `{}`", reference.name));
+        let chart = known.input("HelmChart", &reference.name, namespace)?.ok_or_else(foreign)?;
         let mut spec: ChartSpec = chart.spec();
         spec.source_ref.namespace = Some(namespace.to_owned());
         Ok((spec, chart.location.key("/spec")))
@@ -203,15 +185,11 @@ impl Spec {
     /// A patch of a post-renderer has no `path`, so it reads no file.
     fn post_renderers(&self, owner: &Object) -> Vec<Layer> {
         let layers = self.post_renderers.iter().enumerate().map(|(index, PostRenderer { kustomize })| {
-            let patches = kustomize
-                .patches
-                .iter()
-                .map(|entry| json!({"patch": entry["patch"], "target": entry["target"]}));
+            let inline = |entry: &Value| json!({"patch": entry["patch"], "target": entry["target"]});
+            let patches = kustomize.patches.iter().map(inline);
             let settings = json!({"images": kustomize.images, "patches": patches.collect::<Value>()});
-            Layer::of_settings(
-                &settings,
-                owner.location.key(&format!("/spec/postRenderers/{index}/kustomize")),
-            )
+            let location = owner.location.key(&format!("/spec/postRenderers/{index}/kustomize"));
+            Layer::of_settings(&settings, location)
         });
         layers.collect()
     }
@@ -220,11 +198,9 @@ impl Spec {
 impl ValuesReference {
     fn add_to(&self, release: &mut Release, owner: &Object, known: &Known<'_>) -> Result<(), Unresolved> {
         let key = self.values_key.as_deref().unwrap_or("values.yaml");
-        let holder = if self.kind == "ConfigMap" {
-            known.input(&self.kind, &self.name, owner.namespace())?
-        } else {
-            None
-        };
+        let holder =
+            (self.kind == "ConfigMap").then(|| known.input(&self.kind, &self.name, owner.namespace()));
+        let holder = holder.transpose()?.flatten();
         let written = holder.and_then(|holder| typed::<ConfigMap>(&holder.data).data.remove(key));
         let (Some(holder), Some(Value::String(text))) = (holder, written) else {
             if self.kind == "Secret" || !self.optional {
@@ -236,13 +212,9 @@ impl ValuesReference {
         // Quotes around a single value make it a string.
         let unquoted =
             ['\'', '"'].into_iter().find_map(|quote| text.strip_prefix(quote)?.strip_suffix(quote));
+        let value = unquoted.unwrap_or(&text).to_owned();
         release.values.push(match self.target_path.clone() {
-            Some(key) => Values::Single {
-                key,
-                value: unquoted.unwrap_or(&text).to_owned(),
-                is_string: unquoted.is_some(),
-                location,
-            },
+            Some(key) => Values::Single { key, value, is_string: unquoted.is_some(), location },
             // If kustomize has generated the ConfigMap from a file, findings belong in that file.
             None if let Some(file) = holder.made_from.iter().find(|file| file.text() == text) => {
                 Values::File(file.clone())
@@ -255,14 +227,11 @@ impl ValuesReference {
 
 /// The values of a `[[chart]]` in the settings stand in for those that are not in the repository.
 fn add_stand_ins(release: &mut Release, folder: &Path, known: &Known<'_>) {
-    let is_meant = |entry: &Release| {
-        (entry.name.is_none() || entry.name == release.name)
-            && (entry.namespace.is_none() || entry.namespace == release.namespace)
-    };
-    if let Some(entry) = Release::in_settings(folder, &known.projects.of_or_default(folder), known.loader)
-        .into_iter()
-        .find(is_meant)
-    {
+    let allows = |own: &Option<String>, actual: &Option<String>| own.is_none() || own == actual;
+    let is_meant =
+        |entry: &Release| allows(&entry.name, &release.name) && allows(&entry.namespace, &release.namespace);
+    let entries = Release::in_settings(folder, &known.projects.of_or_default(folder), known.loader);
+    if let Some(entry) = entries.into_iter().find(is_meant) {
         release.values.extend(entry.values);
         release.unseen_values = None;
         release.is_in_settings = true;

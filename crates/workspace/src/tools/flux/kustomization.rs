@@ -18,7 +18,6 @@ use crate::{
 pub struct Kustomization;
 
 #[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
 pub struct Spec {
     source_ref: Reference,
     /// The folder, from the top of the source. Without one, the top is built.

@@ -35,27 +35,25 @@ fn config_map_names(document: &Value) -> Vec<Name> {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default)]
 struct ConfigMap {
     data: Map<String, Value>,
     /// SOPS adds this key to a file that it has encrypted.
     sops: Value,
 }
 
-/// A `sourceRef`, a `chartRef`, or an entry of `substituteFrom`.
+/// A `sourceRef`, a `chartRef`, or an entry of `substituteFrom` or of an ArtifactGenerator's `sources`.
 #[derive(Clone, Default, Deserialize)]
-#[serde(default)]
 struct Reference {
     kind: String,
     name: String,
     /// Without one, that of the object which has the reference counts.
     namespace: Option<String>,
     optional: bool,
+    alias: String,
 }
 
 /// The part of the `spec` that a Kustomization and a HelmRelease have in common.
 #[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
 struct Common {
     kube_config: KubeConfig,
     common_metadata: CommonMetadata,
@@ -63,7 +61,6 @@ struct Common {
 
 /// With either reference, Flux applies to another cluster than its own.
 #[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
 struct KubeConfig {
     secret_ref: Option<Reference>,
     config_map_ref: Option<Reference>,
@@ -71,7 +68,6 @@ struct KubeConfig {
 
 /// Flux adds these to each resource after the build.
 #[derive(Default, Deserialize)]
-#[serde(default)]
 struct CommonMetadata {
     labels: Map<String, Value>,
     annotations: Map<String, Value>,
@@ -79,9 +75,8 @@ struct CommonMetadata {
 
 impl CommonMetadata {
     fn parts(&self) -> impl Iterator<Item = (&str, &Map<String, Value>)> {
-        [("labels", &self.labels), ("annotations", &self.annotations)]
-            .into_iter()
-            .filter(|(_, pairs)| !pairs.is_empty())
+        let parts = [("labels", &self.labels), ("annotations", &self.annotations)];
+        parts.into_iter().filter(|(_, pairs)| !pairs.is_empty())
     }
 }
 

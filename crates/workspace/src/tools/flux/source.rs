@@ -19,7 +19,6 @@ const IGNORED_BY_DEFAULT: &str = ".github/\n.circleci/\n.travis.yml\n.gitlab-ci.
 
 /// The `spec` of a GitRepository, an OCIRepository or a Bucket.
 #[derive(Default, Deserialize)]
-#[serde(default)]
 pub struct Spec {
     pub url: String,
     pub r#ref: Ref,
@@ -28,7 +27,6 @@ pub struct Spec {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default)]
 pub struct Ref {
     pub branch: String,
 }
@@ -41,15 +39,12 @@ pub fn names(document: &Value) -> Vec<Name> {
     }
 }
 
+pub type Fetched = Result<Checkout, Unresolved>;
+
 /// The files of the source that an object refers to, and from which it wants `path`.
-pub fn checkout(
-    reference: &Reference,
-    object: &Object,
-    path: &str,
-    known: &Known<'_>,
-) -> Result<Checkout, Unresolved> {
-    let Reference { kind, name, .. } = reference;
-    let namespace = reference.namespace.as_deref().unwrap_or(object.namespace());
+pub fn checkout(to: &Reference, from: &Object, path: &str, known: &Known<'_>) -> Fetched {
+    let Reference { kind, name, .. } = to;
+    let namespace = to.namespace.as_deref().unwrap_or(from.namespace());
     let source = known.inputs.find(kind, name, namespace);
     let spec: Spec = source.map(Object::spec).unwrap_or_default();
     let own_branch = &known.repository.branch;
@@ -78,29 +73,19 @@ pub fn checkout(
         known.loader.memo.get_or(&checkout.top, || ignore_files(&checkout.top, known.loader)).to_vec();
     checkout.ignores.extend(matcher(&checkout.top, &spec.ignore));
     if checkout.ignores.is_empty() {
-        checkout.ignores.extend(
-            known
-                .loader
-                .memo
-                .get_or(&checkout.top, || matcher(&checkout.top, IGNORED_BY_DEFAULT))
-                .as_ref()
-                .clone(),
-        );
+        let defaults = known.loader.memo.get_or(&checkout.top, || matcher(&checkout.top, IGNORED_BY_DEFAULT));
+        checkout.ignores.extend(defaults.as_ref().clone());
     }
     Ok(checkout)
 }
 
 /// The patterns of each `.sourceignore` in a repository, outermost first.
 fn ignore_files(top: &Path, loader: &Loader) -> Vec<Arc<Gitignore>> {
-    let mut found = loader
-        .files
-        .walk(top, Ignoring::Matched, &|path, is_folder| is_folder || path.ends_with(".sourceignore"))
-        .files;
+    let is_wanted = |path: &Path, is_folder| is_folder || path.ends_with(".sourceignore");
+    let mut found = loader.files.walk(top, Ignoring::Matched, &is_wanted).files;
     found.sort_by_key(|entry| entry.path.components().count());
-    found
-        .iter()
-        .filter_map(|entry| matcher(paths::folder_of(&entry.path), loader.load(entry.real_path())?.text()))
-        .collect()
+    let files = found.iter().filter_map(|entry| Some((&entry.path, loader.load(entry.real_path())?)));
+    files.filter_map(|(path, file)| matcher(paths::folder_of(path), file.text())).collect()
 }
 
 /// A pattern that is not valid matches nothing, as in git.

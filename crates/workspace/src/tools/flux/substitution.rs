@@ -73,11 +73,9 @@ impl Variables {
                 }
             }
             Mode::On { unseen } if unseen.is_empty() => {
-                let warnings: Vec<_> = undefined
-                    .iter()
-                    .map(|(pointer, name)| undefined_in_another(pointer, name, document.data()))
-                    .collect();
-                document.problems.extend(warnings);
+                for (pointer, name) in undefined {
+                    document.problems.push(undefined_in_another(&pointer, &name, document.data()));
+                }
             }
             Mode::On { .. } => {}
         }
@@ -99,11 +97,8 @@ fn refusal(failure: &Failure, document: &Document) -> Obstacle {
         Some(expression) if is_ours(data) => quoted(expression.trim_end()),
         _ => "a `${`".to_owned(),
     };
-    Obstacle::Broken(format!(
-        "Flux cannot parse {expression} in {} {}. Write `$${{` for a text that is no variable",
-        kind_of(data),
-        name_of(data)
-    ))
+    let place = format!("{expression} in {} {}", kind_of(data), name_of(data));
+    Obstacle::Broken(format!("Flux cannot parse {place}. Write `$${{` for a text that is no variable"))
 }
 
 fn violation(pointer: &str, message: &str) -> Violation {

@@ -35,13 +35,11 @@ pub enum Mode {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
 struct Spec {
     post_build: PostBuild,
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
 struct PostBuild {
     /// ConfigMaps and Secrets, of which a later one overrides an earlier one.
     substitute_from: Vec<Reference>,
@@ -63,9 +61,9 @@ impl Variables {
         let mut unseen = Vec::new();
         for Reference { kind, name, optional, .. } in post_build.substitute_from {
             let found = inputs.find(&kind, &name, kustomization.namespace());
-            own.missing.extend(
-                (found.is_none() && kind == "ConfigMap").then(|| (Name::new(&kind, &name), optional)),
-            );
+            let is_missing = found.is_none() && kind == "ConfigMap";
+            own.missing.extend(is_missing.then(|| (Name::new(&kind, &name), optional)));
+            let absent = |why: &str| format!("the ConfigMap `{name}`, which {why}");
             match found.map(|found| (found, typed::<ConfigMap>(&found.data))) {
                 Some((found, ConfigMap { data, sops: Value::Null })) => {
                     written.extend(data);
@@ -75,13 +73,9 @@ impl Variables {
                 None if kind == "Secret" => unseen.push(format!("the Secret `{name}`")),
                 None if optional => {}
                 None if inputs.names().any(|other| is_hashed(other, &name)) => {
-                    unseen.push(format!(
-                        "the ConfigMap `{name}`, which is generated only with a hash in its name"
-                    ));
+                    unseen.push(absent("is generated only with a hash in its name"));
                 }
-                None => unseen.push(format!(
-                    "the ConfigMap `{name}`, which this cluster does not get from the repository"
-                )),
+                None => unseen.push(absent("this cluster does not get from the repository")),
             }
         }
         written.extend(post_build.substitute);

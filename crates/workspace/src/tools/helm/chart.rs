@@ -7,7 +7,6 @@ use serde::Deserialize;
 use crate::{data::typed, files::File};
 
 #[derive(Default, Deserialize)]
-#[serde(default)]
 pub struct Chart {
     /// `application` or `library`.
     pub r#type: String,
@@ -15,7 +14,6 @@ pub struct Chart {
 }
 
 #[derive(Clone, Default, Deserialize)]
-#[serde(default)]
 pub struct Dependency {
     pub name: String,
     /// The key of its values, if that is not its name.

@@ -24,6 +24,7 @@ use crate::{
 };
 
 pub const VALUES_FILE: &str = "values.yaml";
+const GIVE_STAND_INS: &str = "give stand-ins for them with a `[[chart]]` in blanketops.toml";
 const HOOK: &str = "helm.sh/hook";
 /// Dependencies that name each other would otherwise be copied for ever.
 const MAX_DEPENDENCIES: usize = 1000;
@@ -87,10 +88,8 @@ impl Install {
                 let inner = loader.files.real(&own_folder.join(path));
                 if !way.contains(&inner) && install.local_dependencies.len() < MAX_DEPENDENCIES {
                     install.local_dependencies.push(inner.clone());
-                    waiting.push((
-                        [&way[..], &[inner]].concat(),
-                        in_chart.join("charts").join(&dependency.name),
-                    ));
+                    let path = in_chart.join("charts").join(&dependency.name);
+                    waiting.push(([&way[..], &[inner]].concat(), path));
                 }
             }
         }
@@ -156,20 +155,16 @@ impl Install {
 
     /// Whether values that are in no file of their own may hold a resource of ours.
     pub fn has_ours_inline(&self) -> bool {
-        self.release
-            .values
-            .iter()
-            .any(|values| matches!(values, Values::Inline { text, .. } if mentions_ours(text)))
+        let has_ours = |values: &Values| matches!(values, Values::Inline { text, .. } if mentions_ours(text));
+        self.release.values.iter().any(has_ours)
     }
 
     /// A chart is rendered without its remote dependencies, unless the values for one of them hold a resource of ours.
     /// Helm also fetches any schema that `values.schema.json` refers to.
     pub fn obstacle(&self, settings: &Settings) -> Option<Obstacle> {
-        let gets_ours = |dependency: &&Dependency| {
-            self.all_values().any(|values| {
-                embeds_ours(&values.data()[dependency.alias.as_ref().unwrap_or(&dependency.name)])
-            })
-        };
+        let key_of = |dependency: &Dependency| dependency.alias.clone().unwrap_or(dependency.name.clone());
+        let gets_ours =
+            |own: &&Dependency| self.all_values().any(|values| embeds_ours(&values.data()[key_of(own)]));
         let schema = self.files.get(Path::new("values.schema.json")).map_or("", |file| file.text());
         let mut references = schema.split("\"$ref\"").skip(1).filter_map(|rest| rest.split('"').nth(1));
         let of_dependency = self.remote_dependencies.iter().find(gets_ours).map(Obstacle::needs_network);
@@ -177,19 +172,12 @@ impl Install {
         of_dependency.or(of_schema).filter(|_| !settings.is_remote())
     }
 
-    /// A chart that fails without something that we lack may well succeed with it, so it is not called broken.
     pub fn documents(&self, output: Output, settings: &Settings) -> Result<Vec<Document>, Obstacle> {
         let printed = output.map_err(|complaint| {
-            let without = |part: String, help| Obstacle::Skipped {
-                cause: format!("it does not build without {part}: {complaint}"),
-                help,
-            };
+            let without = |part: String, help| Obstacle::fails_without(&part, &complaint, help);
             match (&self.release.unseen_values, self.remote_dependencies.first()) {
                 _ if complaint.contains("requires kubeVersion") => Obstacle::Broken(complaint),
-                (Some(holder), _) => without(
-                    format!("the values in {holder}"),
-                    "give stand-ins for them with a `[[chart]]` in blanketops.toml",
-                ),
+                (Some(holder), _) => without(format!("the values in {holder}"), GIVE_STAND_INS),
                 (None, Some(dependency)) if !settings.is_remote() => {
                     without(format!("`{dependency}`"), Obstacle::FETCH_IT)
                 }
@@ -205,15 +193,11 @@ impl Release {
     pub fn in_settings(folder: &Path, project: &Project, loader: &Loader) -> Vec<Self> {
         let entries =
             project.settings.file.chart.iter().filter(|entry| project.path(entry.path.get_ref()) == folder);
+        let values_at = |path| loader.load(&project.path(path)).map(Values::File);
         let releases = entries.map(|entry| Self {
             name: entry.release.as_ref().map(ToString::to_string),
             namespace: entry.namespace.as_ref().map(ToString::to_string),
-            values: entry
-                .values
-                .iter()
-                .filter_map(|path| loader.load(&project.path(path.get_ref())))
-                .map(Values::File)
-                .collect(),
+            values: entry.values.iter().filter_map(|path| values_at(path.get_ref())).collect(),
             is_in_settings: true,
             ..Self::default()
         });

@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use regex::Regex;
+use serde_json::Value;
 
 use super::{Install, install::is_template, template::Template};
 use crate::{
@@ -16,13 +17,8 @@ static REFERENCE: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"\.Values((?:\.\w+)+)").expect("a valid pattern"));
 
 impl Install {
-    /// What a person must change to change a field. `offset` is where the field is in the document's text, if known.
-    pub fn source_of(
-        &self,
-        document: &Document,
-        field: &Field<'_>,
-        offset: Option<usize>,
-    ) -> Option<Location> {
+    /// What a person must change to change a field.
+    pub fn source_of(&self, document: &Document, field: &Field<'_>) -> Option<Location> {
         if let Some(location) =
             History::through(field.resource, &self.release.post_renderers).last_setter(field)
         {
@@ -30,10 +26,10 @@ impl Install {
         }
         let kind = kind_of(field.resource);
         let template = self.template_of(document).or_else(|| self.only_template_with(kind));
-        let key = template.zip(offset).and_then(|(file, offset)| {
+        let key = template.zip(field.offset).and_then(|(file, offset)| {
             let text = document.text();
             let line_start = text.get(..offset)?.rfind('\n').map_or(0, |line_end| line_end + 1);
-            let template = file.memo.get_or("", || Template::of(file.text()));
+            let template = file.memo.get_or(&file.path, || Template::of(file.text()));
             template.key_of(text[line_start..].lines().next()?, text, kind, name_of(field.resource))
         });
         let (Some(file), Some(key)) = (template, key) else {
@@ -60,9 +56,8 @@ impl Install {
             REFERENCE.captures_iter(written).map(|found| found[1].replace('.', "/")).collect();
         self.all_values().rev().find_map(|values| {
             let data = values.data();
-            let pointer = pointers
-                .iter()
-                .find(|pointer| data.pointer(pointer).is_some_and(|value| !value.is_null()))?;
+            let is_set = |pointer: &&String| data.pointer(pointer).is_some_and(|value| !value.is_null());
+            let pointer = pointers.iter().find(is_set)?;
             Some(values.location_of(pointer, false))
         })
     }
@@ -73,9 +68,9 @@ impl Install {
         let key = &field.pointer[field.pointer.rfind('/')?..];
         self.all_values().rev().find_map(|values| {
             let data = values.data();
-            let (pointer, _) = leaves(&data)
-                .into_iter()
-                .find(|(pointer, value)| pointer.ends_with(key) && scalar(value) == rendered)?;
+            let is_it =
+                |(pointer, value): &(String, &Value)| pointer.ends_with(key) && scalar(value) == rendered;
+            let (pointer, _) = leaves(&data).into_iter().find(is_it)?;
             Some(values.location_of(&pointer, field.is_key))
         })
     }

@@ -11,7 +11,7 @@ use serde_json::Value;
 
 use super::{Install, Values, install::VALUES_FILE};
 use crate::{
-    files::{File, paths::CHART_FILE},
+    files::paths::CHART_FILE,
     render::{Program, Staged},
 };
 
@@ -21,17 +21,16 @@ const UNNAMED: &str = "release-name";
 impl Install {
     pub fn staged(&self, settings: &Settings) -> (BTreeMap<PathBuf, Staged>, Program) {
         let release = &self.release;
-        let content = |file: &File| file.bytes.clone().map(Staged::File);
+
         let chart = Path::new("chart");
-        let mut files: BTreeMap<_, _> =
-            self.files.iter().filter_map(|(path, file)| Some((chart.join(path), content(file)?))).collect();
+        let mut files = Staged::all(self.files.iter().map(|(path, file)| (chart.join(path), file)));
         if release.replaces_own_values {
             files.remove(&chart.join(VALUES_FILE));
         }
         let mut flags = self.flags_of_the_cluster(settings);
         for (index, values) in release.values.iter().enumerate() {
             let staged = match values {
-                Values::File(file) => content(file),
+                Values::File(file) => file.bytes.clone().map(Staged::File),
                 Values::Inline { text, .. } => Some(Staged::text(text)),
                 Values::Single { key, value, is_string, .. } => {
                     flags.push(format!("--set{}={key}={value}", if *is_string { "-string" } else { "" }));
@@ -49,14 +48,8 @@ impl Install {
         }
         let post_renderers =
             release.post_renderers.iter().map(|layer| layer.kustomization.data.clone()).collect();
-        (
-            files,
-            Program::Helm {
-                release: release.name.as_deref().unwrap_or(UNNAMED).to_owned(),
-                flags,
-                post_renderers,
-            },
-        )
+        let release = release.name.as_deref().unwrap_or(UNNAMED).to_owned();
+        (files, Program::Helm { release, flags, post_renderers })
     }
 
     /// A chart may ask `.Capabilities` whether the cluster has our kinds, and a cluster that gets it does.
@@ -69,10 +62,8 @@ impl Install {
             }
         }
         let mut flags: Vec<_> = versions.iter().map(|version| format!("--api-versions={version}")).collect();
-        flags.push(format!(
-            "--namespace={}",
-            self.release.namespace.as_deref().unwrap_or(settings.namespace())
-        ));
+        let namespace = self.release.namespace.as_deref().unwrap_or(settings.namespace());
+        flags.push(format!("--namespace={namespace}"));
         let kube_version = self.release.kube_version.as_ref().or(settings.file.kube_version.as_ref());
         flags.extend(kube_version.map(|version| format!("--kube-version={version}")));
         flags

@@ -12,19 +12,12 @@ use crate::{
 
 #[derive(Clone)]
 pub enum Values {
+    /// A values file.
     File(File),
     /// YAML or JSON that is written in the owner, or in a ConfigMap.
-    Inline {
-        text: String,
-        location: Location,
-    },
+    Inline { text: String, location: Location },
     /// A key and a value in the syntax of `--set`.
-    Single {
-        key: String,
-        value: String,
-        is_string: bool,
-        location: Location,
-    },
+    Single { key: String, value: String, is_string: bool, location: Location },
 }
 
 impl Values {
@@ -32,6 +25,10 @@ impl Values {
     pub fn in_file(path: &Path, written: &str, checkout: &Checkout) -> Result<Self, String> {
         checkout.confine(path)?;
         checkout.load(path).map(Self::File).ok_or_else(|| format!("there is no file `{written}`"))
+    }
+
+    pub fn inline(data: &Value, location: Location) -> Self {
+        Self::Inline { text: data.to_string(), location }
     }
 
     pub fn file(&self) -> Option<&File> {

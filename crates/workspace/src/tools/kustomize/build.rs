@@ -7,7 +7,7 @@ use std::{
 };
 
 use blanketops_contract_settings::Settings;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use super::{Kustomization, Layer, ListedPatch, kustomization::is_remote, layer::Included, reader::Reader};
@@ -45,7 +45,7 @@ pub struct Build {
 }
 
 /// What Flux or Argo CD writes into a folder's kustomization before it builds that.
-#[derive(Default, Serialize)]
+#[derive(Clone, Default, Deserialize, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Additions {
     pub namespace: String,
@@ -56,7 +56,7 @@ pub struct Additions {
     pub patches: Vec<Value>,
     pub images: Vec<Value>,
     pub components: Vec<String>,
-    #[serde(skip)]
+    #[serde(skip_serializing)]
     pub ignore_missing_components: bool,
 }
 
@@ -69,23 +69,18 @@ impl Build {
         Some(reader.finish())
     }
 
-    /// The build of a folder for an owner, whose settings for it are at `location`.
-    pub fn with_additions(
-        folder: &Path,
-        mut additions: Additions,
-        location: Location,
-        checkout: &Checkout,
-    ) -> Self {
+    /// The build of a folder for an owner, whose settings for it are written `at` a location.
+    pub fn with_additions(folder: &Path, mut added: Additions, at: Location, checkout: &Checkout) -> Self {
         let files = &checkout.loader.files;
-        if additions.ignore_missing_components {
-            additions.components.retain(|path| is_remote(path) || files.is_folder(&folder.join(path)));
+        if added.ignore_missing_components {
+            added.components.retain(|path| is_remote(path) || files.is_folder(&folder.join(path)));
         }
-        let mut settings = json!(additions);
+        let mut settings = json!(added);
         settings["resources"] = match files.kustomization_in(folder) {
             Some(_) => json!(["."]),
             None => generated_resources(folder, checkout).into(),
         };
-        Self { has_additions: true, ..Self::of_settings(folder, &settings, location, checkout) }
+        Self { has_additions: true, ..Self::of_settings(folder, &settings, at, checkout) }
     }
 
     /// Files that are applied as they are, by their paths from the folder.
@@ -127,18 +122,15 @@ impl Build {
 
     pub fn obstacle(&self, settings: &Settings) -> Option<Obstacle> {
         if let Some(base) = &self.missing_base {
-            return Some(Obstacle::Broken(format!(
-                "`{base}` is listed under `resources`, and does not exist"
-            )));
+            let cause = format!("`{base}` is listed under `resources`, and does not exist");
+            return Some(Obstacle::Broken(cause));
         }
         if self.kustomizations().flat_map(|kustomization| &kustomization.helm_charts).any(embeds_ours) {
             let cause = "`helmCharts` makes kustomize run a program and write to the checkout".to_owned();
             return Some(Obstacle::Skipped { cause, help: RENDER_IT_YOURSELF });
         }
-        self.remote
-            .as_ref()
-            .filter(|_| !self.leaves_out_remote && !settings.is_remote())
-            .map(Obstacle::needs_network)
+        let needed = self.remote.as_ref().filter(|_| !self.leaves_out_remote && !settings.is_remote());
+        needed.map(Obstacle::needs_network)
     }
 
     /// What it is built without, if there is anything.
@@ -149,13 +141,9 @@ impl Build {
         self.remote.as_ref().filter(|_| self.leaves_out_remote).map(|remote| format!("`{remote}`"))
     }
 
-    /// A build that fails without a part that we left out may well succeed with it, so it is not called broken.
     pub fn documents(&self, output: Output) -> Result<Vec<Document>, Obstacle> {
         output.map(|text| Document::all_in(&text)).map_err(|complaint| match self.left_out() {
-            Some(part) => Obstacle::Skipped {
-                cause: format!("it does not build without {part}: {complaint}"),
-                help: RENDER_IT_YOURSELF,
-            },
+            Some(part) => Obstacle::fails_without(&part, &complaint, RENDER_IT_YOURSELF),
             None => Obstacle::Broken(complaint),
         })
     }
@@ -168,9 +156,8 @@ impl Build {
             if file.documents().any(Value::is_null) && (is_manifest || file.mentions_ours) {
                 return Err(Obstacle::Broken(format!("{} does not parse", file.input.name())));
             }
-            documents.extend(
-                file.documents().filter(|data| data.is_object()).map(|data| Document::of(data.to_string())),
-            );
+            let objects = file.documents().filter(|data| data.is_object());
+            documents.extend(objects.map(|data| Document::of(data.to_string())));
         }
         Ok(documents)
     }

@@ -10,6 +10,8 @@ pub struct Field<'r> {
     pub pointer: String,
     /// Whether the finding is about its key.
     pub is_key: bool,
+    /// Where it is in the resource's rendered text, if that is known.
+    pub offset: Option<usize>,
 }
 
 impl Field<'_> {
@@ -42,7 +44,7 @@ impl Field<'_> {
         while self.resource.pointer(pointer).is_none() {
             pointer = pointer.rsplit_once('/').map_or("", |(parent, _)| parent);
         }
-        Self { resource: self.resource, pointer: pointer.to_owned(), is_key: true }
+        Self { resource: self.resource, pointer: pointer.to_owned(), is_key: true, offset: None }
     }
 
     /// The pointer, within one document of a patch, of what sets or removes this field.

@@ -22,22 +22,14 @@ impl<'h> History<'h> {
     pub fn in_build(resource: &'h Value, origin: Option<&'h Origin>, build: &'h Build) -> Self {
         let positions = origin.map_or_else(|| build.with_components(0), |origin| origin.layers.to_vec());
         let names = origin.map_or_else(|| vec![name_of(resource).to_owned()], |origin| origin.names.clone());
-        Self {
-            resource,
-            origin,
-            names,
-            layers: positions.into_iter().map(|position| &build.layers[position]).collect(),
-        }
+        let layers = positions.into_iter().map(|position| &build.layers[position]).collect();
+        Self { resource, origin, names, layers }
     }
 
     /// The history of a chart's resource, which passes each post-renderer.
     pub fn through(resource: &'h Value, layers: &'h [Layer]) -> Self {
-        Self {
-            resource,
-            origin: None,
-            layers: layers.iter().collect(),
-            names: vec![name_of(resource).to_owned()],
-        }
+        let names = vec![name_of(resource).to_owned()];
+        Self { resource, origin: None, layers: layers.iter().collect(), names }
     }
 
     /// Every patch that is applied to the resource, in their order.

@@ -18,7 +18,6 @@ const KEYS: &str = "bases commonAnnotations commonLabels components configMapGen
 
 /// A kustomization or a Component. Its paths are as they were written, and begin at its folder.
 #[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
 pub struct Kustomization {
     kind: String,
     resources: Vec<String>,
@@ -56,13 +55,11 @@ pub struct Kustomization {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default)]
 pub struct Labels {
     pub pairs: Map<String, Value>,
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
 pub struct Image {
     pub name: String,
     new_name: Option<String>,
@@ -72,7 +69,6 @@ pub struct Image {
 
 /// An entry of `configMapGenerator` or `secretGenerator`.
 #[derive(Default, Deserialize)]
-#[serde(default)]
 pub struct Generator {
     pub name: String,
     /// Each is a path, or `key=path`.
@@ -83,14 +79,12 @@ pub struct Generator {
 
 /// A setting that may be kept in a file of its own.
 #[derive(Default, Deserialize)]
-#[serde(default)]
 pub struct InFile {
     pub path: Option<String>,
 }
 
 /// The settings of one of kustomize's built-in plugins, such as a `PatchTransformer`.
 #[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
 struct Plugin {
     kind: String,
     paths: Vec<Value>,
@@ -100,7 +94,6 @@ struct Plugin {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
 struct PatchEntry {
     path: Option<String>,
     patch: String,
@@ -138,17 +131,15 @@ pub enum Stage {
 }
 
 pub enum Body {
+    /// The path of a file.
     File(String),
     /// `pointer` is that of the patch's text in the document that lists it.
-    Inline {
-        pointer: String,
-        documents: Vec<Value>,
-    },
+    Inline { pointer: String, documents: Vec<Value> },
 }
 
 impl Kustomization {
     pub fn of_file(file: &File) -> Arc<Self> {
-        file.memo.get_or("", || {
+        file.memo.get_or(&file.path, || {
             if file.data().is_null() { Self::unparsed(file.text()) } else { Self::of(file.data()) }
         })
     }
@@ -157,10 +148,8 @@ impl Kustomization {
         let usual = |key: &str| {
             KEYS.split(' ').find(|known| known.eq_ignore_ascii_case(key)).unwrap_or(key).to_owned()
         };
-        let entries = document
-            .as_object()
-            .map(|entries| entries.iter().map(|(key, value)| (usual(key), value.clone())));
-        let data = entries.map_or(Value::Null, Value::from_iter);
+        let entry = |(key, value): (&String, &Value)| (usual(key), value.clone());
+        let data = document.as_object().map_or(Value::Null, |entries| entries.iter().map(entry).collect());
         let own: Self = typed(&data);
         let patches = [
             Patch::all_in(&own.patches_strategic_merge, "patchesStrategicMerge", Stage::StrategicMerge),
@@ -168,13 +157,12 @@ impl Kustomization {
             Patch::all_in(&own.patches_json6902, "patchesJson6902", Stage::Json6902),
         ];
         let other_files = own.crds.iter().chain(&own.configurations).chain(&own.openapi.path).cloned();
+        let of_config_maps = own.config_map_generator.iter().flat_map(Generator::paths);
         let reads = Reads {
             patches: patches.concat(),
             replacements: own.replacements.clone(),
             secret_files: own.secret_generator.iter().flat_map(Generator::paths).collect(),
-            other_files: other_files
-                .chain(own.config_map_generator.iter().flat_map(Generator::paths))
-                .collect(),
+            other_files: other_files.chain(of_config_maps).collect(),
         };
         Self { data, reads, ..own }
     }
@@ -275,11 +263,8 @@ impl Reads {
 
 impl Patch {
     fn all_in(entries: &[Value], key: &str, stage: Stage) -> Vec<Arc<Self>> {
-        entries
-            .iter()
-            .enumerate()
-            .filter_map(|(index, entry)| Self::of(format!("/{key}/{index}"), stage, entry))
-            .collect()
+        let pointers = (0..).map(|index| format!("/{key}/{index}"));
+        pointers.zip(entries).filter_map(|(pointer, entry)| Self::of(pointer, stage, entry)).collect()
     }
 
     /// An entry is a path, a patch as text, or a mapping with either and a target.

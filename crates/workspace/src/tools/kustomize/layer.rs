@@ -75,12 +75,8 @@ impl Layer {
     /// A layer of inline patches and images, such as a HelmRelease's post-renderer. It reads no file.
     pub fn of_settings(settings: &Value, location: Location) -> Self {
         let kustomization = Kustomization::of(settings);
-        let listed = |patch: &Arc<Patch>| ListedPatch {
-            patch: Arc::clone(patch),
-            listed_in: location.clone(),
-            file: None,
-        };
-        let patches = kustomization.reads.patches.iter().map(listed).collect();
+        let listed = |patch| ListedPatch { patch, listed_in: location.clone(), file: None };
+        let patches = kustomization.reads.patches.iter().cloned().map(listed).collect();
         Self { patches, ..Self::new(Path::new(""), location, Arc::new(kustomization)) }
     }
 

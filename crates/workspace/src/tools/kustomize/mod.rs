@@ -34,9 +34,8 @@ pub fn standalone<'p>(kustomizations: &[(&'p Path, File)], loader: &Loader) -> V
         let kustomization = Kustomization::of_file(file);
         // A Component is never built by itself, so a folder that only a Component includes is still a root.
         if !kustomization.is_component() {
-            included.extend(
-                kustomization.included_folders().map(|written| loader.files.real(&folder.join(written))),
-            );
+            let real = |written| loader.files.real(&folder.join(written));
+            included.extend(kustomization.included_folders().map(real));
         }
         folders.push((kustomization.is_component(), folder));
     }

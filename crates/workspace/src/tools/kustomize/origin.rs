@@ -144,22 +144,14 @@ impl Build {
         let mut namespace = namespace_of(data);
         for kustomization in layers.iter().map(|&position| &self.layers[position].kustomization) {
             if kustomization.renames() {
-                names.push(
-                    [&*kustomization.name_prefix, &names[names.len() - 1], &kustomization.name_suffix]
-                        .concat(),
-                );
+                let name = &names[names.len() - 1];
+                names.push(format!("{}{name}{}", kustomization.name_prefix, kustomization.name_suffix));
             }
             if !kustomization.namespace.is_empty() {
                 namespace = &kustomization.namespace;
             }
         }
-        Origin {
-            file: Arc::clone(file),
-            document,
-            layers: Arc::clone(layers),
-            names,
-            namespace: namespace.to_owned(),
-        }
+        Origin { file: file.clone(), document, layers: layers.clone(), names, namespace: namespace.into() }
     }
 }
 

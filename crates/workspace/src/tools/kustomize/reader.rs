@@ -2,6 +2,7 @@
 
 use std::{
     collections::{BTreeSet, HashMap},
+    iter,
     path::{Path, PathBuf},
     sync::Arc,
 };
@@ -88,9 +89,7 @@ impl<'r> Reader<'r> {
         let layer = &self.build.layers[position];
         let mut found = Vec::new();
         for (pointer, text) in layer.kustomization.plugins().filter(|(_, entry)| is_inline(entry)) {
-            found.extend(
-                documents_in(text).into_iter().map(|settings| (layer.location.key(&pointer), settings)),
-            );
+            found.extend(iter::repeat(layer.location.key(&pointer)).zip(documents_in(text)));
         }
         waiting.reverse();
         let mut seen = BTreeSet::new();
@@ -100,9 +99,7 @@ impl<'r> Reader<'r> {
                     waiting.extend(self.build.layers[inner].resources.iter().rev().cloned())
                 }
                 Included::Layer(_) => {}
-                Included::File(file) => found.extend(
-                    (0..).map(|index| Location::document(&file, index)).zip(file.documents().cloned()),
-                ),
+                Included::File(file) => found.extend(Location::of_each(&file).zip(file.documents().cloned())),
             }
         }
         found
@@ -114,11 +111,8 @@ impl<'r> Reader<'r> {
         for patch in &reads.patches {
             let file =
                 if let Body::File(written) = &patch.body { self.file_at(&folder, written) } else { None };
-            self.build.layers[position].patches.push(ListedPatch {
-                patch: Arc::clone(patch),
-                listed_in: listed_in.clone(),
-                file,
-            });
+            let listed = ListedPatch { patch: Arc::clone(patch), listed_in: listed_in.clone(), file };
+            self.build.layers[position].patches.push(listed);
         }
         for written in &reads.other_files {
             self.file_at(&folder, written);
@@ -162,11 +156,8 @@ impl<'r> Reader<'r> {
             let path = self.real(self.checkout.loader.files.kustomization_in(folder)?);
             let file = self.add_file(&path)?;
             self.positions.insert(folder.to_owned(), self.build.layers.len());
-            self.build.layers.push(Layer::new(
-                folder,
-                Location::document(&file, 0),
-                Kustomization::of_file(&file),
-            ));
+            let location = Location::document(&file, 0);
+            self.build.layers.push(Layer::new(folder, location, Kustomization::of_file(&file)));
         }
         self.positions.get(folder).copied()
     }

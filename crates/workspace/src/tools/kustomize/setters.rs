@@ -13,23 +13,23 @@ use crate::{
 };
 
 #[derive(Default, Deserialize)]
-#[serde(default)]
 struct Replacement {
     targets: Vec<ReplacementTarget>,
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
 struct ReplacementTarget {
     select: Target,
     reject: Vec<Target>,
     field_paths: Vec<String>,
 }
 
+type Patches<'p> = &'p [Applied<'p>];
+
 /// Asks the settings in the reverse of the order in which kustomize applies them.
 pub fn in_layer(
     layer: &Layer,
-    patches: &[Applied<'_>],
+    patches: Patches<'_>,
     field: &Field<'_>,
     names: &[String],
 ) -> Option<Location> {
@@ -82,11 +82,10 @@ fn by_metadata(layer: &Layer, field: &Field<'_>) -> Option<String> {
         }
         "annotations" if has_it(&own.common_annotations) => Some(format!("/commonAnnotations/{key}")),
         "labels" if has_it(&own.common_labels) => Some(format!("/commonLabels/{key}")),
-        "labels" => own
-            .labels
-            .iter()
-            .rposition(|labels| has_it(&labels.pairs))
-            .map(|index| format!("/labels/{index}/pairs/{key}")),
+        "labels" => {
+            let index = own.labels.iter().rposition(|labels| has_it(&labels.pairs))?;
+            Some(format!("/labels/{index}/pairs/{key}"))
+        }
         _ => None,
     }
 }

@@ -28,18 +28,9 @@ impl Build {
         let top = base.ancestors().find(|top| all_paths().all(|path| path.starts_with(top))).unwrap_or(base);
         let in_copy = |path: &Path| paths::relative(top, path);
 
-        let mut files = BTreeMap::new();
-        files.extend(
-            self.files
-                .iter()
-                .filter_map(|(path, file)| Some((in_copy(path), Staged::File(file.bytes.clone()?)))),
-        );
-        files.extend(
-            self.bare_folders
-                .iter()
-                .filter(|path| path.starts_with(top))
-                .map(|path| (in_copy(path), Staged::Folder)),
-        );
+        let mut files = Staged::all(self.files.iter().map(|(path, file)| (in_copy(path), file)));
+        let bare_folders = self.bare_folders.iter().filter(|path| path.starts_with(top));
+        files.extend(bare_folders.map(|path| (in_copy(path), Staged::Folder)));
         files.extend(self.links.iter().map(|(link, target)| (in_copy(link), Staged::Link(in_copy(target)))));
         for (folder, settings) in self.rewritten() {
             let names = KUSTOMIZATION_FILES.map(|name| in_copy(&folder.join(name)));

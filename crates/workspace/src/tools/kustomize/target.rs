@@ -10,7 +10,6 @@ use serde_json::Value;
 use crate::data::{kind_of, text};
 
 #[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
 pub struct Target {
     group: Pattern,
     version: Pattern,
