@@ -1,1 +1,338 @@
+use expect_test::expect;
 
+use crate::testing::{check, check_change};
+
+#[test]
+fn a_destination_is_a_cluster_also_in_an_app_of_apps() {
+    check(
+        r#"
+        == argocd/root.yaml
+        @Application root
+        spec: {destination: {name: hub}, source: {repoURL: $URL, path: apps}}
+        == apps/all.yaml
+        @Application a
+        spec: {destination: {server: "https://kubernetes.default.svc", namespace: dev}, source: {repoURL: $URL, path: shop}}
+        @Application b
+        spec: {destination: {name: edge}, source: {repoURL: $URL, path: shop}}
+        @Application redis
+        spec: {destination: {name: edge}, source: {repoURL: "https://charts.example.com", chart: redis}}
+        == shop/unit.yaml
+        @ServiceUnit api
+        "#,
+        expect![[r#"
+            Application argocd/root -> apps in hub
+              Application argocd/a -> shop (a) in in-cluster
+                ServiceUnit dev/api
+              Application argocd/b -> shop (b) in edge
+                ServiceUnit /api
+              Application argocd/redis -> unknown (it comes from https://charts.example.com) in edge
+        "#]],
+    );
+}
+
+#[test]
+fn one_application_in_two_folders_means_two_installations() {
+    check(
+        "
+        == argocd/dev/shop.yaml
+        @Application shop
+        spec: {source: {repoURL: $URL, path: dev}}
+        == argocd/prod/shop.yaml
+        @Application shop
+        spec: {source: {repoURL: $URL, path: prod}}
+        == dev/unit.yaml
+        @ServiceUnit shop/api
+        == prod/unit.yaml
+        @ServiceUnit shop/api
+        ",
+        expect![[r#"
+            Application argocd/shop -> dev in in-cluster (argocd/dev)
+              ServiceUnit shop/api
+            Application argocd/shop -> prod in in-cluster (argocd/prod)
+              ServiceUnit shop/api
+        "#]],
+    );
+}
+
+#[test]
+fn a_directory_has_the_files_that_its_block_takes() {
+    check(
+        r#"
+        == apps.yaml
+        @Application flat
+        spec: {destination: {name: a}, source: {repoURL: $URL, path: shop}}
+        @Application included
+        spec: {destination: {name: b}, source: {repoURL: $URL, path: shop, directory: {recurse: true, include: "*.yaml"}}}
+        @Application excluded
+        spec: {destination: {name: c}, source: {repoURL: $URL, path: shop, directory: {recurse: true, exclude: "{a,b}.*"}}}
+        == shop/a.yaml
+        @ServiceUnit dev/a
+        == shop/b.yml
+        @ServiceUnit dev/b
+        == shop/c.txt
+        @ServiceUnit dev/c
+        == shop/deep/d.yaml
+        @ServiceUnit dev/d
+        == shop/e.yaml
+        # +argocd:skip-file-rendering
+        @ServiceUnit dev/e
+        "#,
+        expect![[r#"
+            Application argocd/flat -> shop (flat) in a
+              ServiceUnit dev/a
+              ServiceUnit dev/b
+            Application argocd/included -> shop (included) in b
+              ServiceUnit dev/a
+              ServiceUnit dev/d
+            Application argocd/excluded -> shop (excluded) in c
+              ServiceUnit dev/d
+            warning[undelivered]: no cluster gets this file, which has ServiceUnit dev/e
+              shop/e.yaml | # +argocd:skip-file-rendering
+        "#]],
+    );
+}
+
+#[test]
+fn a_kustomize_block_and_the_files_that_override_it_change_the_build() {
+    check(
+        r#"
+        == apps.yaml
+        @Application shop
+        spec:
+          source:
+            repoURL: $URL
+            path: shop
+            kustomize: {namespace: dev, namePrefix: old-, images: ["registry.example.com/shop=registry.example.com/new:v2"]}
+        == shop/.argocd-source-shop.yaml
+        kustomize: {namePrefix: new-}
+        == shop/kustomization.yaml
+        {resources: [unit.yaml], configurations: [images.yaml]}
+        == shop/images.yaml
+        images: [{path: spec/contract/image, kind: ServiceUnit}]
+        == shop/unit.yaml
+        @ServiceUnit api
+        "#,
+        expect![[r#"
+            Application argocd/shop -> shop in in-cluster
+              ServiceUnit dev/new-api with registry.example.com/new:v2
+        "#]],
+    );
+}
+
+#[test]
+fn a_chart_gets_its_values_from_files_text_and_parameters_and_the_last_source_wins() {
+    check(
+        r#"
+        == apps.yaml
+        @Application shop
+        spec:
+          destination: {namespace: dev}
+          sources:
+            - {repoURL: $URL, ref: config}
+            - {repoURL: $URL, path: plain}
+            - repoURL: $URL
+              path: shop
+              helm:
+                valueFiles: [$config/dev.yaml, none.yaml]
+                ignoreMissingValueFiles: true
+                values: "{repository: text, tag: text}"
+                parameters:
+                  - {name: tag, value: parameter}
+                  - {name: size, value: "-1"}
+        == dev.yaml
+        {host: file, repository: file, tag: file}
+        == plain/unit.yaml
+        @ServiceUnit shop
+        size: -2
+        == shop/Chart.yaml
+        apiVersion: v2
+        name: shop
+        version: 1.0.0
+        == shop/templates/unit.yaml
+        @ServiceUnit "{{ .Release.Name }}"
+        image: "{{ .Values.host }}.example.com/{{ .Values.repository }}:{{ .Values.tag }}"
+        size: {{ .Values.size }}
+        "#,
+        expect![[r#"
+            Application argocd/shop -> plain in in-cluster
+              ServiceUnit dev/shop
+            Application argocd/shop -> shop in in-cluster
+              ServiceUnit dev/shop with file.example.com/text:parameter
+            error[out-of-range]: -1 is out of range
+              apps.yaml | - {name: size, value: "-1"}
+        "#]],
+    );
+}
+
+#[test]
+fn what_only_a_plugin_can_render_is_skipped() {
+    check(
+        "
+        == apps.yaml
+        @Application plugin
+        spec: {source: {repoURL: $URL, path: a, plugin: {name: vault}}}
+        @Application jsonnet
+        spec: {source: {repoURL: $URL, path: b}}
+        == a/unit.yaml
+        @ServiceUnit api
+        == b/unit.jsonnet
+        {kind: 'ServiceUnit'}
+        ",
+        expect![[r#"
+            Application argocd/plugin -> a, blocked in in-cluster
+            Application argocd/jsonnet -> b, blocked in in-cluster
+            error[render-skipped]: `a` was not checked, because a plugin of Argo CD renders it
+              apps.yaml | spec: {source: {repoURL: https://git.example.com/example-org/fleet.git, path: a, plugin: {name: vault}}}
+            error[render-skipped]: `b` was not checked, because it is written in Jsonnet
+              apps.yaml | spec: {source: {repoURL: https://git.example.com/example-org/fleet.git, path: b}}
+        "#]],
+    );
+}
+
+#[test]
+fn the_git_generator_gives_a_set_for_each_folder_or_file() {
+    check(
+        r#"
+        == sets.yaml
+        @ApplicationSet folders
+        spec:
+          generators:
+            - git: {repoURL: $URL, directories: [{path: apps/b, exclude: true}, {path: apps/*}]}
+          template:
+            metadata: {name: "{{path.basenameNormalized}}"}
+            spec: {destination: {name: "{{ path[0] }}"}, source: {repoURL: $URL, path: "{{path}}"}}
+        @ApplicationSet files
+        spec:
+          generators:
+            - git: {repoURL: $URL, files: [{path: config/*.json}]}
+          template:
+            metadata: {name: "{{to.name}}-{{path.filename}}"}
+            spec: {destination: {name: "{{unknown}}"}, source: {repoURL: $URL, path: "apps/{{app}}"}}
+        == config/eu/west.json
+        [{"to": {"name": "one"}, "app": "b"}]
+        == apps/A_1/unit.yaml
+        @ServiceUnit dev/a
+        == apps/b/unit.yaml
+        @ServiceUnit dev/b
+        == apps/.c/a.yaml
+        @ConfigMap c
+        "#,
+        expect![[r#"
+            Application argocd/a-1 -> apps/A_1 in apps
+              ServiceUnit dev/a
+            Application argocd/one-west.json -> apps/b in {{unknown}}
+              ServiceUnit dev/b
+        "#]],
+    );
+}
+
+#[test]
+fn generators_are_combined_and_selected_and_helm_fills_go_templates() {
+    check(
+        r#"
+        == sets.yaml
+        @ApplicationSet all
+        spec:
+          goTemplate: true
+          generators:
+            - matrix:
+                generators:
+                  - list: {elements: [{to: EU, app: a}]}
+                  - git: {repoURL: $URL, directories: [{path: "apps/{{ .app }}"}]}
+            - merge:
+                mergeKeys: [app]
+                generators:
+                  - list: {elementsYaml: "[{to: old, app: a}, {to: old, app: b}]"}
+                  - list: {elements: [{to: US, app: b}]}
+              selector: {matchExpressions: [{key: to, operator: NotIn, values: [old]}]}
+          template:
+            metadata: {name: "{{ .app }}"}
+            spec: {destination: {name: "{{ .to | lower }}"}, source: {repoURL: $URL, path: "apps/{{ .app }}"}}
+          templatePatch: "spec: {destination: {namespace: {{ .app }} }}"
+        == apps/a/unit.yaml
+        @ServiceUnit api
+        == apps/b/unit.yaml
+        @ServiceUnit api
+        "#,
+        expect![[r#"
+            Application argocd/a -> apps/a in eu
+              ServiceUnit a/api
+            Application argocd/b -> apps/b in us
+              ServiceUnit b/api
+        "#]],
+    );
+}
+
+#[test]
+fn a_generator_that_needs_a_server_is_a_warning_only_for_a_folder_of_ours() {
+    check(
+        r#"
+        == sets.yaml
+        @ApplicationSet ours
+        spec:
+          generators: [{pullRequest: {}}]
+          template: {spec: {source: {repoURL: $URL, path: "shop/{{branch}}"}}}
+        @ApplicationSet theirs
+        spec:
+          generators: [{pullRequest: {}}]
+          template: {spec: {source: {repoURL: $URL, path: "other/{{branch}}"}}}
+        == shop/eu/unit.yaml
+        @ServiceUnit api
+        == other/eu/a.yaml
+        @ConfigMap a
+        "#,
+        expect![[r#"
+            ApplicationSet argocd/ours -> unknown (the Applications of ApplicationSet argocd/ours are not known, as its generator `pullRequest` needs a server) in .
+            ApplicationSet argocd/theirs -> unknown (the Applications of ApplicationSet argocd/theirs are not known, as its generator `pullRequest` needs a server) in .
+            warning[render-skipped]: the Applications of ApplicationSet argocd/ours are not known, as its generator `pullRequest` needs a server
+              sets.yaml | generators: [{pullRequest: {}}]
+        "#]],
+    );
+}
+
+#[test]
+fn a_resource_stays_unless_argo_cd_prunes_it() {
+    let repository = "
+        == argocd/shop.yaml
+        @Application shop
+        spec: {source: {repoURL: $URL, path: shop}, syncPolicy: {automated: {prune: true}}}
+        == shop/all.yaml
+        @Environment dev/shop
+        @ServiceUnit dev/api
+        ";
+    check_change(
+        repository,
+        &[("dev/shop", "dev/store")],
+        expect![[r#"
+            in-cluster: Remove Environment dev/shop
+            in-cluster: Add Environment dev/store
+            error[destructive-change]: Environment dev/shop is gone or renamed, and whatever it owns in the cluster is deleted with it
+              shop/all.yaml | metadata: {name: shop, namespace: dev}
+        "#]],
+    );
+    check_change(
+        repository,
+        &[("dev/shop", "dev/store"), ("prune: true", "prune: false")],
+        expect![[r#"
+            in-cluster: Remove Environment dev/shop
+            in-cluster: Add Environment dev/store
+            warning[destructive-change]: Environment dev/shop is no longer delivered. It stays in the cluster, as Application argocd/shop does not prune. Deleting it there ends it, and whatever it owns in the cluster is deleted with it
+              shop/all.yaml | metadata: {name: shop, namespace: dev}
+        "#]],
+    );
+}
+
+#[test]
+fn a_matrix_that_explodes_is_a_limit() {
+    let list = format!("{{list: {{elements: [{}]}}}}", ["{a: b}"; 101].join(", "));
+    let set =
+        format!("@ApplicationSet all\nspec:\n  generators: [{{matrix: {{generators: [{list}, {list}]}}}}]");
+    check(
+        &format!("== set.yaml\n{set}\n== shop/unit.yaml\n@ServiceUnit api"),
+        expect![[r#"
+            ApplicationSet argocd/all -> unknown (a generator gives more than 10000 Applications) in .
+            error[limit]: ApplicationSet argocd/all is not followed, as a generator gives more than 10000 Applications
+              set.yaml | spec:
+        "#]],
+    );
+}

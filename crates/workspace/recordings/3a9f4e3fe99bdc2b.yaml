@@ -1,0 +1,12 @@
+apiVersion: kustomize.toolkit.fluxcd.io/v1
+kind: Kustomization
+metadata:
+  name: shop
+  namespace: flux-system
+spec:
+  namePrefix: new-
+  path: shop
+  sourceRef:
+    kind: GitRepository
+    name: flux-system
+  targetNamespace: dev

@@ -1,0 +1,11 @@
+apiVersion: environments.blanketops.dev/v1alpha1
+kind: ServiceUnit
+metadata:
+  name: api
+  namespace: unsubstituted
+spec:
+  contract:
+    containerPort: 80
+    image: registry.example.com/shop:${TAG}
+    size: 1
+    type: static

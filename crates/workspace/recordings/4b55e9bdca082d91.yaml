@@ -1,0 +1,6 @@
+---
+# Source: templates/templates/all.yaml
+apiVersion: v1
+kind: Results
+results:
+  - "eu"
