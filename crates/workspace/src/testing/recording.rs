@@ -18,8 +18,9 @@ pub fn new_folder() -> Option<PathBuf> {
 
 pub fn answer(job: &Job) -> Result<Output> {
     let folder = new_folder().unwrap_or_else(|| testkit::root().join("crates/workspace/recordings"));
+    // As `.yaml`, the owners in a recording would count as this repository's own in a check of its examples.
     let [printed, complaint] =
-        ["yaml", "txt"].map(|extension| folder.join(name_of(job)).with_extension(extension));
+        ["out", "err"].map(|extension| folder.join(name_of(job)).with_extension(extension));
     if new_folder().is_some() {
         let output = job.run().expect("recording needs kustomize and helm");
         match &output {
