@@ -1,8 +1,10 @@
 //! The git repository around some files.
 
 use std::{
+    io,
     path::{Path, PathBuf},
     process::Command,
+    sync::Arc,
     time::Duration,
 };
 
@@ -12,6 +14,9 @@ use crate::process;
 
 /// Far more than any local operation takes.
 const LIMIT: Duration = Duration::from_secs(600);
+
+/// The mode of a submodule in a tree or an index.
+pub const SUBMODULE: &str = "160000";
 
 /// The nearest folder at or above an absolute path that has a `.git`.
 pub fn top_of(path: &Path) -> Option<&Path> {
@@ -28,6 +33,18 @@ pub fn command(folder: &Path) -> Command {
     git.args(["-c", "core.fsmonitor=false", "-c", "core.splitIndex=false", "-c", "core.hooksPath=/dev/null"]);
     git.current_dir(folder);
     git
+}
+
+/// Like [`command`], for a repository that may have no working tree.
+pub fn in_git_folder(git_folder: &Path) -> Command {
+    let mut git = command(git_folder);
+    git.env("GIT_DIR", git_folder).env("GIT_WORK_TREE", git_folder);
+    git
+}
+
+/// The git folder of a working tree.
+pub fn folder_of(top: &Path) -> Result<PathBuf> {
+    Ok(output(command(top).args(["rev-parse", "--absolute-git-dir"]))?.into())
 }
 
 /// Returns what git printed, or fails with its complaint.
@@ -48,4 +65,32 @@ pub fn remote_urls(top: &Path) -> Vec<String> {
     let listed =
         output(command(top).args(["config", "--get-regexp", r"^remote\..*\.url$"])).unwrap_or_default();
     listed.lines().filter_map(|line| Some(line.split_once(' ')?.1.to_owned())).collect()
+}
+
+/// The commit that the index has for a submodule. It is `None` for any other path.
+pub fn submodule_commit(path: &Path) -> Option<String> {
+    let mut git = command(top_of(path.parent()?)?);
+    let entries = output(git.args(["--literal-pathspecs", "ls-files", "--stage", "--"]).arg(path)).ok()?;
+    Some(entries.strip_prefix(SUBMODULE)?.split(' ').nth(1)?.to_owned())
+}
+
+/// The content of each of some blobs, as git stores it.
+pub fn blobs(git_folder: &Path, ids: &[&str]) -> io::Result<Vec<Arc<[u8]>>> {
+    if ids.is_empty() {
+        return Ok(Vec::new());
+    }
+    let mut git = in_git_folder(git_folder);
+    git.args(["cat-file", "--batch=%(objectsize)", "--buffer"]);
+    let printed = process::run_with_input(&mut git, (ids.join("\n") + "\n").as_bytes(), LIMIT)?.stdout;
+    // Each blob is its size on a line, its content, and a line end.
+    let mut rest = &printed[..];
+    let mut next = || {
+        let (size, after) = rest.split_at(memchr::memchr(b'\n', rest)?);
+        let (content, after) = after[1..].split_at_checked(str::from_utf8(size).ok()?.parse().ok()?)?;
+        rest = after.get(1..)?;
+        Some(Arc::from(content))
+    };
+    ids.iter()
+        .map(|id| next().ok_or_else(|| io::Error::other(format!("this clone lacks the object {id}"))))
+        .collect()
 }

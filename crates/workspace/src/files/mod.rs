@@ -1,5 +1,6 @@
 //! A snapshot of files: the disk, an earlier state, or some texts laid over either. Also the one walk and the one writer.
 
+mod commit;
 pub(crate) mod git;
 mod load;
 mod loader;
@@ -18,6 +19,8 @@ use std::{
     sync::Arc,
 };
 
+pub(crate) use commit::Commit;
+use commit::Node;
 pub(crate) use load::Content;
 pub use load::{load, load_bytes, name};
 pub(crate) use loader::{File, LoadedFile, Loader};
@@ -28,14 +31,14 @@ pub use recorded::RecordedFiles;
 pub(crate) use walk::{Entry, Ignoring, Walked};
 pub use writer::{NewText, Replaces, write_all};
 
-use crate::process::Leftover;
-
 /// A snapshot of files.
 ///
 /// Every path is absolute, and is the one that the file has in the working tree, even if the snapshot is of a commit.
 #[derive(Clone, Default)]
 pub struct Files {
     disk: Disk,
+    /// Each takes the place of the disk below its top.
+    commits: Vec<Arc<Commit>>,
     overlay: Arc<BTreeMap<PathBuf, Arc<str>>>,
     /// For each path in an artifact that Flux assembles, the real path of the file that is copied there.
     copies: Arc<BTreeMap<PathBuf, PathBuf>>,
@@ -53,8 +56,6 @@ enum Disk {
 struct Earlier {
     stands_for: PathBuf,
     folder: PathBuf,
-    /// Keeps the checkout of a revision for as long as it is read.
-    checkout: Option<Leftover>,
 }
 
 impl Files {
@@ -65,8 +66,21 @@ impl Files {
 
     /// Makes a snapshot in which a copy stands for a folder or a file of today. Both paths are real.
     pub(crate) fn of_copy(stands_for: PathBuf, folder: PathBuf) -> Self {
-        let earlier = Earlier { stands_for, folder, checkout: None };
-        Self { disk: Disk::Earlier(Arc::new(earlier)), ..Self::default() }
+        Self { disk: Disk::Earlier(Arc::new(Earlier { stands_for, folder })), ..Self::default() }
+    }
+
+    /// Makes a snapshot of a commit. It says nothing of what lies outside its repository, which is as it is today.
+    pub(crate) fn of_commit(top: &Path, id: &str) -> anyhow::Result<Self> {
+        Ok(Self::default().with_commit(Arc::new(Commit::open(top, id, top.to_owned())?)))
+    }
+
+    /// Lays a commit over the folder that is its top.
+    pub(crate) fn with_commit(&self, commit: Arc<Commit>) -> Self {
+        Self { commits: [&self.commits[..], &[commit]].concat(), ..self.clone() }
+    }
+
+    fn commit_with(&self, path: &Path) -> Option<&Commit> {
+        self.commits.iter().rfind(|commit| path.starts_with(&commit.top)).map(Arc::as_ref)
     }
 
     /// Lays texts over the files at these real paths, which need not exist.
@@ -89,33 +103,49 @@ impl Files {
 
     /// Whether it is an earlier state, which may lack any path.
     pub(crate) fn is_earlier(&self) -> bool {
-        matches!(self.disk, Disk::Earlier(_))
+        matches!(self.disk, Disk::Earlier(_)) || !self.commits.is_empty()
     }
 
     pub(crate) fn read(&self, path: &Path) -> io::Result<Content> {
-        match self.overlay.get(path) {
-            Some(text) => Ok(Content { bytes: Some(text.as_bytes().to_vec()), inode: None }),
-            None if path == paths::STANDARD_INPUT => Content::read(path),
-            None => Content::read(&self.on_disk(path).ok_or(io::ErrorKind::NotFound)?),
+        match (self.overlay.get(path), self.commit_with(path)) {
+            (Some(text), _) => Ok(Content { bytes: Some(text.as_bytes().to_vec()), inode: None }),
+            (None, Some(commit)) => Ok(Content { bytes: commit.read(&self.real(path))?, inode: None }),
+            _ if path == paths::STANDARD_INPUT => Content::read(path),
+            _ => Content::read(&self.on_disk(path).ok_or(io::ErrorKind::NotFound)?),
         }
     }
 
     pub(crate) fn is_file(&self, path: &Path) -> bool {
+        let in_commit = |commit: &Commit, real: &Path| matches!(commit.node(real), Some(Node::File { .. }));
         self.overlay.contains_key(path)
             || self.copies.contains_key(path)
-            || self.on_disk(path).is_some_and(|path| path.is_file())
+            || self.has(path, in_commit, Path::is_file)
     }
 
     pub(crate) fn is_folder(&self, path: &Path) -> bool {
-        self.overlaid_under(path).next().is_some() || self.on_disk(path).is_some_and(|path| path.is_dir())
+        let in_commit = |commit: &Commit, real: &Path| {
+            commit.under(real).next().is_some()
+                || real == commit.top
+                || matches!(commit.node(real), Some(Node::EmptySubmodule))
+        };
+        self.overlaid_under(path).next().is_some() || self.has(path, in_commit, Path::is_dir)
+    }
+
+    fn has(&self, path: &Path, in_commit: fn(&Commit, &Path) -> bool, on_disk: fn(&Path) -> bool) -> bool {
+        let real = self.commit_with(path).map(|_| self.real(path));
+        let path = real.as_deref().unwrap_or(path);
+        match self.commit_with(path) {
+            Some(commit) => in_commit(commit, path),
+            None => self.on_disk(path).is_some_and(|path| on_disk(&path)),
+        }
     }
 
     /// The path without links, as far as it exists.
     pub(crate) fn real(&self, path: &Path) -> PathBuf {
-        match self.on_disk(path) {
-            Some(on_disk) => self.as_of_today(paths::real(&on_disk)),
-            None => path.clean(),
+        if let Some(commit) = self.commit_with(path) {
+            return commit.real(path).unwrap_or_else(|| path.clean());
         }
+        self.on_disk(path).map_or_else(|| path.clean(), |on_disk| self.as_of_today(paths::real(&on_disk)))
     }
 
     pub(crate) fn kustomization_in(&self, folder: &Path) -> Option<PathBuf> {
@@ -129,12 +159,6 @@ impl Files {
     fn on_disk(&self, path: &Path) -> Option<PathBuf> {
         match &self.disk {
             Disk::Today => Some(path.to_owned()),
-            // A revision says nothing of what lies outside its repository.
-            Disk::Earlier(earlier)
-                if earlier.checkout.is_some() && !path.starts_with(&earlier.stands_for) =>
-            {
-                Some(path.to_owned())
-            }
             Disk::Earlier(earlier) => {
                 Some(earlier.folder.join(paths::relative(&earlier.stands_for, path)).clean())
             }
@@ -144,7 +168,7 @@ impl Files {
 
     fn as_of_today(&self, on_disk: PathBuf) -> PathBuf {
         match &self.disk {
-            Disk::Earlier(earlier) if earlier.checkout.is_none() || on_disk.starts_with(&earlier.folder) => {
+            Disk::Earlier(earlier) => {
                 earlier.stands_for.join(paths::relative(&earlier.folder, &on_disk)).clean()
             }
             _ => on_disk,

@@ -8,7 +8,7 @@ use std::{
 use ignore::{IncrementalIgnore, WalkBuilder};
 use walkdir::{DirEntry, WalkDir};
 
-use super::{Disk, Files, git, paths};
+use super::{Files, Node, git, paths};
 
 /// What becomes of the files that git's ignore files match.
 #[derive(Clone, Copy, PartialEq)]
@@ -51,14 +51,14 @@ impl Files {
     /// Walks a folder, given by its real path. Links are followed.
     pub(crate) fn walk(&self, folder: &Path, ignoring: Ignoring, is_wanted: Filter<'_>) -> Walked {
         let mut walked = Walked::default();
-        if let Some(root) = self.on_disk(folder).filter(|root| root.is_dir()) {
-            let is_checkout = matches!(&self.disk, Disk::Earlier(earlier) if earlier.checkout.is_some());
-            // All that a revision has is tracked.
-            let ignoring = if is_checkout { Ignoring::Nothing } else { ignoring };
+        if self.commit_with(folder).is_some() {
+            self.walk_commit(folder, folder, is_wanted, &mut HashSet::new(), &mut walked);
+        } else if let Some(root) = self.on_disk(folder).filter(|root| root.is_dir()) {
             walked = Walk::new(self, &root, ignoring, is_wanted).run();
         }
         for path in self.overlaid_under(folder) {
-            let is_on_disk = self.on_disk(path).is_some_and(|path| path.is_file());
+            let is_on_disk =
+                self.commit_with(path).is_none() && self.on_disk(path).is_some_and(|path| path.is_file());
             if !is_on_disk && is_wanted_from(folder, path, is_wanted) {
                 walked.files.push(Entry { path: path.clone(), behind_link: None });
             }
@@ -66,6 +66,42 @@ impl Files {
         walked.files.sort_by(|a, b| a.path.cmp(&b.path));
         walked.files.dedup_by(|a, b| a.path == b.path);
         walked
+    }
+
+    /// Adds the files of a real folder in a commit, as if they were in the folder `shown`. All that a commit has is tracked.
+    fn walk_commit(
+        &self,
+        real: &Path,
+        shown: &Path,
+        is_wanted: Filter<'_>,
+        followed: &mut HashSet<PathBuf>,
+        walked: &mut Walked,
+    ) {
+        // Most files are in the folder of the one before.
+        let mut last_folder = (shown.to_owned(), true);
+        for (own, node) in self.commit_with(real).into_iter().flat_map(|commit| commit.under(real)) {
+            let path = if real == shown { own.clone() } else { shown.join(paths::relative(real, &own)) };
+            let folder = paths::folder_of(&path);
+            if last_folder.0.as_os_str() != folder.as_os_str() {
+                let mut on_the_way = folder.ancestors().take_while(|part| *part != shown);
+                last_folder = (folder.to_owned(), on_the_way.all(|part| is_wanted(part, true)));
+            }
+            let target = matches!(node, Node::Link(_)).then(|| self.real(&own));
+            let is_folder = target.as_ref().is_some_and(|target| self.is_folder(target));
+            if !last_folder.1 || matches!(node, Node::EmptySubmodule) || !is_wanted(&path, is_folder) {
+                continue;
+            }
+            match target {
+                None => walked.files.push(Entry { behind_link: (real != shown).then_some(own), path }),
+                Some(target) if self.is_file(&target) => {
+                    walked.files.push(Entry { path, behind_link: Some(target) })
+                }
+                Some(target) if is_folder && !own.starts_with(&target) && followed.insert(own) => {
+                    self.walk_commit(&target, &path, is_wanted, followed, walked);
+                }
+                Some(_) => {}
+            }
+        }
     }
 
     /// Every file at any depth, as another tool would find them.
