@@ -12,7 +12,7 @@ pub fn configuration() -> String {
     let mut text =
         "# List this file under `configurations:` in a kustomization.\nnameReference:\n".to_owned();
     for &target in Kind::ALL {
-        let mut referrers = field_specs(|field| field.references == Some(target.name()));
+        let mut referrers = field_specs(|_, field| field.references == Some(target.name()));
         if target == Kind::Environment {
             let label = format!("metadata/labels/{}", ENVIRONMENT_LABEL.replace('/', "\\/"));
             referrers.extend(Kind::ALL.iter().map(|&kind| field_spec(kind, &label)));
@@ -23,14 +23,14 @@ pub fn configuration() -> String {
         }
     }
     text += "images:\n";
-    text.extend(
-        field_specs(|field| field.format == Some(Format::Image)).iter().map(|spec| format!("  - {spec}\n")),
-    );
+    // A Build's image is where it pushes to, which promoting an image must not change.
+    let images = field_specs(|kind, field| field.format == Some(Format::Image) && kind != Kind::Build);
+    text.extend(images.iter().map(|spec| format!("  - {spec}\n")));
     text
 }
 
 /// The wanted fields of every kind's contract. A reference that is a message has its text in `name`.
-fn field_specs(is_wanted: impl Fn(&Field) -> bool) -> Vec<String> {
+fn field_specs(is_wanted: impl Fn(Kind, &Field) -> bool) -> Vec<String> {
     let mut specs = Vec::new();
     for &kind in Kind::ALL {
         let contract = kind
@@ -38,7 +38,7 @@ fn field_specs(is_wanted: impl Fn(&Field) -> bool) -> Vec<String> {
             .table
             .field_at("spec.contract")
             .and_then(|field| field.message());
-        for field in contract.iter().flat_map(|table| table.fields).filter(|field| is_wanted(field)) {
+        for field in contract.iter().flat_map(|table| table.fields).filter(|field| is_wanted(kind, field)) {
             let name = if field.message().is_some() { "/name" } else { "" };
             specs.push(field_spec(kind, &format!("spec/contract/{}{name}", field.key)));
         }

@@ -53,5 +53,4 @@ nameReference:
     fieldSpecs:
       - {group: environments.blanketops.dev, kind: Environment, path: spec/contract/gitRepository/name}
 images:
-  - {group: environments.blanketops.dev, kind: Build, path: spec/contract/image}
   - {group: environments.blanketops.dev, kind: ServiceUnit, path: spec/contract/image}
