@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::{Checker, Input, judge::Judged};
 use crate::{delivery::ResourceId, model::resource::Kind};
 
-type Find = dyn Fn(&ResourceId) -> Option<Arc<Value>> + Send + Sync;
+type Find = dyn Fn(&ResourceId) -> Vec<Arc<Value>> + Send + Sync;
 
 #[derive(Clone, Default)]
 pub struct Elsewhere(Option<Arc<AssertUnwindSafe<Box<Find>>>>);
@@ -15,11 +15,12 @@ pub struct Elsewhere(Option<Arc<AssertUnwindSafe<Box<Find>>>>);
 impl Checker {
     /// Says where a rule in CEL finds its `environment` if the set has none for a resource.
     ///
-    /// `find` gets the identity of that resource, and then that of the Environment which its label names.
+    /// `find` gets the identity of that resource, and then that of the Environment which its label names. If it returns
+    /// several, a rule must hold with each.
     #[must_use]
     pub fn environments_elsewhere(
         self,
-        find: impl Fn(&ResourceId) -> Option<Arc<Value>> + Send + Sync + 'static,
+        find: impl Fn(&ResourceId) -> Vec<Arc<Value>> + Send + Sync + 'static,
     ) -> Self {
         Self { elsewhere: Elsewhere(Some(Arc::new(AssertUnwindSafe(Box::new(find))))), ..self }
     }
@@ -39,10 +40,11 @@ impl Input<'_> {
 }
 
 impl Elsewhere {
-    pub fn environment_of(&self, member: &Judged) -> Option<Arc<Value>> {
-        let find = self.0.as_ref()?;
-        let summary = member.summary.as_ref().filter(|summary| summary.id.kind() != Kind::Environment)?;
-        find(&summary.id).or_else(|| find(&summary.labelled_environment()?))
+    pub fn environments_of(&self, member: &Judged) -> Vec<Arc<Value>> {
+        let summary = member.summary.as_ref().filter(|summary| summary.id.kind() != Kind::Environment);
+        let Some((find, summary)) = self.0.as_ref().zip(summary) else { return Vec::new() };
+        let naming_it = find(&summary.id);
+        summary.labelled_environment().filter(|_| naming_it.is_empty()).map_or(naming_it, |id| find(&id))
     }
 }
 

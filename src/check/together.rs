@@ -12,6 +12,9 @@ use super::{
 };
 use crate::delivery::{Catalog, Finding, ResourceSet, Stored};
 
+const SETTLE_IT: &str =
+    "and the rule must hold with each. A `[[group]]` in blanketops.toml says which belongs with it";
+
 /// What the rules between resources make of some judged documents.
 pub(crate) struct Together {
     pub resources: ResourceSet,
@@ -77,16 +80,31 @@ fn apply_custom_rules(
         let Some(kept) = &member.kept else { continue };
         let Some(id) = catalog.id(position) else { continue };
         let own = kept.data.as_ref().and_then(|_| members[catalog.environment_of(id)?].kept.as_deref());
-        let other = if own.is_none() { checker.elsewhere.environment_of(member) } else { None };
-        let scene = Scene {
-            catalog: &catalog,
-            resource: kept.resource.as_deref(),
-            object: kept.data.as_deref().unwrap_or(&Value::Null),
-            environment: own.and_then(|own| own.data.as_deref()).or(other.as_deref()).unwrap_or(&Value::Null),
-            has_gaps: own.into_iter().chain([&**kept]).any(|seen| !seen.unread.is_empty()),
-        };
+        let others = if own.is_none() { checker.elsewhere.environments_of(member) } else { Vec::new() };
+        let mut environments: Vec<_> = others.iter().map(Arc::as_ref).collect();
+        environments.extend(
+            others.is_empty().then(|| own.and_then(|own| own.data.as_deref()).unwrap_or(&Value::Null)),
+        );
         for rule in checker.custom_rules.iter().filter(|rule| rule.needs_set) {
-            for violation in as_written(rule.apply(id.kind(), &scene), &kept.unread, &kept.renames) {
+            let mut outcomes = environments.iter().map(|&environment| {
+                let scene = Scene {
+                    catalog: &catalog,
+                    resource: kept.resource.as_deref(),
+                    object: kept.data.as_deref().unwrap_or(&Value::Null),
+                    environment,
+                    has_gaps: own.into_iter().chain([&**kept]).any(|seen| !seen.unread.is_empty()),
+                };
+                rule.apply(id.kind(), &scene)
+            });
+            let violations = outcomes.find(|violations| !violations.is_empty()).unwrap_or_default();
+            for mut violation in as_written(violations, &kept.unread, &kept.renames) {
+                if others.len() > 1 {
+                    let own_help = violation.help.take().map(|help| help + ". ").unwrap_or_default();
+                    violation.help = Some(format!(
+                        "{own_help}{} Environments could compose it, {SETTLE_IT}",
+                        others.len()
+                    ));
+                }
                 if checker.reports_for(member, &violation) {
                     findings.push(Finding { violation, resource: id.clone(), position, related: None });
                 }

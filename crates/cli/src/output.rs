@@ -54,10 +54,21 @@ impl<'a> Out<'a> {
 
     /// Writes an object with one list as [`json`](Self::json) would, and holds only one item at a time.
     pub fn json_list(&mut self, key: &str, items: impl Iterator<Item = serde_json::Value>) -> io::Result<()> {
+        let masked = items.map(|mut item| {
+            mask_strings(&mut item);
+            item
+        });
+        self.unmasked_json_list(key, masked)
+    }
+
+    pub fn unmasked_json_list(
+        &mut self,
+        key: &str,
+        items: impl Iterator<Item = serde_json::Value>,
+    ) -> io::Result<()> {
         write!(self, "{{\n  \"{key}\": [")?;
         let mut is_empty = true;
-        for mut item in items {
-            mask_strings(&mut item);
+        for item in items {
             let separator = if std::mem::take(&mut is_empty) { "" } else { "," };
             write!(self, "{separator}\n    {}", escape_unseen(&format!("{item:#}")).replace('\n', "\n    "))?;
         }
@@ -142,4 +153,23 @@ pub fn show_progress(Progress { work, done, total }: Progress) {
     if done == total {
         BAR.finish_and_clear();
     }
+}
+
+/// Has standard error told which settings are read and which programs run.
+pub fn be_verbose() {
+    struct Aside;
+    impl log::Log for Aside {
+        fn enabled(&self, metadata: &log::Metadata<'_>) -> bool {
+            metadata.target().starts_with("blanketops")
+        }
+
+        fn log(&self, record: &log::Record<'_>) {
+            if self.enabled(record.metadata()) {
+                note("info", record.args());
+            }
+        }
+
+        fn flush(&self) {}
+    }
+    _ = log::set_logger(&Aside).map(|()| log::set_max_level(log::LevelFilter::Info));
 }

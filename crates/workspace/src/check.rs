@@ -71,7 +71,11 @@ impl Check {
                 .find_as_of(state.files)?;
             let wanted = pending.wanted_clusters();
             let workspace = pending.read(&wanted)?;
+            if workspace.repository.has_ours && !today.repository.has_ours {
+                today = Options { had_ours: true, ..today.options }.open(today.files)?;
+            }
             today = today.with_clusters(wanted)?;
+            today.repository.blame_what_was_ours(&workspace.repository);
             let is_whole = !workspace.notes().iter().any(|note| matches!(note, Note::Failure(_)));
             ensure!(is_whole, "--against: the earlier state could not be read");
             earlier.push((setting, workspace));

@@ -26,8 +26,13 @@ mod tools;
 /// What a change does.
 pub mod plan {
     pub use crate::compare::{
-        Change, ChangeAction, ClusterPlan, Comparison, Effect, FieldChange, Plan, Unread,
+        Change, ChangeAction, ClusterPlan, Comparison, Effect, FieldChange, Plan, Unplanned, Unread,
     };
+}
+
+/// How each cluster gets its resources.
+pub mod tree {
+    pub use crate::findings::tree::{ClusterTree, LeftOut, RootState, RootTree, Tree};
 }
 
 pub use discover::{Config, Note, Project, Request, nearest_settings};

@@ -20,3 +20,10 @@ pub fn mentions_ours(text: impl AsRef<[u8]>) -> bool {
 pub fn embeds_ours(data: &Value) -> bool {
     data.to_string().contains("blanketops.dev/")
 }
+
+/// The bytes of each mention of an API version of ours, such as `blanketops.dev/v1`. A label of ours is none.
+pub fn our_api_versions(text: &str) -> impl Iterator<Item = std::ops::Range<usize>> {
+    const START: &str = "blanketops.dev/v";
+    let mentions = memmem::find_iter(text.as_bytes(), START).map(|start| start..start + START.len() + 1);
+    mentions.filter(|bytes| text.as_bytes().get(bytes.end - 1).is_some_and(u8::is_ascii_digit))
+}

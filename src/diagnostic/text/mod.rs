@@ -7,7 +7,7 @@ mod suggest;
 use std::{borrow::Cow, fmt};
 
 pub(crate) use parse_error::ParseEnumError;
-pub use redact::redact;
+pub use redact::{redact, redact_credentials};
 pub use suggest::closest;
 pub(crate) use suggest::is_respelling;
 

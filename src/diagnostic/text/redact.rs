@@ -19,12 +19,54 @@ const SECRET_PARAMETERS: [&str; 12] = [
     "access",
 ];
 
+/// A shorter part of a path is taken for a name.
+const MIN_TOKEN: usize = 16;
+
 /// Masks the credentials of every URL in a text with one `*` for each character, so columns stay true.
 ///
 /// It errs on the side of masking: a malformed URL leaks as much as a valid one.
 pub fn redact(text: &str) -> Cow<'_, str> {
+    let text = redact_credentials(text);
+    let tokens = path_tokens(&text).collect();
+    masked(text, tokens)
+}
+
+/// Like [`redact`], and leaves the paths of URLs as they are.
+pub fn redact_credentials(text: &str) -> Cow<'_, str> {
     let text = mask_users(text);
-    let mut secrets: Vec<_> = cut_passwords(&text).chain(query_secrets(&text)).collect();
+    let secrets = cut_passwords(&text).chain(query_secrets(&text)).collect();
+    masked(text, secrets)
+}
+
+/// Each part of a URL's path that looks random. In the URL of a webhook, a long one with a digit is enough.
+fn path_tokens(text: &str) -> impl Iterator<Item = Range<usize>> {
+    let mut searched = 0;
+    memchr::memmem::find_iter(text.as_bytes(), "://").flat_map(move |at| {
+        let start = (at + "://".len()).max(searched);
+        let url = text[start..].split(|c| "?#'`,".contains(c) || ends_word(c)).next().unwrap_or_default();
+        searched = start + url.len();
+        let is_hook = url.contains("hook");
+        let mut end = start;
+        url.split('/').enumerate().filter_map(move |(index, part)| {
+            end += part.len() + usize::from(index > 0);
+            let has = |run: &str, is_it: fn(&u8) -> bool| run.bytes().any(|byte| is_it(&byte));
+            let is_random = |run: &str| {
+                run.len() >= MIN_TOKEN
+                    && [u8::is_ascii_digit, u8::is_ascii_uppercase, u8::is_ascii_lowercase]
+                        .into_iter()
+                        .all(|is_it| has(run, is_it))
+            };
+            let is_token = part.split(|c: char| !c.is_ascii_alphanumeric()).any(is_random)
+                || (is_hook
+                    && part.len() >= MIN_TOKEN
+                    && has(part, u8::is_ascii_digit)
+                    && !part.contains('.'));
+            (index > 0 && is_token).then(|| end - part.len()..end)
+        })
+    })
+}
+
+fn masked(text: Cow<'_, str>, mut secrets: Vec<Range<usize>>) -> Cow<'_, str> {
     if secrets.is_empty() {
         return text;
     }
@@ -163,5 +205,18 @@ mod tests {
         ] {
             assert_eq!(redact(text), text);
         }
+    }
+}
+
+#[test]
+fn a_token_in_a_path_is_masked_and_a_name_or_a_commit_is_not() {
+    for (url, hidden) in [
+        ("https://chat.example.com/services/T01/B02/aB3dE6gH9jK2mN5pQ8sT1vW4", 24),
+        ("see https://example.com/webhooks/3f2b8c1e-0d4a-4c6f-9e7b-5a1d2c3e4f60/github now", 36),
+        ("https://git.example.com/example-org/shop/archive/0123456789abcdef0123456789abcdef01234567", 0),
+        ("https://git.example.com/Example-Org/Payment-Service2-Backend.git", 0),
+    ] {
+        assert_eq!(redact(url).matches('*').count(), hidden, "{url}");
+        assert_eq!(redact_credentials(url), url);
     }
 }

@@ -1,4 +1,4 @@
-use std::{collections::HashSet, io::Write, path::PathBuf};
+use std::{collections::HashSet, io::Write, path::PathBuf, sync::Arc};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use blanketops_contract::{
@@ -9,7 +9,9 @@ use blanketops_contract::{
     text::{counted, printable},
 };
 use blanketops_contract_workspace::{
+    Project, Request,
     files::{self, NewText, Replaces, paths},
+    nearest_settings,
     scaffold::{Application, Overlay, Repository},
 };
 
@@ -109,14 +111,30 @@ impl Arguments {
         if let Some(overlay) = self.overlays.iter().find(|overlay| !seen.insert(&overlay.name)) {
             bail!("`--overlays` has `{}` twice", overlay.name);
         }
+        let around = self.settings_around()?;
         Ok(Application {
             image: self.image.clone().unwrap_or_else(|| format!("registry.example.com/{name}:0.1.0")),
             host: self.host.clone().unwrap_or_else(|| format!("{name}.example.com")),
             repository: self.repository.as_deref().map(Repository::at).transpose()?,
             overlays: self.overlays.clone(),
-            releases: self.platform.releases()?.unwrap_or(Releases::UNKNOWN),
+            releases: self
+                .platform
+                .releases()?
+                .or(around.as_ref().map(|project| project.settings.releases()))
+                .unwrap_or(Releases::UNKNOWN),
+            has_settings: around.is_some(),
             name,
         })
+    }
+
+    /// The team's settings, if a file above the folder has some.
+    fn settings_around(&self) -> Result<Option<Arc<Project>>> {
+        let parent = paths::folder_of(&paths::real(&self.folder)).to_owned();
+        let is_own_repository = self.folder.join(".git").exists();
+        nearest_settings(&parent)
+            .filter(|_| !is_own_repository)
+            .map(|_| Project::of_run(&Request::on(vec![parent])))
+            .transpose()
     }
 
     fn print_next_steps(&self, files: usize) -> Result<()> {
@@ -128,7 +146,8 @@ impl Arguments {
             "Name your platform's release in blanketops.toml. `blanketops explain` lists the releases.";
         let steps = [
             Some(format!("Go to {folder}, and replace each `example` with a value of your own.")),
-            self.platform.releases()?.is_none().then(|| release.to_owned()),
+            (self.platform.releases()?.is_none() && self.settings_around()?.is_none())
+                .then(|| release.to_owned()),
             Some("Run `blanketops check`.".to_owned()),
             Some(
                 "Run `blanketops secrets`, and put the keys that it lists into your secret store.".to_owned(),

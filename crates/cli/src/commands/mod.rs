@@ -13,6 +13,7 @@ mod schema;
 mod secrets;
 mod status;
 mod strata;
+mod tree;
 
 use std::io::Write;
 
@@ -31,6 +32,8 @@ pub enum Command {
     Plan(plan::Arguments),
     /// Print what each cluster gets of our kinds
     Render(render::Arguments),
+    /// Show how each cluster gets its resources, and what was not followed
+    Tree(tree::Arguments),
     /// Write resources in another API version or encoding
     Convert(convert::Arguments),
     /// Show each Environment's members, their health, and the phase that follows
@@ -72,6 +75,7 @@ impl Command {
             Self::Check(arguments) => arguments.run(),
             Self::Plan(arguments) => arguments.run(),
             Self::Render(arguments) => arguments.run(),
+            Self::Tree(arguments) => arguments.run(),
             Self::Convert(arguments) => arguments.run(),
             Self::Status(arguments) => arguments.run(),
             Self::Secrets(arguments) => arguments.run(),

@@ -38,14 +38,14 @@ impl Arguments {
             ..Flags::default()
         })?;
         let workspace = Workspace::open(request)?;
-        let mut clusters = workspace.delivered();
-        clusters.iter_mut().flat_map(|cluster| &mut cluster.resources).for_each(output::mask_strings);
+        // Nothing is masked, as the output is meant to be applied.
+        let clusters = workspace.delivered();
         output::print(|out| match self.format {
             Format::Yaml => clusters.iter().try_for_each(|cluster| write_yaml(cluster, out)),
             Format::Json => {
                 let described =
                     clusters.iter().map(|own| json!({"name": own.cluster, "resources": own.resources}));
-                out.json_list("clusters", described)
+                out.unmasked_json_list("clusters", described)
             }
         })?;
 

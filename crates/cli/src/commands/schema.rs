@@ -5,6 +5,7 @@ use blanketops_contract::schema::{self, SchemaFile};
 use blanketops_contract_workspace::{
     files::{self, NewText, Replaces},
     plan::Plan,
+    tree::Tree,
 };
 
 use crate::{
@@ -28,6 +29,7 @@ impl Arguments {
             of_contract.into_iter().map(|file| (self.out.join(file.path), file.text)).collect();
         files.push((self.out.join("blanketops-settings.json"), blanketops_contract_settings::json_schema()?));
         files.push((self.out.join("blanketops-plan.json"), Plan::json_schema()?));
+        files.push((self.out.join("blanketops-tree.json"), Tree::json_schema()?));
         let texts = files.iter().map(|(path, text)| NewText { path, text, replaces: Replaces::Own(&is_own) });
         files::write_all(&texts.collect::<Vec<_>>())?;
         output::note("note", format_args!("wrote {} files to {}", files.len(), self.out.display()));

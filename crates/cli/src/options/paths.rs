@@ -36,11 +36,17 @@ pub struct Paths {
     /// How long rendering one root may take [default: 60]
     #[arg(long, value_name = "SECONDS")]
     render_timeout: Option<NonZeroU64>,
+    /// Tell standard error which settings are read, and which programs run
+    #[arg(long, short)]
+    verbose: bool,
 }
 
 impl Paths {
     /// Returns the request with these flags and the subcommand's, and the settings that hold for the run as a whole.
     pub fn request(&self, flags: Flags) -> Result<(Request, Arc<Project>)> {
+        if self.verbose {
+            crate::output::be_verbose();
+        }
         let flags = Flags {
             namespace: self.namespace.clone(),
             render: switch(self.render, self.no_render),

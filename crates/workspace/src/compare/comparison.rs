@@ -1,6 +1,9 @@
 //! Reads two states of a repository for a plan, as far as they differ.
 
-use std::{collections::BTreeMap, path::Path};
+use std::{
+    collections::{BTreeMap, HashSet},
+    path::Path,
+};
 
 use anyhow::{Context, Result};
 use blanketops_contract::{Rule, Scope, check::Entry};
@@ -43,7 +46,8 @@ impl Comparison {
         request.is_compared = true;
         let options = Options::new(request, &today)?;
         let old = options.find_as_of(earlier)?;
-        let new = options.find(today)?;
+        let mut new = Options { had_ours: old.workspace.repository.has_ours, ..options }.find(today)?;
+        new.workspace.repository.blame_what_was_ours(&old.workspace.repository);
 
         let [before, after] = [&old, &new].map(|pending| roots_by_cluster(&pending.workspace.repository));
         let are_alike = |id| before.get(id).zip(after.get(id)).is_some_and(|(old, new)| all_alike(old, new));
@@ -62,7 +66,10 @@ impl Comparison {
     pub fn plan(&self) -> Result<Plan, Unread<'_>> {
         let [earlier, today] = [&self.earlier, &self.today].map(|workspace| {
             let mut entries = workspace.report().entries;
-            entries.retain(hides_an_identity);
+            let gaps = workspace.gaps();
+            let named: HashSet<_> =
+                gaps.iter().filter(|gap| gap.allows_a_plan()).map(|gap| gap.violation(0).message).collect();
+            entries.retain(|entry| hides_an_identity(entry) && !named.contains(&entry.violation.message));
             entries
         });
         if !earlier.is_empty() || !today.is_empty() {

@@ -1,7 +1,7 @@
 //! The one comparison: pairs each resource of an earlier state with what it has become. Plans and checks only present that.
 
 use std::{
-    collections::{BTreeMap, HashMap},
+    collections::{BTreeMap, HashMap, HashSet},
     path::Path,
     sync::Arc,
 };
@@ -15,7 +15,7 @@ use crate::{
     discover::Project,
     files::LoadedFile,
     findings::{Provenance, Set, Workspace},
-    repository::RootId,
+    repository::{RootId, Standing},
     tools::ClusterId,
 };
 
@@ -56,14 +56,25 @@ type Filter = fn(&ResourceId) -> bool;
 pub fn between<'w>(earlier: &'w Workspace, today: &'w Workspace, is_wanted: Filter) -> Vec<Compared<'w>> {
     let mut sets = BTreeMap::<_, [Option<&Set>; 2]>::new();
     for (side, workspace) in [earlier, today].into_iter().enumerate() {
-        workspace.sets.iter().for_each(|set| sets.entry(set.id()).or_default()[side] = Some(set));
+        let is_preview = |set: &&Set| {
+            set.roots.iter().any(|&id| workspace.repository.roots[id].standing() == Standing::WorkingTree)
+        };
+        workspace
+            .sets
+            .iter()
+            .filter(|set| !is_preview(set))
+            .for_each(|set| sets.entry(set.id()).or_default()[side] = Some(set));
     }
     let mut clusters = Vec::new();
     for (id, [old, new]) in sets {
-        // A renderer changes names, so what only one state could render is compared as it is written in both.
-        let as_written = old.zip(new).is_some_and(|(old, new)| old.is_partial || new.is_partial);
+        // A renderer changes names, so a root that only one state could render is compared as it is written in both.
+        let blocked = [(old, earlier), (new, today)].into_iter().flat_map(|(set, workspace)| {
+            let roots = set.into_iter().flat_map(|set| &set.roots).map(|&id| &workspace.repository.roots[id]);
+            roots.filter(|root| root.is_blocked()).map(|root| &*root.folder)
+        });
+        let as_written: HashSet<_> = blocked.collect();
         let side = |set: Option<&'w Set>, workspace| {
-            set.map(|set| Side::of(set, workspace, as_written, is_wanted)).unwrap_or_default()
+            set.map(|set| Side::of(set, workspace, &as_written, is_wanted)).unwrap_or_default()
         };
         let before = side(old, earlier);
         clusters.push(Compared { id, before, after: side(new, today), moved: HashMap::new() });
@@ -116,8 +127,8 @@ impl<'w> Compared<'w> {
 }
 
 impl<'w> Side<'w> {
-    /// A build counts with its files as they are written if `as_written` says so, or if it could not be rendered.
-    fn of(set: &'w Set, workspace: &'w Workspace, as_written: bool, is_wanted: Filter) -> Self {
+    /// A build counts with its files as they are written if its folder is among `as_written`.
+    fn of(set: &'w Set, workspace: &'w Workspace, as_written: &HashSet<&Path>, is_wanted: Filter) -> Self {
         let roots = &workspace.repository.roots;
         let mut side = Self { set: Some(set), ..Self::default() };
         let mut add = |input: &'w Input<'static>, project: &'w Arc<Project>, file, is_asked_for, root| {
@@ -131,13 +142,22 @@ impl<'w> Side<'w> {
         for member in set.members.iter().filter(|member| workspace.is_whole(member)) {
             let (file, root) = match &member.provenance {
                 Provenance::File(path) => (path.as_path(), None),
-                Provenance::Rendered(id) if as_written && roots[id.root].recipe.build().is_some() => continue,
+                Provenance::Rendered(id)
+                    if as_written.contains(&*roots[id.root].folder)
+                        && roots[id.root].recipe.build().is_some() =>
+                {
+                    continue;
+                }
+                Provenance::Embedded(_) => continue,
                 Provenance::Rendered(id) => (roots[id.root].location.file.path.as_path(), Some(id.root)),
             };
             add(&member.input, &member.project, file, member.is_reported, root);
         }
-        for (id, root) in
-            set.roots.iter().map(|&id| (id, &roots[id])).filter(|(_, root)| as_written || root.is_blocked())
+        for (id, root) in set
+            .roots
+            .iter()
+            .map(|&id| (id, &roots[id]))
+            .filter(|(_, root)| as_written.contains(&*root.folder))
         {
             for file in root.recipe.resource_files().filter(|file| file.mentions_ours) {
                 add(read_whole(file, &root.project, workspace), &root.project, &file.path, true, Some(id));

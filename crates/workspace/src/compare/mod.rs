@@ -17,4 +17,4 @@ pub use comparison::{Comparison, Unread};
 pub(crate) use earlier::Earlier;
 pub use fields::FieldChange;
 pub(crate) use hazards::Hazards;
-pub use plan::{Change, ChangeAction, ClusterPlan, Effect, Plan};
+pub use plan::{Change, ChangeAction, ClusterPlan, Effect, Plan, Unplanned};

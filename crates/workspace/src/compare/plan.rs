@@ -1,6 +1,9 @@
 //! What a change does: to the resources of each cluster, and through those to what the platform generates.
 
-use std::collections::BTreeSet;
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::Path,
+};
 
 use blanketops_contract::{
     Release,
@@ -15,7 +18,7 @@ use super::{
     fates::{self, Compared, Held},
     fields,
 };
-use crate::findings::Workspace;
+use crate::{files::paths, findings::Workspace};
 
 /// What `blanketops plan --format json` prints.
 #[derive(Debug, Default, Serialize, JsonSchema)]
@@ -25,6 +28,17 @@ pub struct Plan {
     pub clusters: Vec<ClusterPlan>,
     /// What is known of the release that bears on the effects.
     pub notes: Vec<&'static str>,
+    /// The files that differ, and of which it is not known in full what that changes.
+    pub unknown: Vec<Unplanned>,
+}
+
+/// A changed file whose effect is not known in full.
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
+pub struct Unplanned {
+    /// The file.
+    pub file: String,
+    /// What could not be followed or rendered, and why.
+    pub reason: String,
 }
 
 /// What happens in one cluster.
@@ -94,7 +108,7 @@ impl Plan {
     pub(super) fn between(earlier: &Workspace, today: &Workspace) -> Self {
         let clusters = fates::between(earlier, today, |_| true);
         let names = today.names_of(&Vec::from_iter(clusters.iter().map(|cluster| cluster.id.clone())));
-        let mut plan = Self::default();
+        let mut plan = Self { unknown: unplanned(earlier, today), ..Self::default() };
         for (cluster, name) in clusters.iter().zip(names) {
             let old = &cluster.before.held;
             let new = &cluster.after.held;
@@ -151,6 +165,27 @@ impl From<delivery::Effect> for Effect {
             note,
         }
     }
+}
+
+fn unplanned(earlier: &Workspace, today: &Workspace) -> Vec<Unplanned> {
+    let differs = |path: &Path| {
+        let [before, after] =
+            [earlier, today].map(|state| state.files.read(path).ok().map(|content| content.bytes));
+        before != after
+    };
+    let mut by_file = BTreeMap::new();
+    for workspace in [earlier, today] {
+        for gap in workspace.gaps() {
+            let of_root = gap.root.into_iter().flat_map(|id| workspace.repository.roots[id].files.iter());
+            for file in of_root
+                .chain([&gap.location.file])
+                .filter(|file| paths::split_revision(&file.path).is_none() && differs(&file.path))
+            {
+                by_file.insert(file.input.name().to_owned(), gap.violation(0).message);
+            }
+        }
+    }
+    by_file.into_iter().map(|(file, reason)| Unplanned { file, reason }).collect()
 }
 
 fn as_text<S: Serializer>(action: &delivery::Action, serializer: S) -> Result<S::Ok, S::Error> {

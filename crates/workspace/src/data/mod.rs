@@ -103,3 +103,15 @@ pub fn set_each<'e>(mapping: &mut Value, entries: impl IntoIterator<Item = (&'e 
         entries.into_iter().for_each(|(key, value)| mapping[key] = value.clone());
     }
 }
+
+/// Changes each key and each string, as a tool does that fills a template in each by itself.
+pub fn map_texts(value: &Value, change: &mut dyn FnMut(&str) -> Value) -> Value {
+    match value {
+        Value::String(text) => change(text),
+        Value::Array(items) => items.iter().map(|item| map_texts(item, change)).collect(),
+        Value::Object(entries) => {
+            entries.iter().map(|(key, inner)| (scalar(&change(key)), map_texts(inner, change))).collect()
+        }
+        _ => value.clone(),
+    }
+}

@@ -41,6 +41,15 @@ pub struct Scope {
 }
 
 impl Found {
+    pub fn is_asked_for(&self) -> bool {
+        self.asked != Asked::No
+    }
+
+    /// A file that is named by itself is read as a manifest, whatever its extension.
+    pub fn is_template(&self) -> bool {
+        self.asked != Asked::ByName && paths::is_template(&self.path)
+    }
+
     pub fn new(path: PathBuf, name: String, asked: Asked) -> Self {
         Self { path, name, asked, is_behind_link: false }
     }
@@ -71,7 +80,7 @@ impl Scope {
 
     /// Whether a real path was asked for, by itself or with a folder.
     pub fn names(&self, path: &Path) -> bool {
-        path.ancestors().any(|part| self.named.contains(part))
+        paths::in_working_tree(path).ancestors().any(|part| self.named.contains(part))
     }
 
     /// Whether a folder was asked for, or anything in it.
@@ -164,7 +173,9 @@ impl Search<'_> {
     fn walk(&self, folder: &Path, is_new: &dyn Fn(&Path) -> bool) -> Walked {
         let ignoring = if self.request.in_editor { Ignoring::Matched } else { Ignoring::Untracked };
         self.files.walk(folder, ignoring, &|path, is_folder| {
-            (is_folder || paths::is_manifest(path)) && is_new(path) && !self.projects.excludes(path, folder)
+            (is_folder || paths::is_manifest(path) || paths::is_template(path))
+                && is_new(path)
+                && !self.projects.excludes(path, folder)
         })
     }
 }

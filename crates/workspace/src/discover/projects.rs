@@ -90,6 +90,7 @@ impl Projects {
         if !matches!(self.request.config, Config::Nearest) {
             return Ok(Arc::clone(&self.fallback));
         }
+        let folder = &*paths::in_working_tree(folder);
         let known = || self.known.lock().unwrap_or_else(PoisonError::into_inner);
         let remembered = known().get(folder).cloned();
         let project = remembered.unwrap_or_else(|| {
@@ -145,6 +146,7 @@ impl Projects {
 
 fn settings_in(file: &Path, request: &Request, files: &Files) -> Result<Settings> {
     let name = paths::relative(&request.current_folder, file).display().to_string();
+    log::info!("reading the settings in {name}");
     let content = files.read(file).with_context(|| format!("cannot read {name}"))?;
     let bytes =
         content.bytes.with_context(|| format!("{name} is larger than {} MiB", Source::MAX_BYTES >> 20))?;

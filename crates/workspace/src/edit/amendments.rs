@@ -13,7 +13,7 @@ use serde_json::Value;
 use super::Draft;
 use crate::{
     data::{below, items, text},
-    files::{File, Location, Part},
+    files::{File, Location, Part, paths},
     findings::Workspace,
     tools::kustomize::{Applied, Body},
 };
@@ -178,7 +178,7 @@ pub fn apply(
     let amendments: Vec<_> = amendments.iter().copied().collect();
     for of_file in amendments.chunk_by(|a, b| a.file == b.file) {
         let file = &of_file[0].file;
-        if workspace.options.projects.covers(&file.path) {
+        if workspace.options.projects.covers(&file.path) || paths::split_revision(&file.path).is_some() {
             continue;
         }
         let mut own = Operations::new();

@@ -13,7 +13,7 @@ use blanketops_contract::{
 };
 
 use crate::{
-    files::File,
+    files::{File, paths},
     findings::{Finding, Workspace},
     repository::RootId,
 };
@@ -41,7 +41,7 @@ impl Workspace {
     }
 
     pub(super) fn is_editable(&self, file: &Path) -> bool {
-        self.scope.names(file) && !self.options.projects.covers(file)
+        self.scope.names(file) && paths::split_revision(file).is_none() && !self.options.projects.covers(file)
     }
 
     /// Whether every root that reads a file has been rendered, so that an edit of it can be proven.

@@ -67,6 +67,13 @@ pub fn remote_urls(top: &Path) -> Vec<String> {
     listed.lines().filter_map(|line| Some(line.split_once(' ')?.1.to_owned())).collect()
 }
 
+/// The submodules that the index has under a folder.
+pub fn submodules(folder: &Path) -> Vec<PathBuf> {
+    let listed = output(command(folder).args(["ls-files", "-z", "--stage"])).unwrap_or_default();
+    let entries = listed.split('\0').filter(|entry| entry.starts_with(SUBMODULE));
+    entries.filter_map(|entry| Some(folder.join(entry.split_once('\t')?.1))).collect()
+}
+
 /// The commit that the index has for a submodule. It is `None` for any other path.
 pub fn submodule_commit(path: &Path) -> Option<String> {
     let mut git = command(top_of(path.parent()?)?);

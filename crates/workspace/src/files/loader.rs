@@ -16,7 +16,7 @@ use blanketops_contract::{
 };
 use serde_json::Value;
 
-use super::{Files, Naming};
+use super::{Files, Naming, git, paths};
 use crate::ours::{is_ours, mentions_ours};
 
 /// Helm itself unpacks no larger chart.
@@ -47,6 +47,8 @@ pub struct Loader {
     pub files: Files,
     /// What has been worked out about whole folders, such as the list of their files.
     pub memo: Arc<Memo>,
+    /// An editor starts no program.
+    may_ask_git: bool,
     naming: Naming,
     loaded: Arc<Mutex<HashMap<PathBuf, File>>>,
 }
@@ -71,8 +73,8 @@ impl Memo {
 }
 
 impl Loader {
-    pub fn new(files: Files, naming: Naming) -> Self {
-        Self { files, naming, memo: Arc::default(), loaded: Arc::default() }
+    pub fn new(files: Files, naming: Naming, may_ask_git: bool) -> Self {
+        Self { files, naming, may_ask_git, memo: Arc::default(), loaded: Arc::default() }
     }
 
     /// Loads the file at a real path. Returns `None` if there is no such file, or it cannot be read.
@@ -103,9 +105,18 @@ impl Loader {
         self.load(&self.files.real(path))
     }
 
-    /// Takes all the files that have been loaded, by their real paths.
-    pub fn into_loaded(self) -> HashMap<PathBuf, File> {
-        std::mem::take(&mut self.loaded.lock().unwrap_or_else(PoisonError::into_inner))
+    /// The submodules that are not checked out, in the repository or the pinned revision that a path is in.
+    pub fn empty_submodules(&self, path: &Path) -> Vec<PathBuf> {
+        struct Submodules(Vec<PathBuf>);
+        let of_revision = paths::split_revision(path).map(|(top, name, _)| paths::at_revision(top, &name));
+        let top = of_revision.or_else(|| git::top_of(path).map(Path::to_owned)).filter(|_| self.may_ask_git);
+        top.map(|top| self.memo.get_or(&top, || Submodules(self.files.empty_submodules(&top))).0.clone())
+            .unwrap_or_default()
+    }
+
+    /// All the files that have been loaded, by their real paths.
+    pub fn loaded(&self) -> HashMap<PathBuf, File> {
+        self.loaded.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 }
 

@@ -16,7 +16,7 @@ use std::{
     collections::BTreeMap,
     io,
     path::{Path, PathBuf},
-    sync::Arc,
+    sync::{Arc, Mutex, PoisonError},
 };
 
 pub(crate) use commit::Commit;
@@ -37,8 +37,10 @@ pub use writer::{NewText, Replaces, write_all};
 #[derive(Clone, Default)]
 pub struct Files {
     disk: Disk,
-    /// Each takes the place of the disk below its top.
-    commits: Vec<Arc<Commit>>,
+    /// A commit that takes the place of the disk within its repository.
+    commit: Option<Arc<Commit>>,
+    /// The revisions that owners have pinned, by their folders. One that the clone lacks is `None`.
+    pinned: Arc<Mutex<BTreeMap<PathBuf, Option<Arc<Commit>>>>>,
     overlay: Arc<BTreeMap<PathBuf, Arc<str>>>,
     /// For each path in an artifact that Flux assembles, the real path of the file that is copied there.
     copies: Arc<BTreeMap<PathBuf, PathBuf>>,
@@ -71,16 +73,53 @@ impl Files {
 
     /// Makes a snapshot of a commit. It says nothing of what lies outside its repository, which is as it is today.
     pub(crate) fn of_commit(top: &Path, id: &str) -> anyhow::Result<Self> {
-        Ok(Self::default().with_commit(Arc::new(Commit::open(top, id, top.to_owned())?)))
+        Ok(Self { commit: Some(Arc::new(Commit::open(top, id, top.to_owned())?)), ..Self::default() })
     }
 
-    /// Lays a commit over the folder that is its top.
-    pub(crate) fn with_commit(&self, commit: Arc<Commit>) -> Self {
-        Self { commits: [&self.commits[..], &[commit]].concat(), ..self.clone() }
+    /// The path of a folder in a pinned revision of its repository. `id` is asked for the commit the first time.
+    pub(crate) fn at_revision(
+        &self,
+        folder: &Path,
+        repository: &Path,
+        name: &str,
+        id: impl FnOnce() -> Option<String>,
+    ) -> Option<PathBuf> {
+        let top = paths::at_revision(repository, name);
+        let mut pinned = self.pinned.lock().unwrap_or_else(PoisonError::into_inner);
+        let commit = pinned
+            .entry(top.clone())
+            .or_insert_with(|| Commit::open(repository, &id()?, top.clone()).ok().map(Arc::new));
+        commit.as_ref().map(|_| top.join(paths::relative(repository, folder)).clean())
     }
 
-    fn commit_with(&self, path: &Path) -> Option<&Commit> {
-        self.commits.iter().rfind(|commit| path.starts_with(&commit.top)).map(Arc::as_ref)
+    fn commit_with(&self, path: &Path) -> Option<Arc<Commit>> {
+        match paths::split_revision(path) {
+            Some((top, name, _)) => self
+                .pinned
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+                .get(&paths::at_revision(top, &name))?
+                .clone(),
+            None => self.commit.clone().filter(|commit| path.starts_with(&commit.top)),
+        }
+    }
+
+    /// The submodules under a folder that are not checked out.
+    pub(crate) fn empty_submodules(&self, folder: &Path) -> Vec<PathBuf> {
+        if let Some(commit) = self.commit_with(folder) {
+            return commit
+                .under(folder)
+                .filter(|(_, node)| matches!(node, Node::EmptySubmodule))
+                .map(|(path, _)| path)
+                .collect();
+        }
+        let listed =
+            git::top_of(folder).filter(|_| matches!(self.disk, Disk::Today)).map(|_| git::submodules(folder));
+        listed
+            .into_iter()
+            .flatten()
+            .filter(|path| path.read_dir().is_ok_and(|mut entries| entries.next().is_none()))
+            .collect()
     }
 
     /// Lays texts over the files at these real paths, which need not exist.
@@ -93,7 +132,9 @@ impl Files {
 
     /// Makes real files appear at other paths too.
     pub(crate) fn with_copies(&self, copies: BTreeMap<PathBuf, PathBuf>) -> Self {
-        Self { copies: Arc::new(copies), ..self.clone() }
+        let mut files = self.clone();
+        Arc::make_mut(&mut files.copies).extend(copies);
+        files
     }
 
     /// The real path of a file that may be a copy.
@@ -103,7 +144,7 @@ impl Files {
 
     /// Whether it is an earlier state, which may lack any path.
     pub(crate) fn is_earlier(&self) -> bool {
-        matches!(self.disk, Disk::Earlier(_)) || !self.commits.is_empty()
+        matches!(self.disk, Disk::Earlier(_)) || self.commit.is_some()
     }
 
     pub(crate) fn read(&self, path: &Path) -> io::Result<Content> {
@@ -135,7 +176,7 @@ impl Files {
         let real = self.commit_with(path).map(|_| self.real(path));
         let path = real.as_deref().unwrap_or(path);
         match self.commit_with(path) {
-            Some(commit) => in_commit(commit, path),
+            Some(commit) => in_commit(&commit, path),
             None => self.on_disk(path).is_some_and(|path| on_disk(&path)),
         }
     }

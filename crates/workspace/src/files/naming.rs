@@ -32,13 +32,17 @@ impl Naming {
         }
     }
 
-    /// The path from the current folder.
+    /// The path from the current folder. A file of a pinned revision is named as git names it: `v1:apps/unit.yaml`.
     pub fn shown(&self, path: &Path) -> String {
-        paths::relative(&self.current_folder, path).display().to_string()
+        match paths::split_revision(path) {
+            Some((_, revision, from_top)) => format!("{revision}:{}", paths::portable(from_top)),
+            None => paths::relative(&self.current_folder, path).display().to_string(),
+        }
     }
 
     /// Gives an input the path that GitHub expects in a report.
     pub fn in_repository(&self, input: Input<'static>, path: &Path) -> Input<'static> {
+        let path = &*paths::in_working_tree(path);
         let own_top = self.repository.as_deref().filter(|top| path.starts_with(top));
         let other_top = if own_top.is_none() { self.repository_of(paths::folder_of(path)) } else { None };
         let top = own_top.or(other_top.as_deref()).or(self.github_workspace.as_deref());

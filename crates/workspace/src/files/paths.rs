@@ -1,6 +1,9 @@
 //! What a path's spelling says.
 
-use std::path::{Path, PathBuf};
+use std::{
+    borrow::Cow,
+    path::{Path, PathBuf},
+};
 
 use path_clean::PathClean;
 
@@ -20,6 +23,12 @@ pub fn is_kustomization(path: &Path) -> bool {
 pub fn is_manifest(path: &Path) -> bool {
     let has = |known: &&str| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(known));
     ["yaml", "yml", "json"].iter().any(has) || is_kustomization(path)
+}
+
+/// Whether the file is in a language that other tools make manifests from.
+pub fn is_template(path: &Path) -> bool {
+    const EXTENSIONS: &str = "cue dhall envsubst erb gotmpl hbs hcl in j2 jinja jinja2 jsonnet k libsonnet mustache nix pkl template tf tftpl tmpl tpl";
+    path.extension().is_some_and(|extension| EXTENSIONS.split(' ').any(|known| extension == known))
 }
 
 /// Returns the clean path from the file system's root. Links stay as they are.
@@ -56,4 +65,25 @@ pub fn portable_from(folder: &Path, path: &Path) -> String {
 /// Returns the folder that a file is in.
 pub fn folder_of(file: &Path) -> &Path {
     file.parent().unwrap_or(file)
+}
+
+/// A pinned revision appears to be in a folder such as `.git/@v1`, which no walk enters and no file can have.
+const REVISION_MARK: &str = if cfg!(windows) { r"\.git\@" } else { "/.git/@" };
+
+/// Returns the folder in which a revision of the repository at `top` appears to be.
+pub(crate) fn at_revision(top: &Path, revision: &str) -> PathBuf {
+    top.join(".git").join(format!("@{}", revision.replace('/', "^")))
+}
+
+/// For a path in a pinned revision, returns the top of the repository, the revision, and the path from the top.
+pub(crate) fn split_revision(path: &Path) -> Option<(&Path, String, &Path)> {
+    let (top, inside) = path.to_str()?.split_once(REVISION_MARK)?;
+    let (revision, rest) = inside.split_once(std::path::MAIN_SEPARATOR).unwrap_or((inside, ""));
+    // git allows no `^` in the name of a ref.
+    Some((Path::new(top), revision.replace('^', "/"), Path::new(rest)))
+}
+
+/// Returns the path that a file of a pinned revision has in the working tree. Any other path stays as it is.
+pub(crate) fn in_working_tree(path: &Path) -> Cow<'_, Path> {
+    split_revision(path).map_or(path.into(), |(top, _, rest)| top.join(rest).clean().into())
 }

@@ -79,7 +79,8 @@ impl Files {
     ) {
         // Most files are in the folder of the one before.
         let mut last_folder = (shown.to_owned(), true);
-        for (own, node) in self.commit_with(real).into_iter().flat_map(|commit| commit.under(real)) {
+        let Some(commit) = self.commit_with(real) else { return };
+        for (own, node) in commit.under(real) {
             let path = if real == shown { own.clone() } else { shown.join(paths::relative(real, &own)) };
             let folder = paths::folder_of(&path);
             if last_folder.0.as_os_str() != folder.as_os_str() {

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use blanketops_contract::{Rule, Scope, check::Entry};
 use serde_json::Value;
 
-use super::{Member, Set, Workspace, usage::Rendering};
+use super::{Member, Provenance, Set, Workspace, usage::Rendering};
 use crate::{data::namespace_of, files::paths, ours::is_ours, tools::ClusterId};
 
 /// The resources of our kinds that one cluster gets.
@@ -40,6 +40,9 @@ impl Workspace {
 
     /// Whether a member has whole resources. The files of a root that failed are read only for their keys and values.
     pub(crate) fn is_whole(&self, member: &Member) -> bool {
+        if matches!(member.provenance, Provenance::Embedded(_)) {
+            return false;
+        }
         let usage = member.path().and_then(|path| self.usage_at(path));
         usage.is_none_or(|usage| usage.rendering != Rendering::Blocked && !usage.is_patch())
     }

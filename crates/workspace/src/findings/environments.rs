@@ -7,12 +7,9 @@ use serde_json::Value;
 
 use super::Set;
 
-/// For each resource, the Environments that name it as a member. An Environment is listed for itself too.
+/// For each resource, the different Environments that name it as a member. An Environment is listed for itself too.
 #[derive(Default)]
-pub struct Environments(HashMap<ResourceId, Vec<InSet>>);
-
-/// The name of a set, and an Environment in it.
-type InSet = (Arc<str>, Arc<Value>);
+pub struct Environments(HashMap<ResourceId, Vec<Arc<Value>>>);
 
 impl Environments {
     /// Gives each set the Environments of all the sets under its settings.
@@ -20,10 +17,11 @@ impl Environments {
         let project_of = |set: &Set| set.members.first().map(|member| member.project.folder.clone());
         let mut by_project = HashMap::<_, Self>::new();
         for set in sets.iter() {
-            let name: Arc<str> = set.name().unwrap_or_default().into();
             for (id, environment) in set.members.iter().flat_map(|member| member.input.environments()) {
                 let known = by_project.entry(project_of(set)).or_default().0.entry(id.clone()).or_default();
-                known.push((Arc::clone(&name), Arc::clone(environment)));
+                if !known.contains(environment) {
+                    known.push(Arc::clone(environment));
+                }
             }
         }
         let by_project: HashMap<_, _> =
@@ -33,13 +31,7 @@ impl Environments {
         }
     }
 
-    /// Of several, `envs/prod` is taken to belong with `apps/prod`: the name with the most words in common counts.
-    pub fn nearest_to(&self, set: &str, id: &ResourceId) -> Option<Arc<Value>> {
-        let is_separator = |c: char| !c.is_alphanumeric();
-        let in_common = |other: &str| {
-            other.split(is_separator).filter(|word| set.split(is_separator).any(|own| own == *word)).count()
-        };
-        let (_, environment) = self.0.get(id)?.iter().rev().max_by_key(|(other, _)| in_common(other))?;
-        Some(Arc::clone(environment))
+    pub fn of(&self, id: &ResourceId) -> Vec<Arc<Value>> {
+        self.0.get(id).cloned().unwrap_or_default()
     }
 }

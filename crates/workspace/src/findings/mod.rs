@@ -1,8 +1,11 @@
 //! One state of a repository, read into the sets that the checker judges, and the report of all those.
 
 mod delivered;
+mod embedded;
 mod environments;
+mod gaps;
 mod help;
+mod hidden;
 mod no_effect;
 mod notices;
 mod opening;
@@ -11,8 +14,13 @@ mod plain_files;
 mod report;
 mod resources;
 mod sets;
+#[cfg(test)]
+mod tests;
+pub mod tree;
+mod tree_text;
 mod undelivered;
 mod usage;
+mod variables;
 
 use std::{
     collections::HashMap,
@@ -26,6 +34,7 @@ use blanketops_contract::{
     manifest::Source,
 };
 pub use delivered::Delivered;
+use hidden::Hidden;
 pub(crate) use opening::Options;
 pub(crate) use report::{Finding, merge_roots};
 pub use resources::Resources;
@@ -46,6 +55,7 @@ pub struct Workspace {
     pub(crate) scope: Scope,
     pub(crate) repository: Repository,
     pub(crate) usage: Usage,
+    hidden: Hidden,
     /// The sets of plain files come before those of clusters.
     pub(crate) sets: Vec<Set>,
     /// For each root, whether the paths that were asked for have its folder, its owner or its variables.

@@ -2,7 +2,10 @@
 
 use std::collections::HashMap;
 
-use blanketops_contract::{FieldPath, Kind, Rule, Violation, text::printable};
+use blanketops_contract::{
+    FieldPath, Kind, Rule, Violation,
+    text::{closest, printable},
+};
 use serde_json::Value;
 
 use crate::{
@@ -24,7 +27,8 @@ pub fn violations(repository: &Repository, id: RootId) -> Vec<(Location, Violati
     let mut found = unmatched_patches(repository, id);
     for layer in layers_of(&repository.roots[id]) {
         for (index, entry) in layer.kustomization.images.iter().enumerate() {
-            let left = image_left_by(entry, layer, repository, id);
+            let left = image_left_by(entry, layer, repository, id)
+                .or_else(|| misspelled_image(entry, layer, repository, id));
             found.extend(left.map(|violation| (layer.location.key(&format!("/images/{index}")), violation)));
         }
     }
@@ -57,6 +61,41 @@ fn image_left_by(entry: &Image, layer: &Layer, repository: &Repository, root: Ro
     let others = documents.iter().map(Document::data).filter(|data| !is_ours(data));
     let mut images = others.flat_map(leaves).filter(|(pointer, _)| pointer.ends_with("/image"));
     (!images.any(|(_, other)| entry.gives(text(other)))).then(|| image_is_left(entry, image, own))
+}
+
+/// The violation of an entry that names no image at all, and is near the name of one of ours.
+fn misspelled_image(entry: &Image, layer: &Layer, repository: &Repository, id: RootId) -> Option<Violation> {
+    let root = &repository.roots[id];
+    let documents = root.documents();
+    // The entry may have renamed what it named. A Component's entry may be meant for another root.
+    let is_named = |text: &str| text.contains(&entry.name);
+    if layer.kustomization.is_component()
+        || root.files.iter().filter(|file| **file != layer.location.file).any(|file| is_named(file.text()))
+        || documents.iter().any(|document| {
+            is_named(&document.rendered)
+                || leaves(document.data()).iter().any(|(_, value)| entry.gives(text(value)))
+        })
+    {
+        return None;
+    }
+    let images = documents
+        .iter()
+        .map(Document::data)
+        .filter(|data| is_ours(data))
+        .filter_map(|data| data.pointer(IMAGE)?.as_str());
+    let near = closest(&entry.name, images.map(name_of_image))?;
+    let violation = Violation::new(
+        Rule::NoEffect,
+        FieldPath::default(),
+        printable(&format!("no image has the name `{}`, so this entry changes nothing", entry.name)),
+    );
+    Some(violation.with_help(printable(&format!("did you mean `{near}`?"))))
+}
+
+/// An image without its tag and its digest. A colon before the last slash belongs to a port.
+fn name_of_image(image: &str) -> &str {
+    let image = image.split('@').next().unwrap_or(image);
+    image.rsplit_once(':').filter(|(_, tag)| !tag.contains('/')).map_or(image, |(name, _)| name)
 }
 
 fn unmatched_patches(repository: &Repository, id: RootId) -> Vec<(Location, Violation)> {

@@ -1,19 +1,24 @@
 //! What is wrong with a root, apart from its resources, and with the way to it.
 
 use std::{
-    collections::{BTreeSet, HashMap, HashSet},
-    path::{Path, PathBuf},
+    collections::{BTreeMap, BTreeSet, HashMap, HashSet},
+    path::Path,
     sync::Arc,
 };
 
-use blanketops_contract::{FieldPath, Rule, Violation, check::Entry, manifest::Source, text::printable};
+use blanketops_contract::{
+    FieldPath, Rule, Violation,
+    check::{Checker, Entry, Role},
+    manifest::Source,
+    text::printable,
+};
 
 use super::{Workspace, no_effect};
 use crate::{
     discover::Project,
     files::{Location, paths},
-    repository::{Root, RootId, State},
-    tools::{Obstacle, Unknown, warning},
+    repository::{Root, RootId, Standing, State},
+    tools::{Obstacle, warning},
 };
 
 /// How many characters of a renderer's complaint are shown.
@@ -24,7 +29,7 @@ pub struct Notice<'w> {
     pub entry: Entry<'w>,
     /// The real path of that file.
     pub file: &'w Path,
-    pub project: &'w Arc<Project>,
+    pub project: Arc<Project>,
 }
 
 impl Workspace {
@@ -33,6 +38,9 @@ impl Workspace {
     /// The `unparsed` files have a finding of their own, which says more than a renderer's complaint about them.
     pub(super) fn notices(&self, unparsed: &HashSet<&Path>) -> Vec<Notice<'_>> {
         let mut notices = Vec::new();
+        let of_owners = self.notices_of_unparsed_owners(unparsed);
+        let unparsed: HashSet<_> =
+            unparsed.iter().copied().chain(of_owners.iter().map(|notice| notice.file)).collect();
         let mut repeats_by_file = HashMap::new();
         for id in self.sets.iter().flat_map(|set| &set.roots).copied().collect::<BTreeSet<_>>() {
             let root = &self.repository.roots[id];
@@ -42,7 +50,10 @@ impl Workspace {
                     && root.files.iter().any(|file| unparsed.contains(&*file.path)))
             {
                 let location = obstacle.file().map_or_else(|| root.location.clone(), Location::start);
-                notices.push(self.notice_of_root(id, location, violation_of(root, obstacle)));
+                notices.extend(
+                    violation_of(root, obstacle)
+                        .map(|violation| self.notice_of_root(id, location, violation)),
+                );
             }
             if !root.mentions_ours {
                 continue;
@@ -50,7 +61,9 @@ impl Workspace {
             if root.is_rendered() && !self.request().flags.only_reads {
                 let found = no_effect::violations(&self.repository, id).into_iter();
                 let found = found.map(|(location, violation)| self.notice_of_root(id, location, violation));
-                notices.extend(found.filter(|notice| self.is_asked_for(id, notice.file)));
+                notices.extend(
+                    found.chain(self.dropped_objects(id)).filter(|notice| self.is_asked_for(id, notice.file)),
+                );
             }
             // A renderer silently takes the last of two equal keys, so its output no longer shows them.
             let values = root.recipe.install().map(|install| Vec::from_iter(install.value_files()));
@@ -61,13 +74,16 @@ impl Workspace {
                         repeats_by_file.entry(file).or_insert_with(|| file.input.repeated_keys()).clone()
                     {
                         entry.roots = vec![root.name.clone()];
-                        notices.push(Notice { entry, file: &file.path, project: &root.project });
+                        notices.push(Notice { entry, file: &file.path, project: Arc::clone(&root.project) });
                     }
                 }
             }
         }
-        notices.extend(self.repository.gaps.iter().filter_map(|(id, ours)| self.notice_of_gap(*id, ours)));
-        notices.extend(self.undelivered());
+        notices.extend(self.notices_of_gaps());
+        notices.extend(of_owners);
+        if !self.reports_whole_clusters() {
+            notices.extend(self.undelivered());
+        }
         notices
     }
 
@@ -76,25 +92,50 @@ impl Workspace {
         let location = self.repository.through_parent(id, location);
         let mut entry = Entry::new(violation, self.repository.place(&location));
         entry.roots = vec![root.name.clone()];
-        Notice { entry, file: &self.repository.keep(&location.file).path, project: &root.project }
+        Notice { entry, file: &self.repository.keep(&location.file).path, project: Arc::clone(&root.project) }
     }
 
-    /// `ours` are the paths that the root's owner may deliver, though it was not followed.
-    fn notice_of_gap(&self, id: RootId, ours: &[PathBuf]) -> Option<Notice<'_>> {
-        let root = &self.repository.roots[id];
-        let owner = root.owner.as_ref()?.object.key();
-        let file = &root.location.file.path;
-        let unknown = root.unknown()?;
-        let reason = unknown.reason();
-        let violation = match unknown {
-            Unknown::Limit(_) => violation(Rule::Limit, format!("{owner} is not followed, as {reason}")),
-            Unknown::Skipped { help, .. } if ours.iter().chain([file]).any(|path| self.scope.names(path)) => {
-                warning(violation(Rule::RenderSkipped, reason.to_owned()).with_help(*help))
+    /// One notice for all the gaps that have the same cause.
+    fn notices_of_gaps(&self) -> Vec<Notice<'_>> {
+        let mut gaps = self.gaps();
+        gaps.retain(|gap| !gap.project.ignores_in(&gap.location.file.path, gap.rule.name()));
+        let mut by_cause = BTreeMap::<_, Vec<_>>::new();
+        gaps.iter().for_each(|gap| by_cause.entry(gap.key()).or_default().push(gap));
+        let notices = by_cause.into_values().map(|alike| {
+            let first = alike[0];
+            let location = first.root.map_or(first.location.clone(), |id| {
+                self.repository.through_parent(id, first.location.clone())
+            });
+            let mut entry = Entry::new(first.violation(alike.len() - 1), self.repository.place(&location));
+            entry.roots =
+                alike.iter().filter_map(|gap| Some(self.repository.roots[gap.root?].name.clone())).collect();
+            Notice {
+                entry,
+                file: &self.repository.keep(&location.file).path,
+                project: Arc::clone(&first.project),
             }
-            _ => return None,
-        };
-        let entry = Entry::new(violation, self.repository.place(&root.location));
-        Some(Notice { entry, file, project: &root.project })
+        });
+        notices.collect()
+    }
+
+    /// The syntax errors of the files with owners. Another tool's file is otherwise passed over if it does not parse.
+    fn notices_of_unparsed_owners(&self, unparsed: &HashSet<&Path>) -> Vec<Notice<'_>> {
+        let mut notices = Vec::new();
+        for file in self.hidden.unparsed_owners.iter().filter(|file| !unparsed.contains(&*file.path)) {
+            let project = self.options.projects.of_or_default(paths::folder_of(&file.path));
+            let checker = Checker::new();
+            let input = checker.read("", file.source(), Role::Named);
+            for found in checker
+                .report([&input])
+                .entries
+                .into_iter()
+                .filter(|found| found.violation.rule == Rule::Syntax)
+            {
+                let entry = Entry::new(found.violation, file.input.place_of_text(found.place.location.bytes));
+                notices.push(Notice { entry, file: &file.path, project: Arc::clone(&project) });
+            }
+        }
+        notices
     }
 }
 
@@ -103,26 +144,36 @@ pub(super) fn violation(rule: Rule, message: String) -> Violation {
     Violation::new(rule, FieldPath::default(), printable(&message))
 }
 
-fn violation_of(root: &Root, obstacle: &Obstacle) -> Violation {
-    let name = &root.name;
+/// What keeps a root from being rendered, as a clause.
+pub(super) fn cause_of(obstacle: &Obstacle) -> String {
     let mebibytes = Source::MAX_BYTES >> 20;
     match obstacle {
-        Obstacle::Broken(reason) => {
-            let mut failure =
-                violation(Rule::RenderFailed, format!("`{name}` does not build: {}", shortened(reason)));
-            failure.help = help_for_a_chart(root, reason).map(str::to_owned);
-            failure
+        Obstacle::Broken(cause)
+        | Obstacle::Missing(cause)
+        | Obstacle::Incomplete { cause, .. }
+        | Obstacle::Skipped { cause, .. } => shortened(cause),
+        Obstacle::FileTooLarge(_) => format!("the file is larger than {mebibytes} MiB"),
+        Obstacle::OutputTooLarge => format!("the variables make it larger than {mebibytes} MiB"),
+    }
+}
+
+/// Returns `None` for an obstacle that is a gap, and is reported with its like.
+fn violation_of(root: &Root, obstacle: &Obstacle) -> Option<Violation> {
+    let cause = cause_of(obstacle);
+    let mut failure = violation(Rule::RenderFailed, format!("`{}` does not build: {cause}", root.name));
+    failure.help = help_for_a_chart(root, &cause).map(str::to_owned);
+    match obstacle {
+        Obstacle::Missing(_) if root.is_excused => {
+            Some(warning(failure.with_help("nothing suggests that it was meant for a resource of ours")))
         }
-        Obstacle::FileTooLarge(_) => {
-            violation(Rule::Limit, format!("the file is larger than {mebibytes} MiB"))
+        Obstacle::Broken(_) | Obstacle::Missing(_) => {
+            (root.standing() != Standing::Partial).then_some(failure)
         }
+        Obstacle::FileTooLarge(_) => Some(violation(Rule::Limit, cause)),
         Obstacle::OutputTooLarge => {
-            violation(Rule::Limit, format!("the variables make `{name}` larger than {mebibytes} MiB"))
+            Some(violation(Rule::Limit, cause.replace(" it ", &format!(" `{}` ", root.name))))
         }
-        Obstacle::Skipped { cause, help } => {
-            violation(Rule::RenderSkipped, format!("`{name}` was not checked, because {}", shortened(cause)))
-                .with_help(*help)
-        }
+        Obstacle::Incomplete { .. } | Obstacle::Skipped { .. } => None,
     }
 }
 
@@ -136,7 +187,7 @@ fn help_for_a_chart(root: &Root, reason: &str) -> Option<&'static str> {
         .then_some("if it needs other values than its own, name them with a `[[chart]]` in blanketops.toml")
 }
 
-fn shortened(reason: &str) -> String {
+pub(super) fn shortened(reason: &str) -> String {
     let cut = reason.floor_char_boundary(MAX_REASON);
     format!("{}{}", &reason[..cut], if cut < reason.len() { "…" } else { "" })
 }

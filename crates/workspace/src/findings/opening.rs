@@ -7,11 +7,11 @@ use std::{
 
 use anyhow::Result;
 
-use super::{Set, Usage, Workspace, environments::Environments};
+use super::{Hidden, Set, Usage, Workspace, environments::Environments, hidden::Suspects};
 use crate::{
     discover::{Asked, Projects, Request, Scope},
     files::{File, Files, Loader, Naming, paths::STANDARD_INPUT},
-    repository::{Context, Repository, Root, RootId, Scanned},
+    repository::{Cluster, Context, Repository, Root, RootId, Scanned, Standing},
     tools::ClusterId,
 };
 
@@ -23,18 +23,21 @@ pub struct Options {
     /// The clusters that are read even if nothing in them was asked for.
     pub also_wanted: BTreeSet<ClusterId>,
     pub is_for_edit: bool,
+    /// Whether an earlier state had something of ours.
+    pub had_ours: bool,
 }
 
 /// A workspace whose roots have been found, and that has no sets yet.
 pub struct Pending {
     pub workspace: Workspace,
     scanned: Vec<Scanned>,
+    loader: Loader,
 }
 
 impl Options {
     pub fn new(request: Request, files: &Files) -> Result<Self> {
         let projects = Arc::new(Projects::new(&request, files)?);
-        Ok(Self { request, projects, also_wanted: BTreeSet::new(), is_for_edit: false })
+        Ok(Self { request, projects, also_wanted: BTreeSet::new(), is_for_edit: false, had_ours: false })
     }
 
     /// Finds the roots in a snapshot.
@@ -44,8 +47,11 @@ impl Options {
         let (scope, found) = Scope::find(projects, &files, &mut notes);
         let scanned = Scanned::all(found, request, &files, &mut notes);
         let naming = Naming::from_folder(request.current_folder.clone());
-        let loader = Loader::new(files.clone(), naming.clone());
-        let repository = Repository::find(&scanned, Context { request, scope: &scope, projects, loader })?;
+        let loader = Loader::new(files.clone(), naming.clone(), !request.in_editor);
+        let repository = Repository::find(
+            &scanned,
+            Context { request, scope: &scope, projects, loader: loader.clone(), had_ours: self.had_ours },
+        )?;
         let workspace = Workspace {
             named_roots: named_roots(&repository.roots, &scope),
             options: self,
@@ -54,13 +60,14 @@ impl Options {
             scope,
             repository,
             usage: Usage::default(),
+            hidden: Hidden::default(),
             sets: Vec::new(),
             positions: HashMap::new(),
             file_count: 0,
             named_files: Vec::new(),
             notes,
         };
-        Ok(Pending { workspace, scanned })
+        Ok(Pending { workspace, scanned, loader })
     }
 
     /// Finds the roots in an earlier state, whose charts and sources may have been others.
@@ -68,7 +75,7 @@ impl Options {
         Self { projects: Arc::new(self.projects.as_of(&earlier)?), ..self.clone() }.find(earlier)
     }
 
-    fn open(self, files: Files) -> Result<Workspace> {
+    pub fn open(self, files: Files) -> Result<Workspace> {
         let pending = self.find(files)?;
         let wanted = pending.wanted_clusters();
         pending.read(&wanted)
@@ -98,7 +105,9 @@ impl Pending {
         let patches: HashSet<&File> =
             builds.flat_map(|build| build.patches()).map(|listed| listed.written_in()).collect();
         let mut wanted = self.workspace.clusters_with(|id, root| {
-            self.workspace.is_asked_about(id) || root.files.iter().any(|file| patches.contains(file))
+            let is_needed = root.standing() != Standing::WorkingTree || !options.request.flags.only_reads;
+            is_needed
+                && (self.workspace.is_asked_about(id) || root.files.iter().any(|file| patches.contains(file)))
         });
         wanted.extend(options.also_wanted.iter().cloned());
         wanted
@@ -106,18 +115,26 @@ impl Pending {
 
     /// Renders some clusters, and reads them and the plain files.
     pub fn read(self, wanted: &BTreeSet<ClusterId>) -> Result<Workspace> {
-        let Self { mut workspace, mut scanned } = self;
-        let clusters = workspace.repository.clusters.iter().filter(|cluster| wanted.contains(&cluster.id));
+        let Self { mut workspace, mut scanned, loader } = self;
+        let is_wanted = |cluster: &&Cluster| wanted.contains(&cluster.id);
+        let clusters = workspace.repository.clusters.iter().filter(is_wanted);
         let roots = clusters.flat_map(|cluster| &cluster.roots).copied().collect();
         workspace.repository.render(&roots, &workspace.options.request)?;
         workspace.usage = Usage::of_all(&workspace.repository);
 
+        let mut suspects = Suspects::among(&mut scanned, &workspace);
         workspace.add_unusual_patches(&mut scanned);
         let named = scanned.iter().map(|file| &file.found).filter(|found| found.asked != Asked::No);
         workspace.file_count = named.clone().count();
         workspace.named_files = named.filter(|_| workspace.options.is_for_edit).cloned().collect();
         let mut sets = workspace.plain_sets(scanned)?;
-        let clusters = workspace.repository.clusters.iter().filter(|cluster| wanted.contains(&cluster.id));
+        if !workspace.request().in_editor {
+            suspects.add_plain(&sets);
+            workspace.hidden = workspace.find_hidden(suspects, &loader);
+            workspace.repository.keep_files_of(&loader);
+            workspace.add_embedded(&mut sets);
+        }
+        let clusters = workspace.repository.clusters.iter().filter(is_wanted);
         sets.extend(clusters.map(|cluster| workspace.set_of(cluster)));
         Environments::share_among(&mut sets);
         for (position, set) in sets.iter().enumerate() {

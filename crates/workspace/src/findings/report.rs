@@ -11,7 +11,7 @@ use blanketops_contract::{
     check::{Checker, Entry, Fix, Place, Report},
 };
 
-use super::{Member, Provenance, Set, Workspace, help, notices::Notice};
+use super::{Member, Provenance, Set, Workspace, help};
 use crate::{
     discover::Project,
     files::Location,
@@ -21,7 +21,7 @@ use crate::{
 /// An entry that has been placed, and what is known of where it came from.
 pub struct Finding<'f, 'w> {
     pub entry: &'f mut Entry<'w>,
-    pub project: &'w Arc<Project>,
+    pub project: &'f Project,
     /// The real path of the file that it is placed in.
     pub file: &'w Path,
     /// The document that it is about, if that was rendered.
@@ -94,7 +94,9 @@ impl Workspace {
 
     /// What rendering found in a document.
     fn problems_of<'w>(&'w self, member: &'w Member) -> Vec<Entry<'w>> {
-        let Some(id) = member.document() else { return Vec::new() };
+        let Some(id) = member.document() else {
+            return if self.is_whole(member) { member.variables() } else { Vec::new() };
+        };
         let problems = &self.repository.document(id).problems;
         if problems.is_empty() {
             return Vec::new();
@@ -112,7 +114,15 @@ impl Workspace {
         let checked = entry.place.clone();
         let checked_fix = entry.fix.clone();
         let (file, document) = match &member.provenance {
+            Provenance::File(_) if member.has_variable_at(entry) => return false,
             Provenance::File(path) => (path.as_path(), None),
+            Provenance::Embedded(embedded) => {
+                let Some(location) = embedded.source_of(entry) else { return false };
+                entry.place = self.repository.place(&location);
+                entry.fix = None;
+                entry.related = None;
+                (embedded.location.file.path.as_path(), None)
+            }
             Provenance::Rendered(id) if self.repository.document(*id).explains(&entry.violation) => {
                 return false;
             }
@@ -158,7 +168,8 @@ impl Workspace {
     fn kept_notices<'w>(&'w self, unparsed: &HashSet<&Path>, keep: Keep<'_, 'w>) -> Vec<Entry<'w>> {
         let mut entries = Vec::new();
         for mut notice in self.notices(unparsed) {
-            let Notice { file, project, .. } = notice;
+            let file = notice.file;
+            let project = &*notice.project;
             let checked = notice.entry.place.clone();
             let entry = &mut notice.entry;
             let finding =
@@ -172,7 +183,7 @@ impl Workspace {
 }
 
 /// The checker has seen neither the findings of rendering, nor the file in which a finding ends up.
-fn is_silenced(entry: &Entry<'_>, project: &Project, file: &Path) -> bool {
+pub(super) fn is_silenced(entry: &Entry<'_>, project: &Project, file: &Path) -> bool {
     let rule = entry.violation.rule_name();
     project.settings.ignores(rule) || (project.ignores_in(file, rule) && !entry.explains_others())
 }

@@ -13,10 +13,10 @@ use blanketops_contract::{
     manifest::Source,
 };
 
-use super::{Workspace, environments::Environments};
+use super::{Workspace, embedded::Embedded, environments::Environments};
 use crate::{
     discover::Project,
-    repository::{Cluster, DocumentId, RootId},
+    repository::{Cluster, DocumentId, RootId, Standing},
     tools::ClusterId,
 };
 
@@ -51,6 +51,7 @@ pub enum Provenance {
     /// A file as it is written, by its real path.
     File(PathBuf),
     Rendered(DocumentId),
+    Embedded(Box<Embedded>),
 }
 
 impl Member {
@@ -104,8 +105,7 @@ impl Set {
     pub fn report(&self, project: &Arc<Project>) -> Report<'_> {
         let mut checker = project.checker.clone();
         if let Some(environments) = self.environments.clone() {
-            let name = self.name().unwrap_or_default().to_owned();
-            checker = checker.environments_elsewhere(move |id| environments.nearest_to(&name, id));
+            checker = checker.environments_elsewhere(move |id| environments.of(id));
         }
         if self.is_partial {
             checker = checker.completeness(Completeness::Partial).ignore([Rule::MissingReference]);
@@ -121,15 +121,29 @@ impl Set {
 
 impl Workspace {
     pub(super) fn set_of(&self, cluster: &Cluster) -> Set {
-        let members = cluster.roots.iter().flat_map(|&root| self.members_of(root));
+        let mut members =
+            self.without_overridden(cluster.roots.iter().flat_map(|&root| self.members_of(root)).collect());
+        // Of two resources that clash, the later gets the finding, and that must be one that is reported on.
+        members.sort_by_key(|member| member.is_reported);
+        let mut roots = cluster.roots.iter().map(|&id| &self.repository.roots[id]);
         Set {
             cluster: Some(cluster.id.clone()),
             is_real: cluster.is_real,
             roots: cluster.roots.clone(),
-            members: self.without_overridden(members.collect()),
+            members,
             environments: None,
-            is_partial: cluster.roots.iter().any(|&root| self.repository.roots[root].is_blocked()),
+            is_partial: roots
+                .any(|root| (root.is_blocked() && !root.is_excused) || root.standing() != Standing::Real)
+                || self.has_a_gap_in(&cluster.id),
         }
+    }
+
+    /// Whether an owner that may deliver something of ours to a cluster was not followed.
+    fn has_a_gap_in(&self, cluster: &ClusterId) -> bool {
+        self.repository
+            .gaps
+            .iter()
+            .any(|(id, _)| self.repository.roots[*id].cluster.as_ref() == Some(cluster))
     }
 
     /// If several roots of one owner have a resource, the last counts, as among an Application's `sources`.
@@ -153,7 +167,9 @@ impl Workspace {
             return Vec::new();
         }
         let namespace = root.namespace.as_deref().unwrap_or(root.project.settings.namespace());
-        let checker = root.project.checker.clone().default_namespace(namespace);
+        // A value that an unknown generator would give is missing.
+        let muted = (root.standing() == Standing::Partial).then_some(Rule::Required);
+        let checker = root.project.checker.clone().default_namespace(namespace).ignore(muted);
         let is_reported = self.options.is_for_edit
             || (self.is_asked_about(id) && !self.options.projects.covers(&root.folder));
         let members = root.documents().iter().enumerate().map(|(index, document)| Member {

@@ -1,7 +1,8 @@
 //! What the roots make of each file.
 
 use std::{
-    collections::HashMap,
+    collections::{BTreeMap, HashMap},
+    path::{Path, PathBuf},
     sync::{LazyLock, OnceLock},
 };
 
@@ -23,6 +24,7 @@ pub struct Usage {
     by_file: HashMap<File, FileUsage>,
     /// One for each root.
     overlays: Vec<OnceLock<Overlays>>,
+    pub(super) folders_of_builds: OnceLock<BTreeMap<PathBuf, RootId>>,
 }
 
 #[derive(Default)]
@@ -119,7 +121,7 @@ impl FileUsage {
 
 impl Workspace {
     /// What the roots make of the file at a real path, if it is one of theirs.
-    pub(crate) fn usage_at(&self, path: &std::path::Path) -> Option<&FileUsage> {
+    pub(crate) fn usage_at(&self, path: &Path) -> Option<&FileUsage> {
         self.repository.file(path).map(|file| self.usage.of(file))
     }
 

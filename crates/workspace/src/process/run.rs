@@ -35,6 +35,7 @@ pub fn run_with_input(command: &mut Command, input: &[u8], limit: Duration) -> i
 }
 
 fn run_started(command: &mut Command, limit: Duration) -> io::Result<Finished> {
+    log::info!("running {}", described(command));
     let limit = limit.min(LONGEST_LIMIT);
     // A helper that lives on, such as ssh's master connection, would keep a pipe open.
     let mut stderr = tempfile::tempfile()?;
@@ -78,4 +79,17 @@ fn collect(pipe: Option<ChildStdout>) -> Receiver<io::Result<Vec<u8>>> {
     let (sender, receiver) = channel();
     std::thread::spawn(move || sender.send(read()));
     receiver
+}
+
+/// A command and its folder, without the values that it sets in a chart, as those may be secret.
+fn described(command: &Command) -> String {
+    let words =
+        [command.get_program()].into_iter().chain(command.get_args()).map(|word| word.to_string_lossy());
+    let shown = words.map(|word| match word.match_indices('=').nth(1) {
+        Some((end, _)) if word.starts_with("--set") => format!("{}=***", &word[..end]),
+        _ => word.into_owned(),
+    });
+    let folder =
+        command.get_current_dir().map(|folder| format!(" in {}", folder.display())).unwrap_or_default();
+    format!("`{}`{folder}", Vec::from_iter(shown).join(" "))
 }

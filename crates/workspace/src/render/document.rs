@@ -77,7 +77,7 @@ impl Document {
 
     /// Whether a violation only follows from one of its problems.
     pub fn explains(&self, violation: &Violation) -> bool {
-        violation.rule != Rule::UndefinedVariable
+        !matches!(violation.rule, Rule::UndefinedVariable | Rule::RenderSkipped)
             && self.unknown_values.contains(&violation.path.to_pointer())
     }
 }

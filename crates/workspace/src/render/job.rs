@@ -14,7 +14,7 @@ use anyhow::{Context, Result, bail};
 use path_clean::PathClean;
 use serde_json::{Value, json};
 
-use super::Output;
+use super::{Output, versions};
 use crate::{
     files::{File, paths},
     process,
@@ -91,6 +91,9 @@ impl Job {
         process::without_interruption(|| self.stage(&copy))
             .context("rendering needs a temporary copy of the files")?;
         for (program, mut command) in self.commands(&copy) {
+            if log::log_enabled!(log::Level::Info) {
+                versions::of(program);
+            }
             command.env("TMPDIR", scratch.path()).env("HELM_PLUGINS", scratch.path().join("no-plugins"));
             command.env("HELM_REPOSITORY_CACHE", scratch.path().join("cache"));
             if !self.may_use_network {
@@ -98,7 +101,11 @@ impl Job {
             }
             return Ok(match process::run(&mut command, self.limit) {
                 Ok(finished) if finished.succeeded => Ok(String::from_utf8_lossy(&finished.stdout).into()),
-                Ok(finished) => Err(cause(program, &finished.stderr, &copy)),
+                Ok(finished) => {
+                    Err(versions::blame(program, cause(program, &finished.stderr, &copy), || {
+                        versions::of(program)
+                    }))
+                }
                 Err(error) => match error.kind() {
                     ErrorKind::NotFound => continue,
                     ErrorKind::TimedOut => {

@@ -5,6 +5,7 @@
 
 mod document;
 mod job;
+mod versions;
 
 use std::{
     collections::{HashMap, HashSet},

@@ -4,13 +4,13 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use anyhow::Result;
 
-use super::{Context, Root, RootId, State};
+use super::{Context, Root, RootId, Standing, State};
 use crate::{
     discover::Project,
     files::File,
     tools::{
         ClusterId,
-        Obstacle::{Broken, OutputTooLarge},
+        Obstacle::{Broken, Missing, OutputTooLarge},
         helm::Values,
     },
 };
@@ -29,7 +29,7 @@ type Members = BTreeMap<ClusterId, (BTreeSet<RootId>, bool)>;
 pub fn tell_namesakes_apart(roots: &mut [Root]) {
     let mut by_folder = BTreeMap::<_, Vec<_>>::new();
     for root in roots.iter_mut().filter(|root| !matches!(root.state, State::Superseded)) {
-        by_folder.entry(root.folder.clone()).or_default().push(root);
+        by_folder.entry((root.folder.clone(), root.name.clone())).or_default().push(root);
     }
     for namesakes in by_folder.into_values().filter(|namesakes| namesakes.len() > 1) {
         let details: Vec<_> = namesakes.iter().map(|root| detail_of(root)).collect();
@@ -82,7 +82,11 @@ pub fn of(roots: &[Root], context: &Context<'_>) -> Result<Vec<Cluster>> {
     let placed: HashSet<_> = members.values().flat_map(|(own, _)| own).copied().collect();
     for (id, root) in roots.iter().enumerate().filter(|(id, _)| !placed.contains(id)) {
         let own = ClusterId { name: root.name.clone(), base: Some(root.project.base_of(&root.folder)) };
-        members.entry(own).or_insert((BTreeSet::new(), root.is_in_settings())).0.insert(id);
+        members
+            .entry(own)
+            .or_insert((BTreeSet::new(), root.is_in_settings() && root.standing() == Standing::Real))
+            .0
+            .insert(id);
     }
 
     let of_interest = of_interest(roots, context);
@@ -110,7 +114,8 @@ fn of_interest(roots: &[Root], context: &Context<'_>) -> HashSet<RootId> {
         found.insert(id);
         let parent_of = |&id: &RootId| roots[id].parent();
         for above in std::iter::successors(parent_of(&id), parent_of) {
-            let has_failed = matches!(roots[above].state, State::Blocked(Broken(_) | OutputTooLarge));
+            let has_failed =
+                matches!(roots[above].state, State::Blocked(Broken(_) | Missing(_) | OutputTooLarge));
             let is_doubtful = has_failed || matches!(roots[above].state, State::Waiting);
             if is_doubtful && context.request.renders(&roots[above].project) {
                 found.insert(above);
@@ -154,7 +159,9 @@ fn groups_of(project: &Project, roots: &[Root], context: &Context<'_>) -> Result
             let folder = project.path(written.get_ref());
             let is_named =
                 |root: &Root| root.name == *written.get_ref() && root.project.folder == project.folder;
-            let is_meant = |root: &Root| root.folder == folder || is_named(root);
+            let is_meant = |root: &Root| {
+                root.standing() != Standing::WorkingTree && (root.folder == folder || is_named(root))
+            };
             let meant: BTreeSet<_> = (0..roots.len()).filter(|&id| is_meant(&roots[id])).collect();
             let must_exist = context.request.renders(project) && !context.loader.files.is_earlier();
             if meant.is_empty() && must_exist && context.scope.names(&folder) {

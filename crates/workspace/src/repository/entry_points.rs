@@ -40,11 +40,6 @@ pub enum Start {
 }
 
 pub fn follow_all(standalone: Standalone, scanned: &[Scanned], context: &Context<'_>) -> Result<Followed> {
-    if !scanned.iter().any(|file| file.mentions_ours)
-        && !standalone.roots.iter().any(|root| root.mentions_ours)
-    {
-        return Ok((standalone.roots, Vec::new()));
-    }
     let interest = Interest::of(&standalone.roots);
     let mut finder = Finder { context, scanned, known_tops: Vec::new() };
     let mut bootstraps = finder.bootstraps()?;
@@ -140,7 +135,8 @@ impl Finder<'_> {
         let with_owners = self.scanned.iter().filter(|file| file.mentions_owner);
         let folders: HashSet<_> = with_owners.map(|file| paths::folder_of(&file.found.path)).collect();
         let mut by_folder = BTreeMap::<_, Vec<_>>::new();
-        let all_paths = self.scanned.iter().map(|file| &file.found.path);
+        let all_paths =
+            self.scanned.iter().filter(|file| !file.found.is_template()).map(|file| &file.found.path);
         for path in all_paths.filter(|path| folders.contains(paths::folder_of(path))) {
             let file = self.context.loader.load(path).filter(|file| !in_roots.contains(file));
             let file = file.filter(|file| file_mentions_owner(file) || mentions_input(file.text()));
@@ -176,6 +172,8 @@ impl EntryPoint {
         match &self.start {
             Start::Bootstrap(_) => &[],
             Start::Files(files) => files,
+            // The settings say that it is installed, whatever else delivers its chart.
+            Start::Root(root) if root.is_in_settings() => &[],
             Start::Root(root) => std::slice::from_ref(&root.location.file),
         }
     }
@@ -185,6 +183,7 @@ impl EntryPoint {
         if let Start::Files(files) = &mut self.start {
             files.retain(|file| !delivered.contains(file));
         }
-        self.files().iter().any(|file| !delivered.contains(file)).then_some(self)
+        let is_in_settings = matches!(&self.start, Start::Root(root) if root.is_in_settings());
+        (is_in_settings || self.files().iter().any(|file| !delivered.contains(file))).then_some(self)
     }
 }

@@ -6,7 +6,9 @@ use std::{
 };
 
 use super::Root;
-use crate::tools::{Name, file_mentions_owner, input_names, mentions_input, owner_kind};
+use crate::tools::{
+    Name, file_mentions_owner, helm::Values, input_names, mentions_input, mentions_owner, owner_kind,
+};
 
 #[derive(Default)]
 pub struct Interest {
@@ -27,6 +29,15 @@ impl Interest {
 
     /// Whether a root's output may have an owner that delivers something of ours.
     pub fn leads_on(&self, root: &Root) -> bool {
+        if let Some(generated) = root.recipe.generated() {
+            return generated.documents.iter().any(|document| owner_kind(document).is_some());
+        }
+        let mut values = root.recipe.install().into_iter().flat_map(|install| &install.release.values);
+        if values
+            .any(|values| matches!(values, Values::Inline { text, .. } if mentions_owner(text.as_bytes())))
+        {
+            return true;
+        }
         root.files.iter().filter(|file| file_mentions_owner(file)).any(|file| {
             // The values in an owner's own file can put a resource of ours into any chart.
             let project = &root.project;
@@ -54,7 +65,8 @@ impl Offers {
             build.iter().flat_map(|build| build.resource_files()).filter(|file| mentions_input(file.text()));
         let generators = kustomizations().flat_map(|own| &own.config_map_generator);
         let generated = generators.map(|generator| Name::new("ConfigMap", &generator.name));
-        let written = files.flat_map(|file| file.documents().flat_map(input_names));
+        let made = root.recipe.generated().into_iter().flat_map(|own| &own.documents);
+        let written = files.flat_map(|file| file.documents()).chain(made).flat_map(input_names);
         let renames = kustomizations().any(|own| own.renames());
         Self { written_names: written.chain(generated).collect(), renames }
     }

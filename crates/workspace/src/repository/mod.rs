@@ -1,5 +1,6 @@
 //! From files to roots, and from roots to the clusters that get them.
 
+mod accounts;
 mod clusters;
 mod entry_points;
 mod follow;
@@ -20,7 +21,7 @@ use std::{
 use anyhow::Result;
 use blanketops_contract::check::Place;
 pub use clusters::Cluster;
-pub use root::{Owner, Root, State};
+pub use root::{Owner, Root, Standing, State};
 pub use scan::Scanned;
 
 use crate::{
@@ -48,6 +49,8 @@ pub struct Repository {
     pub clusters: Vec<Cluster>,
     /// The roots that were not followed and may deliver something of ours, each with the paths of those things.
     pub gaps: Vec<(RootId, Vec<PathBuf>)>,
+    /// Whether it mentions our kinds, or did in the state that it is compared with. If not, no owner is followed.
+    pub has_ours: bool,
     /// The files that any root is made from, by their real paths.
     files: HashMap<PathBuf, File>,
 }
@@ -58,18 +61,34 @@ pub struct Context<'c> {
     pub scope: &'c Scope,
     pub projects: &'c Projects,
     pub loader: Loader,
+    /// Whether an earlier state had something of ours, which may now be gone.
+    pub had_ours: bool,
 }
 
 impl Repository {
     /// Finds the roots. Only those whose output may name other roots are rendered so far.
     pub fn find(scanned: &[Scanned], context: Context<'_>) -> Result<Self> {
         let standalone = standalone::find(scanned, &context)?;
-        let (mut roots, unknown) = entry_points::follow_all(standalone, scanned, &context)?;
+        let has_ours = context.had_ours
+            || scanned.iter().any(|file| file.mentions_ours)
+            || standalone.roots.iter().any(|root| root.mentions_ours);
+        let (mut roots, unknown) = if has_ours {
+            entry_points::follow_all(standalone, scanned, &context)?
+        } else {
+            (standalone.roots, Vec::new())
+        };
         clusters::tell_namesakes_apart(&mut roots);
         let clusters = clusters::of(&roots, &context)?;
         roots.extend(unknown);
-        let gaps = gaps_among(&roots, scanned, context.request);
-        Ok(Self { roots, clusters, gaps, files: context.loader.into_loaded() })
+        let mut repository = Self { roots, clusters, has_ours, ..Self::default() };
+        repository.settle_accounts(scanned, &context);
+        repository.keep_files_of(&context.loader);
+        Ok(repository)
+    }
+
+    /// Takes over the files that have been loaded, so that findings can be placed in them.
+    pub fn keep_files_of(&mut self, loader: &Loader) {
+        self.files = loader.loaded();
     }
 
     /// Renders those of some roots that are still waiting. Fails if kustomize or helm is missing.
@@ -110,16 +129,4 @@ impl Context<'_> {
             project => project.map(Some),
         }
     }
-}
-
-fn gaps_among(roots: &[Root], scanned: &[Scanned], request: &Request) -> Vec<(RootId, Vec<PathBuf>)> {
-    let mut gaps = Vec::new();
-    for (id, root) in roots.iter().enumerate().filter(|(_, root)| request.renders(&root.project)) {
-        let Some(unknown) = root.unknown().filter(|unknown| !unknown.is_quiet()) else { continue };
-        let files = scanned.iter().filter(|file| file.mentions_ours).map(|file| &file.found.path);
-        let ours = files.chain(roots.iter().filter(|root| root.mentions_ours).map(|root| &root.folder));
-        let covered: Vec<_> = ours.filter(|path| unknown.may_deliver(path)).cloned().collect();
-        gaps.extend((!covered.is_empty()).then_some((id, covered)));
-    }
-    gaps
 }

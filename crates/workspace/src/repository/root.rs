@@ -15,7 +15,7 @@ use crate::{
     ours::{is_ours, mentions_ours},
     render::Document,
     tools::{
-        ClusterId, Object, Obstacle, OwnerKind, Recipe, Unknown,
+        ClusterId, Object, Obstacle, OwnerKind, Recipe, Skip, Unknown,
         flux::{Mode, Variables},
         helm::Install,
         kustomize::Origins,
@@ -35,6 +35,14 @@ pub struct Root {
     /// The files that decide what is rendered.
     pub files: Arc<BTreeSet<File>>,
     pub mentions_ours: bool,
+    /// Whether it or any root below it mentions our kinds.
+    pub leads_to_ours: bool,
+    /// Whether a path of it is missing, and nothing suggests that it was ours.
+    pub is_excused: bool,
+    /// The revision that it is read from, unless that is the working tree.
+    pub revision: Option<String>,
+    /// What it has to be rendered without.
+    pub lacks: Option<Skip>,
     pub owner: Option<Owner>,
     /// The folder of the repository at which its owner's source begins.
     pub top: Option<PathBuf>,
@@ -59,6 +67,17 @@ pub struct Owner {
     /// The owner that generates it, such as an ApplicationSet.
     pub generator: Option<Arc<Owner>>,
     pub has_several_roots: bool,
+    pub standing: Standing,
+}
+
+/// Whether a cluster really gets what an owner delivers. The others are followed only to check what can be.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Standing {
+    Real,
+    /// The owner pins a revision, and this is what it would deliver once the pin has moved to the working tree.
+    WorkingTree,
+    /// The owner lacks the settings that an unknown generator would give it.
+    Partial,
 }
 
 #[derive(Clone)]
@@ -80,7 +99,15 @@ impl Owner {
     /// Returns `None` for an object that delivers nothing.
     pub fn new(object: Object, parent: Option<RootId>, document: Option<DocumentId>) -> Option<Self> {
         let kind = owner_kind(&object.data)?;
-        Some(Self { kind, object, parent, document, generator: None, has_several_roots: false })
+        Some(Self {
+            kind,
+            object,
+            parent,
+            document,
+            generator: None,
+            has_several_roots: false,
+            standing: Standing::Real,
+        })
     }
 }
 
@@ -89,7 +116,8 @@ impl Root {
     pub fn new(folder: &Path, project: Arc<Project>, mut recipe: Recipe, location: Location) -> Self {
         let files = recipe.files();
         let mentions_ours = files.iter().any(|file| file.mentions_ours)
-            || recipe.install().is_some_and(Install::has_ours_inline);
+            || recipe.install().is_some_and(Install::has_ours_inline)
+            || recipe.generated().is_some_and(|own| own.documents.iter().any(is_ours));
         // A root that only leads to our resources is worth rendering even without its remote bases.
         if let Recipe::Kustomize(build) = &mut recipe {
             build.leaves_out_remote = !mentions_ours && !project.settings.is_remote();
@@ -102,6 +130,10 @@ impl Root {
             location,
             files: Arc::new(files),
             mentions_ours,
+            leads_to_ours: false,
+            is_excused: false,
+            revision: None,
+            lacks: None,
             owner: None,
             top: None,
             cluster: None,
@@ -116,6 +148,10 @@ impl Root {
 
     pub fn parent(&self) -> Option<RootId> {
         self.owner.as_ref()?.parent
+    }
+
+    pub fn standing(&self) -> Standing {
+        self.owner.as_ref().map_or(Standing::Real, |owner| owner.standing)
     }
 
     pub fn documents(&self) -> &[Document] {
@@ -149,9 +185,12 @@ impl Root {
         self.mentions_ours
             || match &self.recipe {
                 Recipe::Kustomize(build) => {
-                    build.missing_base.is_some() || (may_fetch && build.remote.is_some())
+                    build.missing_base.is_some()
+                        || build.absence.is_some()
+                        || (may_fetch && build.remote.is_some())
                 }
                 Recipe::Helm(install) => may_fetch && !install.remote_dependencies.is_empty(),
+                Recipe::Generated(_) => false,
                 Recipe::Nothing => self.is_blocked(),
             }
     }

@@ -45,7 +45,7 @@ impl Scanned {
         let is_oversized = content.bytes.is_none();
         let source = content.into_source();
         let mentions_ours = is_oversized || mentions_ours(source.text());
-        let mentions_owner = mentions_owner(source.text().as_bytes());
+        let mentions_owner = !found.is_template() && mentions_owner(source.text().as_bytes());
         let source = if mentions_ours || found.asked != Asked::No { source } else { Source::default() };
         Self { found, source, mentions_ours, mentions_owner }
     }

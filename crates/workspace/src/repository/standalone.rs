@@ -55,19 +55,19 @@ impl Standalone {
     pub fn add_to(self, followed: &mut Vec<Root>) {
         let (owned, entered): (Vec<_>, Vec<_>) = followed.iter().partition(|root| root.owner.is_some());
         let delivered: HashSet<_> = owned.iter().flat_map(|root| root.files.iter()).cloned().collect();
-        let entered: HashSet<_> = entered.iter().map(|root| Arc::clone(&root.location.file)).collect();
+        let entered: HashSet<_> =
+            entered.iter().map(|root| (Arc::clone(&root.location.file), root.recipe.files())).collect();
         // A `[[chart]]` is a root by itself, unless it has stood in for the values of a HelmRelease.
         let stood_in =
             owned.iter().filter(|root| root.is_in_settings()).filter_map(|root| root.recipe.install());
         let stood_in: HashSet<_> = stood_in.map(|install| Arc::clone(&install.chart_file)).collect();
-        for root in
-            followed.iter_mut().filter(|root| root.owner.is_none() && delivered.contains(&root.location.file))
-        {
+        let is_replaced = |root: &Root| {
+            if root.is_in_settings() { &stood_in } else { &delivered }.contains(&root.location.file)
+        };
+        for root in followed.iter_mut().filter(|root| root.owner.is_none() && is_replaced(root)) {
             root.state = State::Superseded;
         }
-        followed.extend(self.roots.into_iter().filter(|root| {
-            let replaced = if root.is_in_settings() { &stood_in } else { &delivered };
-            !entered.contains(&root.location.file) && !replaced.contains(&root.location.file)
-        }));
+        let is_followed = |root: &Root| entered.contains(&(root.location.file.clone(), root.recipe.files()));
+        followed.extend(self.roots.into_iter().filter(|root| !is_followed(root) && !is_replaced(root)));
     }
 }

@@ -48,6 +48,8 @@ pub struct Application {
     pub overlays: Vec<Overlay>,
     /// The releases that were named.
     pub releases: Releases,
+    /// Whether a settings file holds for its folder already. A new one would hide that.
+    pub has_settings: bool,
 }
 
 impl Application {
@@ -101,7 +103,10 @@ impl Application {
 
     /// The settings and the kustomizations.
     pub fn other_files(&self) -> Result<Vec<NewFile>> {
-        let mut files = vec![(blanketops_contract_settings::FILE_NAME.to_owned(), self.settings())];
+        let mut files = Vec::from_iter(
+            (!self.has_settings)
+                .then(|| (blanketops_contract_settings::FILE_NAME.to_owned(), self.settings())),
+        );
         if !self.overlays.is_empty() {
             let listed: String = self.templates().map(|(name, _)| format!("  - {name}\n")).collect();
             files.push((

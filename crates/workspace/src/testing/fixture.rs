@@ -3,11 +3,12 @@
 //! A line `== apps/unit.yaml` begins a file. A line `@Kustomization apps` or `@ServiceUnit dev/api` stands for the
 //! start of a document: its `apiVersion`, `kind` and `metadata`. The lines after it add keys to that document. For our
 //! kinds it also stands for a valid contract, and those lines add to the contract. `$URL` is this repository's URL.
+//! A line such as `== git tag v1` commits the files above it, and runs that command.
 
 use std::path::PathBuf;
 
 use blanketops_contract_settings::Flags;
-use testkit::Scratch;
+use testkit::{Ran, Scratch};
 
 use super::recording;
 use crate::{Request, files::paths, render::Renderer};
@@ -16,16 +17,21 @@ pub const IMAGE: &str = "registry.example.com/shop:v1";
 const URL: &str = "https://git.example.com/example-org/fleet.git";
 
 /// The `apiVersion` of each kind that `@` knows, and for ours the keys of a valid contract.
-const KINDS: [(&str, &str, &[&str]); 11] = [
+const KINDS: [(&str, &str, &[&str]); 16] = [
     ("Application", "argoproj.io/v1alpha1", &[]),
     ("ApplicationSet", "argoproj.io/v1alpha1", &[]),
     ("ArtifactGenerator", "source.extensions.fluxcd.io/v1beta1", &[]),
     ("ConfigMap", "v1", &[]),
+    ("FluxInstance", "fluxcd.controlplane.io/v1", &[]),
     ("GitRepository", "source.toolkit.fluxcd.io/v1", &[]),
     ("HelmChart", "source.toolkit.fluxcd.io/v1", &[]),
     ("HelmRelease", "helm.toolkit.fluxcd.io/v2", &[]),
     ("Kustomization", "kustomize.toolkit.fluxcd.io/v1", &[]),
+    ("Namespace", "v1", &[]),
     ("OCIRepository", "source.toolkit.fluxcd.io/v1", &[]),
+    ("ResourceSet", "fluxcd.controlplane.io/v1", &[]),
+    ("ResourceSetInputProvider", "fluxcd.controlplane.io/v1", &[]),
+    ("Secret", "v1", &[]),
     (
         "ServiceUnit",
         "environments.blanketops.dev/v1alpha1",
@@ -53,6 +59,14 @@ impl Fixture {
         let lines: Vec<_> = repository.lines().map(|line| line.get(margin..).unwrap_or_default()).collect();
         for file in format!("\n{}", lines.join("\n")).split("\n== ").skip(1) {
             let (path, text) = file.split_once('\n').unwrap_or((file, ""));
+            if path.ends_with('/') {
+                std::fs::create_dir_all(scratch.path(path)).unwrap();
+                continue;
+            }
+            if let Some(arguments) = path.strip_prefix("git ") {
+                git(&scratch, arguments);
+                continue;
+            }
             scratch.write(path, expanded(text).replace("$URL", URL).replace("$IMAGE", IMAGE));
         }
         Self(scratch)
@@ -72,6 +86,14 @@ impl Fixture {
             renderer: Renderer::new(recording::answer),
             ..Request::default()
         }
+    }
+}
+
+/// Commits the files that have been written so far, and then runs a command.
+fn git(scratch: &Scratch, arguments: &str) {
+    let commit = "-c user.name=a -c user.email=a@example.com commit --quiet --allow-empty --message a";
+    for step in ["init --quiet --initial-branch main", "add .", commit, &arguments.replace("$URL", URL)] {
+        Ran::of(scratch.command("git", step).env("GIT_CONFIG_GLOBAL", "/dev/null"), "").ending(0);
     }
 }
 

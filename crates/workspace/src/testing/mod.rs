@@ -36,6 +36,17 @@ pub fn check_findings(repository: &str, expected: Expect) {
     compare(&findings(&Workspace::open(fixture.request()).unwrap().report().entries), &expected);
 }
 
+/// The expected text is what `blanketops tree` prints.
+#[track_caller]
+pub fn check_tree(repository: &str, expected: Expect) {
+    let fixture = Fixture::new(repository);
+    let lines = Workspace::open(fixture.request()).unwrap().tree().lines();
+    compare(
+        &String::from_iter(lines.iter().map(|(depth, line)| format!("{}{line}\n", "  ".repeat(*depth)))),
+        &expected,
+    );
+}
+
 /// Compares a repository with what some edits make of it. The expected text has the plan, and then the check's findings.
 #[track_caller]
 pub fn check_change(repository: &str, edits: &[(&str, &str)], expected: Expect) {
@@ -45,6 +56,9 @@ pub fn check_change(repository: &str, edits: &[(&str, &str)], expected: Expect) 
     let mut text = String::new();
     match Comparison::open(today.request(), &against).unwrap().plan() {
         Ok(plan) => {
+            plan.unknown
+                .iter()
+                .for_each(|own| writeln!(text, "unknown: {}: {}", own.file, own.reason).unwrap());
             for (cluster, change) in
                 plan.clusters.iter().flat_map(|own| own.changes.iter().map(|change| (&own.name, change)))
             {

@@ -2,34 +2,72 @@
 
 use std::{
     path::{Path, PathBuf},
-    sync::Arc,
+    sync::{Arc, LazyLock},
 };
 
 use ignore::gitignore::Gitignore;
+use regex::Regex;
 
-use super::{Delivery, Obstacle, Recipe, Unknown};
+use super::{Delivery, Extent, Obstacle, RENDER_IT_YOURSELF, Recipe, Skip, Unknown};
 use crate::files::{Entry, File, Loader, Location, paths};
+
+static VARIABLE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\$\{[^}]*\}").expect("a valid pattern"));
 
 #[derive(Clone)]
 pub struct Checkout {
     pub loader: Loader,
     /// Where its paths begin.
     pub top: PathBuf,
-    /// The folder of the repository that it is made from. Only an artifact that Flux assembles has another `top`.
-    pub top_in_repository: PathBuf,
+    /// For an artifact that Flux assembles, the folder of the repository that it is made from.
+    pub assembled_from: Option<PathBuf>,
+    /// If there are any, it has only these folders.
+    pub sparse: Vec<PathBuf>,
+    /// Its folders that come from other repositories.
+    pub foreign: Vec<PathBuf>,
     /// The patterns of the files that it leaves out. A later one overrides an earlier one.
     pub ignores: Vec<Arc<Gitignore>>,
 }
 
 impl Checkout {
     pub fn whole(top: &Path, loader: &Loader) -> Self {
-        Self { loader: loader.clone(), top: top.into(), top_in_repository: top.into(), ignores: Vec::new() }
+        let (sparse, foreign, ignores) = Default::default();
+        Self { loader: loader.clone(), top: top.into(), assembled_from: None, sparse, foreign, ignores }
     }
 
     pub fn has(&self, file: &Path) -> bool {
         let around = self.ignores.iter().rev().filter(|matcher| file.starts_with(matcher.path()));
         let mut verdicts = around.map(|matcher| matcher.matched_path_or_any_parents(file, false));
-        verdicts.find(|verdict| !verdict.is_none()).is_none_or(|verdict| verdict.is_whitelist())
+        let is_kept =
+            verdicts.find(|verdict| !verdict.is_none()).is_none_or(|verdict| verdict.is_whitelist());
+        is_kept && (self.sparse.is_empty() || self.sparse.iter().any(|folder| file.starts_with(folder)))
+    }
+
+    pub fn kustomization_in(&self, folder: &Path) -> Option<PathBuf> {
+        let mut names = paths::KUSTOMIZATION_FILES.iter().map(|name| folder.join(name));
+        names.find(|path| self.loader.files.is_file(path) && self.has(path))
+    }
+
+    /// An archive of Flux has no folder of which it has no file.
+    pub fn has_folder(&self, folder: &Path) -> bool {
+        let is_plain = self.sparse.is_empty()
+            && self.ignores.iter().all(|matcher| {
+                !folder.starts_with(matcher.path())
+                    || matcher.matched_path_or_any_parents(folder, true).is_none()
+            });
+        self.loader.files.is_folder(folder) && (is_plain || self.files_under(folder).next().is_some())
+    }
+
+    /// Why this clone cannot have a path, and what to do about that.
+    pub fn absence_of(&self, path: &Path) -> Option<(String, String)> {
+        if let Some(folder) = self.foreign.iter().find(|folder| path.starts_with(folder)) {
+            let cause =
+                format!("`{}` is included from another repository", paths::portable_from(&self.top, folder));
+            return Some((cause, RENDER_IT_YOURSELF.to_owned()));
+        }
+        let submodule =
+            self.loader.empty_submodules(path).into_iter().find(|submodule| path.starts_with(submodule))?;
+        let name = submodule.file_name().unwrap_or_default().to_string_lossy();
+        Some((format!("the submodule `{name}` is empty"), "run `git submodule update --init`".to_owned()))
     }
 
     pub fn load(&self, path: &Path) -> Option<File> {
@@ -61,21 +99,63 @@ impl Checkout {
         F: FnOnce(&Path) -> Result<Recipe, String>,
     {
         let folder = self.path(written);
-        let missing = || format!("there is no folder `{written}`");
-        let exists = self.loader.files.is_folder(&folder).then_some(()).ok_or_else(missing);
-        let recipe = self.confine(&folder).and(exists).and_then(|()| recipe_for(&folder));
-        let (cause, recipe) = match recipe {
-            Ok(recipe) => (recipe.paths().into_iter().find_map(|path| self.confine(path).err()), recipe),
-            Err(_) if written.contains("${") => {
-                return Err(Unknown::quiet(format!("`{written}` has a variable"), location));
-            }
-            Err(cause) => (Some(cause), Recipe::Nothing),
+        let absence = |path: &Path| {
+            self.absence_of(path)
+                .map(|(cause, help)| Skip::new(cause, help, location.clone(), Extent::Unseen))
         };
+        if let Some(skip) = absence(&folder) {
+            return Err(skip.into());
+        }
+        let exists = || {
+            self.has_folder(&folder).then_some(()).ok_or_else(|| format!("there is no folder `{written}`"))
+        };
+        let (obstacle, recipe) = match self
+            .confine(&folder)
+            .and_then(|()| exists())
+            .and_then(|()| recipe_for(&folder))
+        {
+            Ok(recipe) => (
+                recipe.paths().into_iter().find_map(|path| self.confine(path).err()).map(Obstacle::Broken),
+                recipe,
+            ),
+            Err(_) if written.contains("${") => {
+                let glob = VARIABLE
+                    .split(written.trim_start_matches(['.', '/']))
+                    .map(globset::escape)
+                    .collect::<Vec<_>>()
+                    .join("*");
+                let help =
+                    "define it in `postBuild`, or give it a stand-in under `[variables]` in blanketops.toml";
+                let extent = Extent::of_globs([(self.top.clone(), glob)]);
+                return Err(Skip::new(
+                    format!("`{written}` has a variable whose value is not known"),
+                    help,
+                    location,
+                    extent,
+                )
+                .into());
+            }
+            Err(cause) if !folder.starts_with(&self.top) => (Some(Obstacle::Broken(cause)), Recipe::Nothing),
+            Err(cause) => (Some(Obstacle::Missing(cause)), Recipe::Nothing),
+        };
+        // Without a kustomization, all that is in the folder is taken.
+        let takes_all = recipe.build().is_some_and(|build| build.own_layer().is_none());
+        let inner = takes_all.then(|| self.loader.empty_submodules(&folder)).into_iter().flatten();
+        let lacks = inner
+            .filter(|submodule| submodule.starts_with(&folder))
+            .find_map(|submodule| absence(&submodule));
         // An artifact is not on the disk, so a folder of it is named after the one that its first file comes from.
-        let original = recipe.first_file().filter(|_| self.top != self.top_in_repository);
+        let original = recipe.first_file().filter(|_| self.assembled_from.is_some());
         let folder = original.map_or(folder, |file| paths::folder_of(&file.path).to_owned());
-        let obstacle = cause.map(|cause| (Obstacle::Broken(cause), location));
-        Ok(Delivery { folder, top: self.top_in_repository.clone(), recipe, namespace: None, obstacle })
+        let top = self.assembled_from.as_ref().unwrap_or(&self.top).clone();
+        Ok(Delivery {
+            folder,
+            top,
+            recipe,
+            namespace: None,
+            obstacle: obstacle.map(|obstacle| (obstacle, location)),
+            lacks,
+        })
     }
 }
 

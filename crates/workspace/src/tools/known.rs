@@ -1,6 +1,6 @@
 //! What is known while an owner is resolved, and whether the source that it names is this repository.
 
-use std::path::PathBuf;
+use std::{cell::Cell, path::PathBuf};
 
 use super::{Checkout, Inputs, Name, Object, Unresolved};
 use crate::{
@@ -19,6 +19,10 @@ pub struct Known<'k> {
     pub inputs: &'k Inputs,
     /// Whether more inputs may still turn up.
     pub expects_more: bool,
+    /// Whether the working tree stands for every revision.
+    pub ignores_pins: bool,
+    /// Is set once the owner has asked for a revision that is not the working tree.
+    pub has_met_a_pin: Cell<bool>,
 }
 
 /// The repository that an owner is written in.
@@ -38,6 +42,18 @@ impl<'k> Known<'k> {
             None if self.expects_more => Err(Unresolved::Needs(Name::new(kind, name))),
             found => Ok(found),
         }
+    }
+
+    /// Finds all the inputs of a kind. The owner waits until no more can turn up.
+    pub fn all_inputs<'n>(
+        &self,
+        kind: &str,
+        namespace: &'n str,
+    ) -> Result<impl Iterator<Item = &'k Object> + use<'k, 'n>, Unresolved> {
+        if self.expects_more {
+            return Err(Unresolved::Needs(Name::new(kind, Name::ANY)));
+        }
+        Ok(self.inputs.find_all(kind, Name::ANY, namespace))
     }
 
     /// The files of the repository at a URL, if that is this one. `path` is what the owner wants from it.
@@ -74,7 +90,14 @@ impl<'k> Known<'k> {
     pub fn top_of_url(&self, url: &str, path: &str) -> Option<PathBuf> {
         let known = self.own_urls();
         if !known.is_empty() && !url.is_empty() && !url.contains("${") {
-            return known.contains(&host_and_path(url)).then(|| self.top_for(path));
+            let wanted = host_and_path(url);
+            // The remote of a fork, or one with an SSH alias, has another URL and most often the same last part.
+            let is_namesake =
+                |remote: &String| host_and_path(remote).rsplit('/').next() == wanted.rsplit('/').next();
+            return match known.contains(&wanted) {
+                true => Some(self.top_for(path)),
+                false => self.top_with(path).filter(|_| self.remotes().iter().any(is_namesake)),
+            };
         }
         // Every repository has the path `.`, so that shows nothing unless there is something to render at the top.
         let files = &self.loader.files;
@@ -87,13 +110,17 @@ impl<'k> Known<'k> {
 
     /// The URLs of git's remotes and of Flux's bootstrap, each as its host and its path.
     pub fn own_urls(&self) -> Vec<String> {
+        let remotes = self.remotes();
+        // A clone of a folder on the same disk says nothing of where the repository is served.
+        let served = remotes.iter().filter(|url| !url.starts_with(['/', '.']) && !url.starts_with("file:"));
+        served.chain(&self.repository.urls).map(|url| host_and_path(url)).collect()
+    }
+
+    fn remotes(&self) -> Vec<String> {
         struct Remotes(Vec<String>);
         let top = &self.repository.tops[0];
         let of_git = || git::top_of(top).filter(|_| !self.request.in_editor).map(git::remote_urls);
-        let remotes = self.loader.memo.get_or(top, || Remotes(of_git().unwrap_or_default()));
-        // A clone of a folder on the same disk says nothing of where the repository is served.
-        let served = remotes.0.iter().filter(|url| !url.starts_with(['/', '.']) && !url.starts_with("file:"));
-        served.chain(&self.repository.urls).map(|url| host_and_path(url)).collect()
+        self.loader.memo.get_or(top, || Remotes(of_git().unwrap_or_default())).0.clone()
     }
 }
 

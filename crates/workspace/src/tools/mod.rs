@@ -5,22 +5,30 @@
 mod argo;
 mod checkout;
 pub mod flux;
+mod generated;
 pub mod helm;
 mod known;
 pub mod kustomize;
 mod object;
 mod owner;
+mod pins;
 mod recipe;
 mod secrets;
+mod selector;
+mod unknown;
 
 use blanketops_contract::{Severity, Violation};
 pub use checkout::Checkout;
+pub use generated::Generated;
 pub use known::{Known, ThisRepository};
 use memchr::memmem;
 pub use object::{Input, Inputs, Name, Object};
-pub use owner::{ChartTest, ClusterId, Delivery, Loss, OwnerKind, Resolution, Resolved, Unknown, Unresolved};
+pub use owner::{ChartTest, ClusterId, Delivery, Loss, OwnerKind, Resolution, Resolved, Unresolved};
+use pins::Pin;
 pub use recipe::{Obstacle, RENDER_IT_YOURSELF, Recipe};
+use selector::Selector;
 use serde_json::Value;
+pub use unknown::{Extent, Skip, Unknown};
 
 use crate::{
     data::{group_of, kind_of},

@@ -72,6 +72,9 @@ pub struct Name {
 }
 
 impl Name {
+    /// The name under which an input is also listed if owners select it by its labels.
+    pub const ANY: &str = "";
+
     pub fn new(kind: &str, name: &str) -> Self {
         Self { kind: kind.to_owned(), name: name.to_owned() }
     }
@@ -91,9 +94,18 @@ impl Inputs {
 
     /// A missing namespace matches any, since an object that has not been rendered may get its namespace later.
     pub fn find(&self, kind: &str, name: &str, namespace: &str) -> Option<&Object> {
+        self.find_all(kind, name, namespace).next_back()
+    }
+
+    pub fn find_all<'i, 'n>(
+        &'i self,
+        kind: &str,
+        name: &str,
+        namespace: &'n str,
+    ) -> impl DoubleEndedIterator<Item = &'i Object> + use<'i, 'n> {
         let is_meant =
-            |object: &&Object| namespace.is_empty() || ["", namespace].contains(&object.namespace());
-        self.0.get(&Name::new(kind, name))?.iter().rfind(is_meant)
+            move |object: &&Object| namespace.is_empty() || ["", namespace].contains(&object.namespace());
+        self.0.get(&Name::new(kind, name)).into_iter().flatten().filter(is_meant)
     }
 
     pub fn names(&self) -> impl Iterator<Item = &Name> {

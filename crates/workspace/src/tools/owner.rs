@@ -1,15 +1,15 @@
 //! What a tool says about an owner, which is an object that delivers: a Kustomization, a HelmRelease, an Application.
 
-use std::{
-    ffi::OsStr,
-    path::{Path, PathBuf},
-};
+use std::{ffi::OsStr, path::PathBuf};
 
-use globset::GlobSet;
 use serde_json::Value;
 
-use super::{Inputs, Known, Name, Object, Obstacle, Recipe, flux::Variables};
-use crate::{discover::Project, files::Location, render::Document};
+use super::{Generated, Inputs, Known, Name, Object, Obstacle, Recipe, Skip, Unknown, flux::Variables};
+use crate::{
+    discover::Project,
+    files::{Location, paths},
+    render::Document,
+};
 
 /// One kind of owner. Only the first two methods are required.
 pub trait OwnerKind: Sync {
@@ -85,6 +85,8 @@ pub enum Resolved {
     Root(Box<Delivery>),
     /// An object that the owner generates, as an ApplicationSet generates an Application.
     Object(Object),
+    /// An owner that it generates, without the settings that are not known. No cluster gets just that.
+    Partial(Object),
     /// One of several sources or generators cannot be followed.
     Unknown(Unknown),
 }
@@ -93,47 +95,6 @@ pub enum Unresolved {
     /// The owner refers to an input that has not turned up yet.
     Needs(Name),
     Unknown(Unknown),
-}
-
-/// Why an owner is not followed.
-#[derive(Clone)]
-pub enum Unknown {
-    /// What it delivers comes from another repository or a registry.
-    Foreign(String),
-    /// It may deliver the `folders` of this repository. That is a warning if they hold something of ours.
-    Skipped { message: String, help: &'static str, location: Location, folders: Box<GlobSet> },
-    /// It is past one of our limits, and may deliver anything.
-    Limit(String),
-}
-
-impl Unknown {
-    pub fn reason(&self) -> &str {
-        let (Self::Foreign(reason) | Self::Skipped { message: reason, .. } | Self::Limit(reason)) = self;
-        reason
-    }
-
-    pub fn location(&self) -> Option<&Location> {
-        if let Self::Skipped { location, .. } = self { Some(location) } else { None }
-    }
-
-    /// Whether it can deliver nothing of this repository, as far as is known.
-    pub fn is_quiet(&self) -> bool {
-        matches!(self, Self::Foreign(_))
-            || matches!(self, Self::Skipped { folders, .. } if folders.is_empty())
-    }
-
-    pub fn may_deliver(&self, path: &Path) -> bool {
-        match self {
-            Self::Foreign(_) => false,
-            Self::Skipped { folders, .. } => path.ancestors().any(|folder| folders.is_match(folder)),
-            Self::Limit(_) => true,
-        }
-    }
-
-    /// A skipped owner of which no folder is known, so that it gets no warning.
-    pub fn quiet(message: String, location: Location) -> Self {
-        Self::Skipped { message, help: "", location, folders: Box::default() }
-    }
 }
 
 impl From<Unknown> for Unresolved {
@@ -152,6 +113,23 @@ pub struct Delivery {
     pub namespace: Option<String>,
     /// What is known to keep it from being rendered, and the setting that causes that.
     pub obstacle: Option<(Obstacle, Location)>,
+    /// What it has to be rendered without.
+    pub lacks: Option<Skip>,
+}
+
+impl Delivery {
+    pub fn generated(generated: Generated, known: &Known<'_>) -> Self {
+        let folder = paths::folder_of(&generated.location.file.path).to_owned();
+        let top = known.repository.tops[0].clone();
+        Self {
+            folder,
+            top,
+            recipe: Recipe::Generated(generated),
+            namespace: None,
+            obstacle: None,
+            lacks: None,
+        }
+    }
 }
 
 impl From<Delivery> for Resolved {
@@ -166,4 +144,10 @@ pub struct ClusterId {
     pub name: String,
     /// The folder at which the name begins. It is `None` if the name is no path, as with a destination of Argo CD.
     pub base: Option<PathBuf>,
+}
+
+impl ClusterId {
+    pub fn of_argo_cd_itself() -> Self {
+        Self { name: "in-cluster".to_owned(), base: None }
+    }
 }

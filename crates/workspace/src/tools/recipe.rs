@@ -7,7 +7,7 @@ use std::{
 
 use blanketops_contract_settings::Settings;
 
-use super::{helm::Install, kustomize::Build, secrets::Secrets};
+use super::{Generated, helm::Install, kustomize::Build, secrets::Secrets};
 use crate::{
     files::{File, Location},
     render::{Document, Job, Output},
@@ -19,6 +19,7 @@ pub const RENDER_IT_YOURSELF: &str = "render it yourself, and pipe the result to
 pub enum Recipe {
     Kustomize(Build),
     Helm(Install),
+    Generated(Generated),
     /// The owner names a path that is not there, or one in another repository.
     Nothing,
 }
@@ -27,6 +28,10 @@ pub enum Recipe {
 pub enum Obstacle {
     /// The root does not build, so the cluster would get nothing from it.
     Broken(String),
+    /// A path or a base is not there, so nobody can tell what it should have held.
+    Missing(String),
+    /// The root needs files that this clone lacks. Its own are checked as they are written.
+    Incomplete { cause: String, help: String },
     /// The root may well build, but not here.
     Skipped { cause: String, help: &'static str },
     /// One of its files is over the size limit.
@@ -61,6 +66,10 @@ impl Recipe {
         if let Self::Helm(install) = self { Some(install) } else { None }
     }
 
+    pub fn generated(&self) -> Option<&Generated> {
+        if let Self::Generated(generated) = self { Some(generated) } else { None }
+    }
+
     /// The files that a build lists as resources.
     pub fn resource_files(&self) -> impl Iterator<Item = &File> {
         self.build().into_iter().flat_map(Build::resource_files)
@@ -86,7 +95,12 @@ impl Recipe {
 
     /// Where a finding about the root as a whole belongs, if its owner has no better place.
     pub fn location(&self) -> Option<Location> {
-        self.build().map(Build::location).or_else(|| Some(Location::start(&self.install()?.chart_file)))
+        match self {
+            Self::Kustomize(build) => Some(build.location()),
+            Self::Helm(install) => Some(Location::start(&install.chart_file)),
+            Self::Generated(generated) => Some(generated.location.clone()),
+            Self::Nothing => None,
+        }
     }
 
     /// What keeps it from being rendered, as far as that shows without trying.
@@ -94,7 +108,7 @@ impl Recipe {
         match self {
             Self::Kustomize(build) => build.obstacle(settings),
             Self::Helm(install) => install.obstacle(settings),
-            Self::Nothing => None,
+            Self::Generated(_) | Self::Nothing => None,
         }
     }
 
@@ -103,6 +117,7 @@ impl Recipe {
         let (files, program) = match self {
             Self::Kustomize(build) if !build.is_plain => build.staged(base),
             Self::Helm(install) => install.staged(settings),
+            Self::Generated(generated) if !generated.patches.is_empty() => generated.staged(),
             _ => return None,
         };
         Some(Job { files, program, limit: settings.render_limit(), may_use_network: settings.is_remote() })
@@ -115,6 +130,10 @@ impl Recipe {
             (Self::Kustomize(build), Some(output)) => build.documents(output.map_err(masked)),
             (Self::Kustomize(build), None) => build.documents_as_written(),
             (Self::Helm(install), Some(output)) => install.documents(output.map_err(masked), settings),
+            (Self::Generated(_), Some(output)) => {
+                output.map(|text| Document::all_in(&text)).map_err(Obstacle::Broken)
+            }
+            (Self::Generated(generated), None) => Ok(generated.unpatched()),
             _ => Ok(Vec::new()),
         }
     }

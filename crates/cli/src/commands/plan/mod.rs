@@ -27,7 +27,7 @@ pub struct Arguments {
     /// For a terminal, for programs, or for a pull request
     #[arg(long, value_enum, default_value = "text")]
     format: Format,
-    /// Exit with 1 if a resource changes
+    /// Exit with 1 if a resource changes, or may
     #[arg(long)]
     exit_code: bool,
     /// Use the network, for remote bases and the dependencies of charts
@@ -60,7 +60,8 @@ impl Arguments {
             Format::Json => out.json(serde_json::to_value(&plan)?),
             Format::Markdown => markdown::write(&Outline::of(&plan), out),
         })?;
-        let has_changes = plan.clusters.iter().any(|cluster| !cluster.changes.is_empty());
+        let has_changes =
+            !plan.unknown.is_empty() || plan.clusters.iter().any(|cluster| !cluster.changes.is_empty());
         Ok(Exit::errors_if(self.exit_code && has_changes))
     }
 }

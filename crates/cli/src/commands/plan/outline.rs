@@ -2,7 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use blanketops_contract::{delivery::Action, text::printable};
+use blanketops_contract::{
+    delivery::Action,
+    text::{counted, printable},
+};
 use blanketops_contract_workspace::plan::{Change, ChangeAction, Effect, FieldChange, Plan};
 use serde_json::Value;
 
@@ -82,7 +85,25 @@ impl Outline {
         });
         let has_effects = plan.clusters.iter().any(|cluster| !cluster.effects.is_empty());
         let notes = plan.notes.iter().copied().chain(has_effects.then_some(EVIDENCE)).collect();
-        Self { sections: sections.collect(), notes, counts: counts(&steps) }
+        let unknown = plan.unknown.iter().map(|own| Line {
+            sign: '!',
+            text: printable(&format!("{}: {}", own.file, own.reason)).into_owned(),
+        });
+        let unknown = Section {
+            heading: "Changed, with effects that are not known".to_owned(),
+            destroys: true,
+            lines: unknown.collect(),
+        };
+        let counts = match unknown.lines.len() {
+            0 => counts(&steps),
+            files if steps.is_empty() => format!(
+                "Plan: nothing is known to change, but {} could not be planned.",
+                counted(files, "changed file")
+            ),
+            files => format!("{} {} could not be planned.", counts(&steps), counted(files, "changed file")),
+        };
+        let sections = sections.chain((!unknown.lines.is_empty()).then_some(unknown)).collect();
+        Self { sections, notes, counts }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use blanketops_contract::{Rule, Scope, check::Place, text::redact};
+use blanketops_contract::{Rule, Scope, check::Place, text::redact_credentials};
 use sha2::{Digest, Sha256};
 
 use super::file::Severity;
@@ -102,7 +102,10 @@ fn distinguishing_text(finding: &Finding<'_, '_>) -> Option<String> {
     Some(if !written.is_empty() && value.contains(&written) { written } else { value })
 }
 
-/// A credential is masked first, so that the digest gives no way to guess it.
+/// A password is masked first, so that the digest gives no way to guess it. A random token cannot be guessed anyway.
 fn digest(text: &str) -> String {
-    Sha256::digest(redact(text).as_bytes())[..6].iter().map(|byte| format!("{byte:02x}")).collect()
+    Sha256::digest(redact_credentials(text).as_bytes())[..6]
+        .iter()
+        .map(|byte| format!("{byte:02x}"))
+        .collect()
 }

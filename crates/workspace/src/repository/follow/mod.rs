@@ -11,7 +11,7 @@ use std::collections::{HashMap, HashSet};
 use anyhow::Result;
 
 use super::{
-    Context, Owner, Root, State,
+    Context, Owner, Root, Standing, State,
     entry_points::{EntryPoint, Start},
     interest::{Interest, Offers},
 };
@@ -141,15 +141,29 @@ impl<'f> Follower<'f> {
 
     fn destination_of(&mut self, home: ViewId, owner: &Owner) -> ViewId {
         let View { entry_point, cluster, .. } = &self.views[home];
-        self.view(*entry_point, owner.kind.destination(&owner.object, cluster))
+        let destination = owner.kind.destination(&owner.object, cluster);
+        // Only Flux delivers to a cluster that is named after a folder. For Argo CD, that one is then `in-cluster`.
+        let is_in_a_flux_cluster =
+            cluster.base.is_some() && owner.parent.is_some_and(|parent| self.roots[parent].owner.is_some());
+        if is_in_a_flux_cluster && destination == ClusterId::of_argo_cd_itself() {
+            home
+        } else {
+            self.view(*entry_point, destination)
+        }
     }
 
     /// An owner that has been met before is passed over, which ends a cycle.
     fn add_owner(&mut self, home: ViewId, owner: Option<Owner>) {
         let Some(owner) = owner else { return };
         let destination = self.destination_of(home, &owner);
-        if self.views[destination].owners.insert(owner.object.key()) {
+        let key = match owner.standing {
+            Standing::Real => owner.object.key(),
+            standing => format!("{standing:?} {} {}", owner.object.key(), owner.object.data["spec"]),
+        };
+        if self.views[destination].owners.insert(key) {
             self.unresolved.push((home, owner));
+        } else if let Some(cycle) = self.cycle_through(&owner) {
+            self.record_unknown(destination, &owner, cycle);
         }
     }
 
@@ -169,7 +183,8 @@ impl<'f> Follower<'f> {
             if matches!(self.roots[id].state, State::Waiting) {
                 self.set_variables(id);
             }
-            if self.roots[id].owner.is_some() || parents.contains(&id) {
+            let root = &self.roots[id];
+            if (root.owner.is_some() || parents.contains(&id)) && root.standing() == Standing::Real {
                 self.roots[id].cluster = Some(self.views[self.visits[id].destination].cluster.clone());
             }
         }

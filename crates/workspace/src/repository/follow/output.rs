@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{Follower, Needs, Stage};
 use crate::{
     files::Location,
-    repository::{DocumentId, Owner, Root, RootId, State, interest::Offers},
+    repository::{DocumentId, Owner, Root, RootId, Standing, State, interest::Offers},
     tools::{Name, Object, flux::Variables, mentions_input, mentions_owner},
 };
 
@@ -64,8 +64,14 @@ impl Follower<'_> {
                 continue;
             }
             for (object, document) in objects {
-                self.views[view].inputs.add(&object);
-                self.add_owner(view, Owner::new(object, Some(id), document));
+                let standing = self.roots[id].standing();
+                if standing == Standing::Real {
+                    self.views[view].inputs.add(&object);
+                }
+                self.add_owner(
+                    view,
+                    Owner::new(object, Some(id), document).map(|owner| Owner { standing, ..owner }),
+                );
             }
         }
         !ready.is_empty()
@@ -98,7 +104,7 @@ impl Follower<'_> {
     /// The Kustomization of a bootstrap delivers itself, and may patch itself. It is then built once more, as patched.
     fn patched_bootstrap(&mut self, id: RootId, objects: &[(Object, Option<DocumentId>)]) -> Option<Owner> {
         let own = self.roots[id].owner.as_ref()?;
-        if own.parent.is_some() || !own.kind.may_patch_itself() {
+        if own.parent.is_some() || own.standing != Standing::Real || !own.kind.may_patch_itself() {
             return None;
         }
         let key = own.object.key();
@@ -118,6 +124,11 @@ fn objects_of(id: RootId, root: &Root) -> Vec<(Object, Option<DocumentId>)> {
         let written =
             build.resource_files().filter(|file| is_worth_parsing(file.text())).flat_map(Object::all_in);
         return written.map(|object| (Object { lacks_patches, ..of_root(object) }, None)).collect();
+    }
+    if let Some(generated) = root.recipe.generated() {
+        let rendered = root.documents().iter().map(|document| document.delivered_data());
+        let all = if root.is_rendered() { rendered.collect() } else { generated.documents.clone() };
+        return all.into_iter().map(|data| (Object::new(data, generated.location.clone()), None)).collect();
     }
     let documents =
         root.documents().iter().enumerate().filter(|(_, document)| is_worth_parsing(document.text()));

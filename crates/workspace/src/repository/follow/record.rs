@@ -1,15 +1,15 @@
 //! Asks each owner's tool what that delivers, and records the answer. No other code gives a root an owner.
 
-use std::sync::Arc;
+use std::{cell::Cell, sync::Arc};
 
 use anyhow::Result;
 
 use super::{Follower, Needs, Stage, ViewId, Visit};
 use crate::{
     files::{Part, paths},
-    repository::{Owner, Root, State},
+    repository::{Owner, Root, Standing, State},
     tools::{
-        Delivery, Known, Recipe, Resolution, Resolved, Unknown, Unresolved,
+        Delivery, Extent, Known, Recipe, Resolution, Resolved, Skip, Unknown, Unresolved,
         flux::{Mode, this_repository},
     },
 };
@@ -62,11 +62,21 @@ impl Follower<'_> {
             projects: self.context.projects,
             loader: &self.context.loader,
             project: &self.context.projects.of_or_default(paths::folder_of(&owner.object.location.file.path)),
-            repository: this_repository(tops, inputs_at(own), &mut others.map(inputs_at)),
+            repository: this_repository(
+                tops,
+                [&self.views[home].inputs, inputs_at(own)],
+                &mut others.map(inputs_at),
+            ),
             inputs: &self.views[home].inputs,
             expects_more,
+            ignores_pins: owner.standing != Standing::Real,
+            has_met_a_pin: Cell::default(),
         };
-        owner.kind.resolve(&owner.object, &known)
+        let resolution = owner.kind.resolve(&owner.object, &known);
+        if known.has_met_a_pin.get() && !matches!(resolution, Err(Unresolved::Needs(_))) {
+            self.add_owner(home, Some(Owner { standing: Standing::WorkingTree, ..owner.clone() }));
+        }
+        resolution
     }
 
     /// Only the first owner that is past a limit gets a finding. Nothing is followed after it.
@@ -93,47 +103,96 @@ impl Follower<'_> {
         Err(Unknown::Limit(excess))
     }
 
+    /// An owner may deliver itself, as a bootstrap does. If it does so through another, neither can be removed or applied first.
+    pub(super) fn cycle_through(&self, owner: &Owner) -> Option<Unknown> {
+        let key = owner.object.key();
+        let way: Vec<_> = std::iter::successors(owner.parent, |&id| self.roots[id].parent())
+            .map(|id| &self.roots[id])
+            .collect();
+        let is_its_own = |root: &&Root| root.owner.as_ref().is_some_and(|outer| outer.object.key() == key);
+        let own = way.iter().position(is_its_own).filter(|_| owner.standing == Standing::Real)?;
+        let through =
+            way[..own].iter().rfind(|root| root.recipe.generated().is_none())?.owner.as_ref()?.object.key();
+        // A FluxInstance delivers itself through the Kustomization that it makes.
+        let is_direct = own == 1 && way[own].recipe.generated().is_some();
+        let cause = format!("it delivers {through}, which delivers it in turn");
+        let skip = Skip::new(
+            cause,
+            "remove one of them from the folder that the other delivers",
+            owner.object.location.key("/spec"),
+            Extent::of_folder(&way[own].folder),
+        );
+        (!is_direct).then(|| skip.into())
+    }
+
+    pub(super) fn record_unknown(&mut self, destination: ViewId, owner: &Owner, unknown: Unknown) {
+        let location =
+            unknown.skip().map_or_else(|| owner.object.location.key("/spec"), |skip| skip.location.clone());
+        let folder = paths::in_working_tree(paths::folder_of(&owner.object.location.file.path));
+        let mut root =
+            Root::new(&folder, self.context.projects.of_or_default(&folder), Recipe::Nothing, location);
+        root.owner = Some(owner.clone());
+        root.state = State::Unknown(unknown);
+        // The real owner has said all that there is to say.
+        self.unknown.extend((owner.standing == Standing::Real).then_some((destination, root)));
+    }
+
     fn record(&mut self, home: ViewId, owner: &Owner, resolved: Resolved) -> Result<()> {
         let destination = self.destination_of(home, owner);
-        let own_folder = paths::folder_of(&owner.object.location.file.path);
-        let own_spec = owner.object.location.key("/spec");
+        let generated = |object, standing| {
+            let generator = Some(Arc::new(owner.clone()));
+            Owner::new(object, owner.parent, owner.document).map(|own| Owner { generator, standing, ..own })
+        };
         match resolved {
-            Resolved::Object(object) => {
-                self.views[home].inputs.add(&object);
-                let generated = Owner::new(object, owner.parent, owner.document);
-                let generator = Some(Arc::new(owner.clone()));
-                self.add_owner(home, generated.map(|generated| Owner { generator, ..generated }));
-            }
-            Resolved::Unknown(unknown) => {
-                let location = unknown.location().cloned().unwrap_or(own_spec);
-                let project = self.context.projects.of_or_default(own_folder);
-                let mut root = Root::new(own_folder, project, Recipe::Nothing, location);
-                root.owner = Some(owner.clone());
-                root.state = State::Unknown(unknown);
-                self.unknown.push((destination, root));
-            }
-            Resolved::Root(delivery) => {
-                let Delivery { folder, top, recipe, namespace, obstacle } = *delivery;
-                let project =
-                    self.context.project_of(if folder.starts_with(&top) { &folder } else { own_folder })?;
-                let Some(project) = project else {
-                    let unknown = Unknown::quiet("its settings cannot be read".to_owned(), own_spec);
-                    return self.record(home, owner, Resolved::Unknown(unknown));
-                };
-                let location = recipe.build().map_or(own_spec, |build| build.location());
-                let mut root = Root::new(&folder, project, recipe, location);
-                if let Some((obstacle, location)) = obstacle {
-                    root.state = State::Blocked(obstacle);
-                    root.location = location;
+            Resolved::Object(object) => self.add_owner(home, generated(object, owner.standing)),
+            Resolved::Partial(object) => self.add_owner(home, generated(object, Standing::Partial)),
+            Resolved::Unknown(unknown) => self.record_unknown(destination, owner, unknown),
+            // What no cluster gets may well name a path that has moved.
+            Resolved::Root(delivery) if owner.standing != Standing::Real && delivery.obstacle.is_some() => {}
+            Resolved::Root(delivery) => match self.root_of(*delivery, owner)? {
+                Some(root) => self.add_root(root, home, destination),
+                None => {
+                    let unknown = Unknown::quiet(
+                        "its settings cannot be read".to_owned(),
+                        owner.object.location.clone(),
+                    );
+                    self.record_unknown(destination, owner, unknown);
                 }
-                root.namespace = root.namespace.or(namespace);
-                root.variables.mode = Mode::Off;
-                root.owner = Some(owner.clone());
-                root.top = Some(top);
-                self.add_root(root, home, destination);
-            }
+            },
         }
         Ok(())
+    }
+
+    fn root_of(&self, delivery: Delivery, owner: &Owner) -> Result<Option<Root>> {
+        let Delivery { folder, top, recipe, namespace, obstacle, lacks } = delivery;
+        let own_folder = paths::folder_of(&owner.object.location.file.path);
+        let Some(project) =
+            self.context.project_of(if folder.starts_with(&top) { &folder } else { own_folder })?
+        else {
+            return Ok(None);
+        };
+        let own_location = recipe.location().filter(|_| recipe.install().is_none());
+        let location = own_location.unwrap_or_else(|| owner.object.location.key("/spec"));
+        let mut root = Root::new(&paths::in_working_tree(&folder), project, recipe, location);
+        if let Some((obstacle, location)) = obstacle {
+            root.state = State::Blocked(obstacle);
+            root.location = location;
+        }
+        root.revision = paths::split_revision(&folder).map(|(_, revision, _)| revision);
+        if let Some(revision) = &root.revision {
+            root.name = format!("{revision}:{}", root.name);
+        } else if root.recipe.generated().is_some() {
+            root.name = owner.object.key();
+        }
+        if owner.standing == Standing::WorkingTree {
+            root.name += " (working tree)";
+        }
+        root.namespace = root.namespace.or(namespace);
+        root.variables.mode = Mode::Off;
+        root.owner = Some(owner.clone());
+        root.top = (owner.standing != Standing::Partial).then(|| paths::in_working_tree(&top).into_owned());
+        root.lacks = lacks;
+        Ok(Some(root))
     }
 
     pub(super) fn add_root(&mut self, root: Root, home: ViewId, destination: ViewId) {

@@ -11,16 +11,19 @@ use crate::{
 
 /// With this finalizer, also with `/background` or `/foreground` after it, an Application deletes its resources.
 pub const FINALIZER: &str = "resources-finalizer.argocd.argoproj.io";
-const OWN_SERVER: &str = "https://kubernetes.default.svc";
+pub const OWN_SERVER: &str = "https://kubernetes.default.svc";
 
 pub struct Application;
 
 #[derive(Default, Deserialize)]
 pub struct Spec {
+    pub project: String,
     pub destination: Destination,
     /// This is ignored if there are `sources`.
     source: Value,
     sources: Vec<Value>,
+    /// Its `drySource` takes the place of `source`.
+    source_hydrator: Hydrator,
     sync_policy: SyncPolicy,
 }
 
@@ -29,6 +32,11 @@ pub struct Destination {
     name: String,
     server: String,
     pub namespace: String,
+}
+
+#[derive(Default, Deserialize)]
+struct Hydrator {
+    dry_source: Value,
 }
 
 #[derive(Default, Deserialize)]
@@ -46,7 +54,9 @@ struct Automated {
 impl Spec {
     /// The pointer and the data of each source.
     pub fn sources(&self) -> Vec<(String, &Value)> {
+        let dry_source = &self.source_hydrator.dry_source;
         match &self.sources[..] {
+            _ if dry_source.is_object() => vec![("/spec/sourceHydrator/drySource".to_owned(), dry_source)],
             [] => vec![("/spec/source".to_owned(), &self.source)],
             listed => (0..).map(|index| format!("/spec/sources/{index}")).zip(listed).collect(),
         }
@@ -69,7 +79,7 @@ impl OwnerKind for Application {
     fn destination(&self, owner: &Object, _: &ClusterId) -> ClusterId {
         let Destination { name, server, .. } = owner.spec::<Spec>().destination;
         let name = match [&name, server.trim_end_matches('/')] {
-            ["", OWN_SERVER | ""] => "in-cluster",
+            ["", OWN_SERVER | ""] => return ClusterId::of_argo_cd_itself(),
             ["", server] => server,
             [name, _] => name,
         };

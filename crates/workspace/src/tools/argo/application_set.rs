@@ -1,6 +1,5 @@
 //! Argo CD's ApplicationSet, which fills a template with each set of parameters that its generators give.
 
-use globset::{Glob, GlobSet};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -12,8 +11,10 @@ use super::{
 };
 use crate::{
     data::{documents_in, items, merge, text, typed},
-    files::paths,
-    tools::{Known, Loss, Object, OwnerKind, Resolution, Resolved, Unknown, checkout::fixed_start},
+    tools::{
+        Extent, Known, Loss, Object, OwnerKind, Resolution, Resolved, Skip, Unknown, checkout::fixed_start,
+        helm::Unevaluated,
+    },
 };
 
 pub struct ApplicationSet;
@@ -49,22 +50,35 @@ impl OwnerKind for ApplicationSet {
         let templates = Templates { is_go: spec.go_template, is_strict, known };
         let mut resolved = Vec::new();
         for (index, generator) in spec.generators.iter().enumerate() {
-            let Ok(Generated { sets, gap }) = Generators { templates: &templates, known }.run(generator)
+            let location = owner.location.key(&format!("/spec/generators/{index}"));
+            let Ok(Generated { sets, gap }) =
+                Generators { templates: &templates, known, location: &location }.run(generator)
             else {
                 let excess = format!("a generator gives more than {MAX_SETS} Applications");
                 resolved.push(Resolved::Unknown(Unknown::Limit(excess)));
                 continue;
             };
             let template = spec.template_for(generator);
-            match gap.map_or_else(|| templates.fill(&template, &sets), Err) {
-                Ok(filled) => resolved.extend(filled.into_iter().map(|one| spec.application(one, owner))),
-                Err(cause) => resolved.push(Resolved::Unknown(Unknown::Skipped {
-                    message: format!("the Applications of {} are not known, as {cause}", owner.key()),
-                    help: "its folders are checked as they stand, without what the Applications would add",
-                    location: owner.location.key(&format!("/spec/generators/{index}")),
-                    folders: folders_of(sets.iter().map(|set| templates.fill_in_part(&template, set)), known),
-                })),
-            }
+            let why = match gap.map_or_else(|| templates.fill(&template, &sets), Err) {
+                Ok(filled) => {
+                    resolved
+                        .extend(filled.into_iter().map(|one| Resolved::Object(spec.application(one, owner))));
+                    continue;
+                }
+                Err(why) => why,
+            };
+            let in_part: Vec<_> = sets.iter().map(|set| templates.fill_in_part(&template, set)).collect();
+            let help = "the folders that it names are checked as they stand, without what the Applications would add";
+            let skip = Skip::new(why.cause(), help, location, extent_of(&in_part, known));
+            resolved.push(Resolved::Unknown(
+                Skip { is_failure: matches!(why, Unevaluated::Fails(_)), ..skip }.into(),
+            ));
+            resolved.extend(
+                in_part
+                    .into_iter()
+                    .filter_map(|one| spec.what_is_known_of(one, owner))
+                    .map(Resolved::Partial),
+            );
         }
         Ok(resolved)
     }
@@ -89,7 +103,7 @@ impl Spec {
         template
     }
 
-    fn application(&self, mut filled: Value, set: &Object) -> Resolved {
+    fn application(&self, mut filled: Value, set: &Object) -> Object {
         for patch in
             documents_in(text(&filled["templatePatch"].take())).iter().filter(|patch| patch.is_object())
         {
@@ -100,7 +114,27 @@ impl Spec {
         let metadata = json!({"namespace": set.data["metadata"]["namespace"], "finalizers": finalizers});
         let own = json!({"apiVersion": set.data["apiVersion"], "kind": "Application", "metadata": metadata});
         merge(&mut filled, &own);
-        Resolved::Object(Object::new(filled, set.location.key("/spec/template")))
+        Object::new(filled, set.location.key("/spec/template"))
+    }
+
+    /// An Application with those of a template's settings that need no unknown parameter, if they include its folders.
+    fn what_is_known_of(&self, mut in_part: Value, set: &Object) -> Option<Object> {
+        let spec: application::Spec = typed(&in_part["spec"]);
+        let mut sources: Vec<_> = spec.sources().into_iter().map(|(_, source)| source.clone()).collect();
+        if sources
+            .iter()
+            .any(|source| ["repoURL", "path"].iter().any(|key| text(&source[key]).contains("{{")))
+        {
+            return None;
+        }
+        sources.iter_mut().for_each(drop_templates);
+        drop_templates(&mut in_part);
+        if in_part["spec"]["sources"].is_array() {
+            in_part["spec"]["sources"] = sources.into();
+        }
+        let name = in_part["metadata"]["name"].as_str().unwrap_or(set.name()).to_owned();
+        merge(&mut in_part, &json!({"metadata": {"name": name}}));
+        Some(self.application(in_part, set))
     }
 }
 
@@ -113,9 +147,9 @@ fn drop_empty_texts(value: &mut Value) {
 }
 
 /// The folders that Applications may name whose parameters are known only in part: `apps/{{name}}` is `apps/*`.
-fn folders_of(applications: impl Iterator<Item = Value>, known: &Known<'_>) -> Box<GlobSet> {
+fn extent_of(applications: &[Value], known: &Known<'_>) -> Extent {
     let mut globs = std::collections::BTreeSet::new();
-    for spec in applications.map(|application| typed::<application::Spec>(&application["spec"])) {
+    for spec in applications.iter().map(|application| typed::<application::Spec>(&application["spec"])) {
         for Source { repo_url, path, .. } in spec.sources().into_iter().map(|(_, data)| typed(data)) {
             let Some(glob) = path.map(|path| as_glob(path.trim_start_matches("./").trim_matches('/'))) else {
                 continue;
@@ -125,10 +159,21 @@ fn folders_of(applications: impl Iterator<Item = Value>, known: &Known<'_>) -> B
             if (url == repo_url || !fixed_start(&glob).is_empty())
                 && let Some(checkout) = checkout_for_globs(url, fixed_start(&glob), known)
             {
-                let top = globset::escape(&paths::portable(&checkout.top));
-                globs.insert(if ["", "."].contains(&&*glob) { top } else { format!("{top}/{glob}") });
+                globs.insert((checkout.top, glob));
             }
         }
     }
-    GlobSet::new(globs.iter().filter_map(|glob| Glob::new(glob).ok())).unwrap_or_default().into()
+    Extent::of_globs(globs)
+}
+
+/// Leaves out each setting that still has an action. An entry of a list, such as a parameter, goes as a whole.
+fn drop_templates(value: &mut Value) {
+    match value {
+        Value::Object(entries) => {
+            entries.values_mut().for_each(drop_templates);
+            entries.retain(|key, inner| !key.contains("{{") && !text(inner).contains("{{"));
+        }
+        Value::Array(entries) => entries.retain(|entry| !entry.to_string().contains("{{")),
+        _ => {}
+    }
 }

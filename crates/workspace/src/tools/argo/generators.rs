@@ -1,7 +1,7 @@
 //! The generators of an ApplicationSet that need no server, and the sets of parameters that they give.
 
 use std::{
-    collections::{BTreeMap, BTreeSet, HashMap},
+    collections::{BTreeSet, HashMap},
     path::Path,
 };
 
@@ -9,11 +9,15 @@ use globset::{GlobBuilder, GlobMatcher};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::templates::{Templates, flattened};
+use super::{
+    clusters::Clusters,
+    source::pin_of,
+    templates::{Templates, flattened},
+};
 use crate::{
     data::{data_of, items, merge, typed},
-    files::{Ignoring, paths},
-    tools::{Checkout, Known, checkout::fixed_start},
+    files::{Ignoring, Location, paths},
+    tools::{Checkout, Known, Selector, checkout::fixed_start, helm::Unevaluated},
 };
 
 /// How many sets of parameters one generator may give.
@@ -29,6 +33,7 @@ struct List {
 struct Git {
     #[serde(rename = "repoURL")]
     repo_url: String,
+    revision: String,
     /// Each folder that matches gives a set.
     directories: Vec<GitPath>,
     /// Without `directories`, each mapping in a file that matches gives a set.
@@ -50,26 +55,12 @@ struct Combination {
     merge_keys: Vec<String>,
 }
 
-/// A label selector, which any generator may apply to its parameters.
-#[derive(Default, Deserialize)]
-struct Selector {
-    match_labels: BTreeMap<String, String>,
-    match_expressions: Vec<Requirement>,
-}
-
-#[derive(Default, Deserialize)]
-struct Requirement {
-    key: String,
-    operator: String,
-    values: Vec<String>,
-}
-
 #[derive(Default)]
 pub struct Generated {
     /// Each is a mapping, nested as a Go template sees it.
     pub sets: Vec<Value>,
     /// Why they lack some parameters, if they do.
-    pub gap: Option<String>,
+    pub gap: Option<Unevaluated>,
 }
 
 pub struct TooMany;
@@ -77,6 +68,8 @@ pub struct TooMany;
 pub struct Generators<'g> {
     pub templates: &'g Templates<'g>,
     pub known: &'g Known<'g>,
+    /// Where the generator is written.
+    pub location: &'g Location,
 }
 
 /// The key of a generator that says what it is, and its settings.
@@ -97,7 +90,7 @@ pub fn checkout_for_globs(url: &str, start: &str, known: &Known<'_>) -> Option<C
 impl Generated {
     /// One set without parameters stands for all those that are not known.
     fn unknown(cause: impl Into<String>) -> Self {
-        Self { sets: vec![json!({})], gap: Some(cause.into()) }
+        Self { sets: vec![json!({})], gap: Some(Unevaluated::Unknown(cause.into())) }
     }
 }
 
@@ -110,9 +103,15 @@ impl Generators<'_> {
                 Generated { sets: elements.into_iter().filter(Value::is_object).collect(), gap: None }
             }
             ("git", settings) => self.git(&typed(settings)),
+            ("clusters", settings) => {
+                let clusters: Clusters = typed(settings);
+                clusters
+                    .sets(self.known)
+                    .map_or_else(Generated::unknown, |sets| self.with_values(sets, &clusters.values))
+            }
             ("matrix", settings) => self.matrix(&typed::<Combination>(settings).generators)?,
             ("merge", settings) => self.merge(&typed(settings))?,
-            (other, _) => Generated::unknown(format!("its generator `{other}` needs a server")),
+            (other, _) => Generated::unknown(format!("the generator `{other}` needs a server")),
         };
         if let Some(selector) =
             typed::<Option<Selector>>(&generator["selector"]).filter(|_| generated.gap.is_none())
@@ -128,11 +127,15 @@ impl Generators<'_> {
         let globs = |are_excluded| {
             entries.iter().filter(move |entry| entry.exclude == are_excluded).map(|entry| &*entry.path)
         };
-        let Some(Checkout { top, loader, .. }) =
-            checkout_for_globs(&git.repo_url, globs(false).next().map_or("", fixed_start), self.known)
-        else {
-            return Generated::unknown("its generator `git` reads another repository");
+        let start = globs(false).next().map_or("", fixed_start);
+        let Some(checkout) = checkout_for_globs(&git.repo_url, start, self.known) else {
+            return Generated::unknown("the generator `git` reads another repository");
         };
+        let Checkout { top, loader, .. } =
+            match self.known.at_pin(checkout, pin_of(&git.revision), start, self.location.clone()) {
+                Ok(checkout) => checkout,
+                Err(unknown) => return Generated::unknown(unknown.reason()),
+            };
         let all_files = loader.memo.get_or(&top, || {
             let walked = loader.files.walk(&top, Ignoring::Matched, &|_, _| true);
             BTreeSet::from_iter(walked.files.iter().map(|entry| paths::portable_from(&top, &entry.path)))
@@ -158,13 +161,17 @@ impl Generators<'_> {
                     "" => merge(&mut set, &own),
                     prefix => set[prefix] = own,
                 }
-                if git.values.is_object() {
-                    set["values"] = self.templates.fill_in_part(&git.values, &set);
-                }
                 sets.push(set);
             }
         }
-        Generated { sets, gap: None }
+        self.with_values(sets, &git.values)
+    }
+
+    /// A generator's `values` are templates over its own parameters.
+    fn with_values(&self, mut sets: Vec<Value>, values: &Value) -> Generated {
+        let filled = if values.is_object() { self.templates.fill(values, &sets) } else { Ok(Vec::new()) };
+        sets.iter_mut().zip(filled.iter().flatten()).for_each(|(set, values)| set["values"] = values.clone());
+        Generated { sets, gap: filled.err() }
     }
 
     /// A file holds one mapping, or a list of them. An empty file counts as one.
@@ -179,7 +186,7 @@ impl Generators<'_> {
     /// The second generator may use the parameters of the first.
     fn matrix(&self, generators: &[Value]) -> Result<Generated, TooMany> {
         let [first, second] = generators else {
-            return Ok(Generated::unknown("its generator `matrix` does not have exactly two generators"));
+            return Ok(Generated::unknown("the generator `matrix` does not have exactly two generators"));
         };
         let Generated { sets: left, mut gap } = self.run(first)?;
         let seconds = match self.templates.fill(second, &left) {
@@ -224,23 +231,11 @@ impl Generators<'_> {
     }
 }
 
-impl Selector {
-    fn selects(&self, labels: &HashMap<String, String>) -> bool {
-        let holds = |Requirement { key, operator, values }: &Requirement| match (&**operator, labels.get(key))
-        {
-            ("In", value) => value.is_some_and(|value| values.contains(value)),
-            ("NotIn", value) => value.is_none_or(|value| !values.contains(value)),
-            ("Exists", value) => value.is_some(),
-            (_, value) => value.is_none(),
-        };
-        self.match_labels.iter().all(|(key, wanted)| labels.get(key) == Some(wanted))
-            && self.match_expressions.iter().all(holds)
-    }
-}
-
-/// In the git generator's globs for files, `*` also matches `/`.
+/// Folders match as with Go's `path.Match`, and files as with git's pathspecs, where `*` also matches `/`.
+/// Neither knows `**` or braces.
 fn matcher(glob: &str, is_of_files: bool) -> Option<GlobMatcher> {
-    GlobBuilder::new(glob).literal_separator(!is_of_files).build().ok().map(|glob| glob.compile_matcher())
+    let glob = glob.replace("**", "*").replace('{', "[{]").replace('}', "[}]");
+    GlobBuilder::new(&glob).literal_separator(!is_of_files).build().ok().map(|glob| glob.compile_matcher())
 }
 
 fn visible_folders_of(file: &str) -> Vec<&str> {
@@ -263,7 +258,7 @@ fn path_parameters(path: &str, is_file: bool) -> Value {
     parameters
 }
 
-fn normalized(name: &str) -> String {
+pub fn normalized(name: &str) -> String {
     let dashed = name.to_lowercase().replace(|c: char| !c.is_ascii_alphanumeric() && c != '.', "-");
     dashed.trim_matches(['-', '.']).to_owned()
 }

@@ -2,7 +2,10 @@
 
 mod application;
 mod application_set;
+mod build_variables;
+mod clusters;
 mod generators;
+mod helm;
 mod source;
 mod templates;
 #[cfg(test)]

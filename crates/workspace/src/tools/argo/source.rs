@@ -6,16 +6,16 @@ use globset::{Glob, GlobMatcher};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::application;
+use super::{application, build_variables, helm::Helm};
 use crate::{
-    data::{merge, text, typed},
+    data::{merge, scalar, text, typed},
     files::{
         Ignoring, Location,
         paths::{self, CHART_FILE},
     },
     tools::{
-        Checkout, Delivery, Known, Object, Obstacle, RENDER_IT_YOURSELF, Recipe, Unknown,
-        helm::{Install, Values},
+        Checkout, Delivery, Known, Object, Obstacle, Pin, RENDER_IT_YOURSELF, Recipe, Unknown,
+        helm::Install,
         kustomize::{Additions, Build},
     },
 };
@@ -28,37 +28,16 @@ pub struct Source {
     #[serde(rename = "repoURL")]
     pub repo_url: String,
     pub path: Option<String>,
+    pub target_revision: String,
     /// The name of a chart, if the URL is that of a registry.
     chart: String,
     /// Other sources can name value files of this one as `$<ref>/path`.
-    r#ref: Option<String>,
+    pub r#ref: Option<String>,
     // Without one of these blocks, the files of the folder decide how it is rendered.
     kustomize: Option<Additions>,
-    helm: Option<Helm>,
+    pub helm: Option<Helm>,
     directory: Option<Directory>,
     plugin: Option<Value>,
-}
-
-#[derive(Default, Deserialize)]
-struct Helm {
-    release_name: String,
-    namespace: String,
-    kube_version: String,
-    api_versions: Vec<String>,
-    /// Value files are the weakest, and parameters the strongest.
-    value_files: Vec<String>,
-    ignore_missing_value_files: bool,
-    /// YAML as text. It is ignored if there is a `valuesObject`.
-    values: String,
-    values_object: Value,
-    parameters: Vec<Parameter>,
-}
-
-#[derive(Default, Deserialize)]
-struct Parameter {
-    name: String,
-    value: String,
-    force_string: bool,
 }
 
 #[derive(Default, Deserialize)]
@@ -69,12 +48,12 @@ struct Directory {
 }
 
 /// A source that is in this repository.
-struct Local<'l> {
-    source: Source,
-    location: Location,
-    checkout: Checkout,
-    application: &'l Object,
-    known: &'l Known<'l>,
+pub struct Local<'l> {
+    pub source: Source,
+    pub location: Location,
+    pub checkout: Checkout,
+    pub application: &'l Object,
+    pub known: &'l Known<'l>,
 }
 
 impl Source {
@@ -82,12 +61,19 @@ impl Source {
         self.r#ref.is_some() && self.path.as_deref().unwrap_or_default().is_empty() && self.chart.is_empty()
     }
 
+    /// Its files, if it is this repository. It is written at `location`, and `path` is wanted from it.
+    pub fn checkout(&self, path: &str, location: &Location, known: &Known<'_>) -> Result<Checkout, Unknown> {
+        let checkout = self.chart.is_empty().then(|| known.checkout(&self.repo_url, path)).flatten();
+        let checkout =
+            checkout.ok_or_else(|| Unknown::Foreign(format!("it comes from {}", self.repo_url)))?;
+        known.at_pin(checkout, pin_of(&self.target_revision), path, location.key("/targetRevision"))
+    }
+
     /// The root of the source with this data, which is at `pointer` in the Application.
     pub fn root(data: &Value, pointer: &str, owner: &Object, known: &Known<'_>) -> Result<Delivery, Unknown> {
-        let Self { repo_url, path, chart, .. } = typed(data);
-        let path = path.unwrap_or_default();
-        let checkout = chart.is_empty().then(|| known.checkout(&repo_url, &path)).flatten();
-        let checkout = checkout.ok_or_else(|| Unknown::Foreign(format!("it comes from {repo_url}")))?;
+        let written: Self = typed(data);
+        let path = written.path.clone().unwrap_or_default();
+        let checkout = written.checkout(&path, &owner.location.key(pointer), known)?;
         let source = typed(&with_overrides(data.clone(), &checkout.path(&path), owner, &checkout));
         let local =
             Local { source, location: owner.location.key(pointer), checkout, application: owner, known };
@@ -106,6 +92,12 @@ impl Source {
         }
         Ok(root)
     }
+}
+
+/// Argo CD takes a revision such as `1.2.*` or `>=1.0.0` for a range of tags. git allows none of those signs in a name.
+pub fn pin_of(revision: &str) -> Pin<'_> {
+    let is_range = revision.contains(['*', '<', '>', '~', '^', ' ']) || revision.ends_with(".x");
+    if is_range { Pin::Range(revision) } else { Pin::Name(revision) }
 }
 
 /// Files in the source's folder can override its blocks, for all Applications or for one.
@@ -138,8 +130,13 @@ impl Local<'_> {
     }
 
     fn kustomize(&self, block: &Additions, folder: &Path) -> Recipe {
-        let images = block.images.iter().map(|image| image_entry(text(image))).collect();
-        let additions = Additions { images, ..block.clone() };
+        let images =
+            block.images.iter().map(|image| image_entry(&self.with_variables(text(image)))).collect();
+        let labels = block
+            .common_labels
+            .iter()
+            .map(|(key, value)| (key.clone(), self.with_variables(&scalar(value)).into()));
+        let additions = Additions { images, common_labels: labels.collect(), ..block.clone() };
         let location = self.location.key("/kustomize");
         Recipe::Kustomize(Build::with_additions(folder, additions, location, &self.checkout))
     }
@@ -173,68 +170,13 @@ impl Local<'_> {
         Recipe::Kustomize(Build::of_plain_files(folder, &taken, self.location.clone(), &self.checkout))
     }
 
-    fn add_helm_settings(&self, root: &mut Delivery) {
-        let Recipe::Helm(Install { release, .. }) = &mut root.recipe else { return };
-        let defaults = Helm::default();
-        let helm = self.source.helm.as_ref().unwrap_or(&defaults);
-        let location = self.location.key("/helm");
-        release.name = first_of([&helm.release_name, self.application.name()]);
-        release.namespace = first_of([&helm.namespace]).or(root.namespace.clone());
-        release.kube_version = first_of([&helm.kube_version]);
-        release.api_versions.clone_from(&helm.api_versions);
-        for (index, written) in helm.value_files.iter().enumerate() {
-            match self.value_file(written, &root.folder) {
-                Ok(values) => release.values.push(values),
-                Err(Obstacle::Broken(_)) if helm.ignore_missing_value_files => {}
-                Err(obstacle) => {
-                    root.obstacle = Some((obstacle, location.key(&format!("/valueFiles/{index}"))))
-                }
-            }
-        }
-        if helm.values_object.is_object() {
-            release.values.push(Values::inline(&helm.values_object, location.key("/valuesObject")));
-        } else if !helm.values.is_empty() {
-            let text = helm.values.clone();
-            release.values.push(Values::Inline { text, location: location.key("/values") });
-        }
-        for (index, Parameter { name, value, force_string }) in helm.parameters.iter().enumerate() {
-            // Argo CD escapes the commas in a value, unless that is a list such as `{a,b}`.
-            let is_list = value.starts_with('{') && value.ends_with('}');
-            let value = if is_list { value.clone() } else { value.replace("\\,", ",").replace(',', "\\,") };
-            let location = location.below(&format!("/parameters/{index}/value"), false);
-            let is_string = *force_string;
-            release.values.push(Values::Single { key: name.clone(), value, is_string, location });
-        }
-    }
-
-    fn value_file(&self, written: &str, folder: &Path) -> Result<Values, Obstacle> {
-        let elsewhere = || Obstacle::Skipped {
-            cause: format!("its values `{written}` are not in this repository"),
-            help: "if they are, name that URL in a `[[source]]` in blanketops.toml",
-        };
-        let mut checkout = self.checkout.clone();
-        let path = match written.strip_prefix('$').and_then(|rest| rest.split_once('/')) {
-            Some((name, rest)) => {
-                let spec: application::Spec = self.application.spec();
-                let mut sources = spec.sources().into_iter().map(|(_, data)| typed::<Source>(data));
-                let other = sources.find(|other| other.r#ref.as_deref() == Some(name));
-                let other =
-                    other.ok_or_else(|| Obstacle::Broken(format!("no source has the `ref` `{name}`")))?;
-                if other.repo_url != self.source.repo_url {
-                    checkout = self.known.checkout(&other.repo_url, rest).ok_or_else(elsewhere)?;
-                }
-                checkout.path(rest)
-            }
-            None if written.contains("://") => return Err(elsewhere()),
-            None if written.starts_with('/') => checkout.path(written),
-            None => checkout.loader.files.real(&folder.join(written)),
-        };
-        Values::in_file(&path, written, &checkout).map_err(Obstacle::Broken)
+    pub fn with_variables(&self, text: &str) -> String {
+        build_variables::replaced(text, self.application, &self.source)
     }
 }
 
 /// The first text that is not empty.
-fn first_of<const N: usize>(texts: [&str; N]) -> Option<String> {
+pub fn first_of<const N: usize>(texts: [&str; N]) -> Option<String> {
     texts.into_iter().find(|text| !text.is_empty()).map(str::to_owned)
 }
 

@@ -1,6 +1,6 @@
 use expect_test::expect;
 
-use crate::testing::{check, check_change};
+use crate::testing::{check, check_change, check_findings};
 
 #[test]
 fn a_destination_is_a_cluster_also_in_an_app_of_apps() {
@@ -282,9 +282,9 @@ fn a_generator_that_needs_a_server_is_a_warning_only_for_a_folder_of_ours() {
         @ConfigMap a
         "#,
         expect![[r#"
-            ApplicationSet argocd/ours -> unknown (the Applications of ApplicationSet argocd/ours are not known, as its generator `pullRequest` needs a server) in .
-            ApplicationSet argocd/theirs -> unknown (the Applications of ApplicationSet argocd/theirs are not known, as its generator `pullRequest` needs a server) in .
-            warning[render-skipped]: the Applications of ApplicationSet argocd/ours are not known, as its generator `pullRequest` needs a server
+            ApplicationSet argocd/ours -> unknown (the generator `pullRequest` needs a server) in .
+            ApplicationSet argocd/theirs -> unknown (the generator `pullRequest` needs a server) in .
+            warning[render-skipped]: ApplicationSet argocd/ours was not followed, because the generator `pullRequest` needs a server
               sets.yaml | generators: [{pullRequest: {}}]
         "#]],
     );
@@ -331,8 +331,186 @@ fn a_matrix_that_explodes_is_a_limit() {
         &format!("== set.yaml\n{set}\n== shop/unit.yaml\n@ServiceUnit api"),
         expect![[r#"
             ApplicationSet argocd/all -> unknown (a generator gives more than 10000 Applications) in .
-            error[limit]: ApplicationSet argocd/all is not followed, as a generator gives more than 10000 Applications
+            error[limit]: ApplicationSet argocd/all was not followed, because a generator gives more than 10000 Applications
               set.yaml | spec:
+        "#]],
+    );
+}
+
+#[test]
+fn a_fork_is_this_repository_and_a_revision_is_read_from_git() {
+    check(
+        r#"
+        == shop/unit.yaml
+        @ServiceUnit dev/api
+        image: shop:old
+        == git branch staging
+        == git remote add origin work:someone/fleet.git
+        == shop/unit.yaml
+        @ServiceUnit dev/api
+        == apps.yaml
+        @Application dev
+        spec: {destination: {name: dev}, source: {repoURL: $URL, path: shop, targetRevision: main}}
+        @Application staging
+        spec: {destination: {name: staging}, source: {repoURL: $URL, path: shop, targetRevision: staging}}
+        @Application hydrated
+        spec: {destination: {name: wet}, sourceHydrator: {drySource: {repoURL: $URL, path: shop}}}
+        @Application theirs
+        spec: {source: {repoURL: "https://git.example.com/others/app.git", path: shop}}
+        "#,
+        expect![[r#"
+            Application argocd/dev -> shop (dev) in dev
+              ServiceUnit dev/api
+            Application argocd/staging -> staging:shop in staging
+              ServiceUnit dev/api with shop:old
+            Application argocd/hydrated -> shop (hydrated) in wet
+              ServiceUnit dev/api
+            Application argocd/staging -> shop (working tree)
+              ServiceUnit dev/api
+            Application argocd/theirs -> unknown (it comes from https://git.example.com/others/app.git) in in-cluster
+        "#]],
+    );
+}
+
+#[test]
+fn the_clusters_generator_reads_the_secrets_of_the_repository() {
+    check(
+        r#"
+        == clusters/all.yaml
+        @Secret east, labels: {argocd.argoproj.io/secret-type: cluster, tier: prod}
+        stringData: {name: East_1, server: "https://east.example.com"}
+        @Secret lab, labels: {argocd.argoproj.io/secret-type: cluster}
+        data: {name: bGFi, server: aHR0cHM6Ly9sYWIuZXhhbXBsZS5jb20=}
+        == sets.yaml
+        @ApplicationSet prod
+        spec:
+          goTemplate: true
+          generators:
+            - clusters:
+                selector: {matchExpressions: [{key: tier, operator: Exists}]}
+                values: {space: "{{ .name | normalize }}-{{ .metadata.labels.tier }}"}
+          template:
+            metadata: {name: prod}
+            spec: {destination: {name: "{{ .name }}", namespace: "{{ .values.space }}"}, source: {repoURL: $URL, path: shop}}
+        @ApplicationSet all
+        spec:
+          generators: [{clusters: {}}]
+          template:
+            metadata: {name: "{{nameNormalized}}"}
+            spec: {destination: {name: "{{name}}", namespace: all}, source: {repoURL: $URL, path: shop}}
+        == shop/unit.yaml
+        @ServiceUnit api
+        "#,
+        expect![[r#"
+            Application argocd/prod -> shop (prod) in East_1
+              ServiceUnit east-1-prod/api
+            Application argocd/east-1 -> shop (east-1) in East_1
+              ServiceUnit all/api
+            Application argocd/lab -> shop (lab) in lab
+              ServiceUnit all/api
+            Application argocd/in-cluster -> shop (in-cluster) in in-cluster
+              ServiceUnit all/api
+        "#]],
+    );
+}
+
+#[test]
+fn helm_gets_globs_files_and_build_variables() {
+    check(
+        r#"
+        == apps.yaml
+        @Application shop
+        spec:
+          project: retail
+          destination: {namespace: qa}
+          source:
+            repoURL: $URL
+            path: shop
+            helm:
+              valueFiles: ["envs/$ARGOCD_APP_NAMESPACE/**/*.yaml"]
+              parameters: [{name: repository, value: "${ARGOCD_APP_PROJECT_NAME}$NONE"}]
+              fileParameters: [{name: tag, path: /tag.txt}]
+        == tag.txt
+        from-file
+        == shop/envs/qa/a.yaml
+        host: first
+        == shop/envs/qa/deep/b.yaml
+        host: last
+        == shop/Chart.yaml
+        apiVersion: v2
+        name: shop
+        version: 1.0.0
+        == shop/templates/unit.yaml
+        @ServiceUnit api
+        image: "{{ .Values.host }}.example.com/{{ .Values.repository }}:{{ trim .Values.tag }}"
+        "#,
+        expect![[r#"
+            Application argocd/shop -> shop in in-cluster
+              ServiceUnit qa/api with last.example.com/retail:from-file
+        "#]],
+    );
+}
+
+#[test]
+fn one_cause_is_one_finding_and_what_needs_no_parameter_is_still_used() {
+    check_findings(
+        r#"
+        == sets.yaml
+        @ApplicationSet a
+        spec:
+          generators: [{clusters: {}}]
+          template:
+            metadata: {name: "a-{{name}}"}
+            spec:
+              source: {repoURL: $URL, path: shop, helm: {valueFiles: [common.yaml, "{{name}}.yaml"]}}
+        @ApplicationSet b
+        spec:
+          generators: [{clusters: {}}]
+          template: {spec: {source: {repoURL: $URL, path: "{{name}}"}}}
+        == shop/common.yaml
+        size: -1
+        == shop/Chart.yaml
+        apiVersion: v2
+        name: shop
+        version: 1.0.0
+        == shop/templates/unit.yaml
+        @ServiceUnit api
+        size: {{ .Values.size }}
+        containerPort: {{ .Values.port }}
+        "#,
+        expect![[r#"
+            warning[render-skipped]: ApplicationSet argocd/a and 1 more were not followed, because the generator `clusters` needs a server
+              sets.yaml | generators: [{clusters: {}}]
+            error[out-of-range]: -1 is out of range
+              shop/common.yaml | size: -1
+        "#]],
+    );
+}
+
+#[test]
+fn a_template_that_fails_is_an_error() {
+    check_findings(
+        r#"
+        == sets.yaml
+        @ApplicationSet strict
+        spec:
+          goTemplate: true
+          goTemplateOptions: [missingkey=error]
+          generators: [{list: {elements: [{name: a}]}}]
+          template: {spec: {source: {repoURL: $URL, path: "apps/{{ .nmae | lower }}"}}}
+        @ApplicationSet unparsed
+        spec:
+          goTemplate: true
+          generators: [{list: {elements: [{name: a}]}}]
+          template: {spec: {source: {repoURL: $URL, path: "apps/{{ if .name }}"}}}
+        == apps/a/unit.yaml
+        @ServiceUnit api
+        "#,
+        expect![[r#"
+            error[render-failed]: ApplicationSet argocd/strict was not followed, because a template names `.nmae`, which a generator does not give
+              sets.yaml | generators: [{list: {elements: [{name: a}]}}]
+            error[render-failed]: ApplicationSet argocd/unparsed was not followed, because a template does not parse: unexpected EOF
+              sets.yaml | generators: [{list: {elements: [{name: a}]}}]
         "#]],
     );
 }

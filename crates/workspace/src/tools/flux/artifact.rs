@@ -56,7 +56,7 @@ pub fn checkout(generator: &Object, name: &str, known: &Known<'_>) -> Result<Che
             continue;
         };
         match source::checkout(own, generator, fixed_start(from), known) {
-            Err(Unresolved::Unknown(_)) => {}
+            Err(Unresolved::Unknown(Unknown::Foreign(_))) => {}
             source => steps.push((step, from, source?)),
         }
     }
@@ -69,7 +69,8 @@ pub fn checkout(generator: &Object, name: &str, known: &Known<'_>) -> Result<Che
         let copies = steps.iter().flat_map(|(step, from, source)| copies_of(step, from, source));
         known.loader.files.with_copies(copies.map(|(path, original)| (top.join(path), original)).collect())
     });
-    let mut checkout = Checkout { top, ..Checkout::whole(&first.top, known.loader) };
+    let mut checkout =
+        Checkout { assembled_from: Some(first.top.clone()), ..Checkout::whole(&top, known.loader) };
     checkout.loader.files = files.as_ref().clone();
     Ok(checkout)
 }
@@ -102,7 +103,7 @@ fn copies_of(step: &Step, from: &str, source: &Checkout) -> Vec<(PathBuf, PathBu
         if !is_excluded && pattern.as_ref().is_none_or(|pattern| pattern.is_match(&from_top)) {
             // A glob copies what is in the folder, and a plain path copies the folder itself.
             let path = if pattern.is_some() { to.join(below) } else { to.join(own_name).join(below) };
-            copies.push((path, entry.real_path().to_owned()));
+            copies.push((path, source.loader.files.original(entry.real_path()).to_owned()));
         }
     }
     copies

@@ -9,11 +9,14 @@ use super::{kustomization, source};
 use crate::{
     data::kind_of,
     files::{File, Loader, Location, paths},
-    tools::{Inputs, Object, ThisRepository},
+    tools::{Inputs, Name, Object, ThisRepository},
 };
 
 /// The name that `flux bootstrap` gives its namespace, its source and its Kustomization.
 pub const FLUX_SYSTEM: &str = "flux-system";
+
+/// The Flux Operator puts this label on the source that it makes for a FluxInstance.
+pub const OPERATOR_LABEL: &str = "fluxcd.controlplane.io/name";
 
 pub struct Bootstrap<'p> {
     /// The folder of the cluster.
@@ -56,12 +59,13 @@ impl<'p> Bootstrap<'p> {
 
 type Others<'o> = &'o mut dyn Iterator<Item = &'o Inputs>;
 
-/// What bootstraps say of the repository. A cluster without one of its own is in the repository of the `others`.
-pub fn this_repository<'t>(tops: &'t [PathBuf], own: &Inputs, others: Others<'_>) -> ThisRepository<'t> {
+/// What bootstraps say of the repository. `own` are the inputs of a cluster and of its entry point.
+/// A cluster without a bootstrap of its own is in the repository of the `others`.
+pub fn this_repository<'t>(tops: &'t [PathBuf], own: [&Inputs; 2], others: Others<'_>) -> ThisRepository<'t> {
     let source_in =
-        |inputs: &Inputs| inputs.find("GitRepository", FLUX_SYSTEM, "").map(Object::spec::<source::Spec>);
-    match source_in(own) {
-        Some(own) => ThisRepository { tops, urls: vec![own.url], branch: own.r#ref.branch },
+        |inputs: &Inputs| inputs.find("GitRepository", Name::ANY, "").map(Object::spec::<source::Spec>);
+    match own.into_iter().find_map(source_in) {
+        Some(own) => ThisRepository { tops, urls: vec![own.url], branch: own.r#ref.branch_name().to_owned() },
         None => {
             let urls = others.filter_map(|other| Some(source_in(other)?.url)).collect();
             ThisRepository { tops, urls, branch: String::new() }

@@ -27,6 +27,8 @@ pub struct Expander<'e> {
     pub defined: Vec<String>,
     /// The variables that have no value and no default. Their expressions stay as they are written.
     pub undefined: Vec<String>,
+    /// The variables that have no value, and for which a default has been used.
+    pub defaulted: Vec<String>,
 }
 
 /// What follows the name in an expression.
@@ -71,7 +73,14 @@ const SIGNS: [(&str, Form); 18] = [
 
 impl<'e> Expander<'e> {
     pub fn new(value_of: &'e dyn Fn(&str) -> Option<&'e str>, is_lenient: bool, budget: usize) -> Self {
-        Self { value_of, is_lenient, budget, defined: Vec::new(), undefined: Vec::new() }
+        Self {
+            value_of,
+            is_lenient,
+            budget,
+            defined: Vec::new(),
+            undefined: Vec::new(),
+            defaulted: Vec::new(),
+        }
     }
 
     pub fn expand(&mut self, text: &str) -> Expanded {
@@ -124,12 +133,14 @@ impl<'e> Expander<'e> {
             false => signs.iter().find(|(sign, _)| take(rest, sign)).map_or(&Form::Plain, |(_, form)| form),
         };
         let arguments = self.arguments(form, rest, depth)?;
-        if !take(rest, "}") {
+        let lacks_a_glob = matches!(form, Form::Trim { .. }) && arguments[0].is_empty();
+        if lacks_a_glob || !take(rest, "}") {
             return Err(Failure::Malformed(0));
         }
 
         let Some(value) = (self.value_of)(name) else {
             if matches!(form, Form::Default) && !self.is_lenient {
+                self.defaulted.push(name.to_owned());
                 return Ok(arguments.concat());
             }
             self.undefined.push(name.to_owned());
@@ -204,17 +215,18 @@ fn apply(form: &Form, value: &str, arguments: &[String]) -> Option<String> {
         Form::Case { is_upper, is_all } => {
             let end = if *is_all { value.len() } else { value.ceil_char_boundary(1) };
             let (changed, kept) = value.split_at(end);
-            (if *is_upper { changed.to_uppercase() } else { changed.to_lowercase() }) + kept
+            changed.chars().map(|c| in_case(c, *is_upper)).collect::<String>() + kept
         }
         Form::Substring => substring(value, arguments)?,
-        Form::Trim { is_prefix: true, is_longest } => without_prefix(value, &glob_parts(first), *is_longest),
+        Form::Trim { is_prefix: true, is_longest } => without_prefix(value, first, *is_longest),
         Form::Trim { is_prefix: false, is_longest } => {
             let reversed = |text: &str| text.chars().rev().collect::<String>();
-            let parts: Vec<_> = glob_parts(first).into_iter().rev().collect();
-            reversed(&without_prefix(&reversed(value), &parts, *is_longest))
+            // Flux reverses the glob letter by letter, so a class such as `[0-9]` matches nothing here.
+            reversed(&without_prefix(&reversed(value), &reversed(first), *is_longest))
         }
         Form::Replace(Occurrence::First) => value.replacen(first, second, 1),
         Form::Replace(Occurrence::All) => value.replace(first, second),
+        Form::Replace(Occurrence::AtStart | Occurrence::AtEnd) if second.is_empty() => value.to_owned(),
         Form::Replace(Occurrence::AtStart) => {
             value.strip_prefix(first).map_or_else(|| value.to_owned(), |rest| format!("{second}{rest}"))
         }
@@ -233,31 +245,46 @@ fn substring(value: &str, arguments: &[String]) -> Option<String> {
         return Some(value.to_owned());
     };
     let start = usize::try_from(numbers[0]).unwrap_or_else(|_| value.len().saturating_add_signed(numbers[0]));
-    let length = numbers.get(1).map_or(Some(usize::MAX), |&length| usize::try_from(length).ok())?;
+    let length = match numbers.get(1) {
+        Some(&from_end) if from_end < 0 => value.len().saturating_add_signed(from_end).saturating_sub(start),
+        length => length.map_or(usize::MAX, |length| length.unsigned_abs()),
+    };
     let bytes: Vec<_> = value.bytes().skip(start).take(length).collect();
     Some(String::from_utf8_lossy(&bytes).into_owned())
 }
 
-/// For each part of a glob, the regular expression that means the same.
-fn glob_parts(glob: &str) -> Vec<String> {
-    let mut parts = Vec::new();
-    let mut characters = glob.chars();
-    while let Some(character) = characters.next() {
-        parts.push(match character {
-            '*' => ".*".to_owned(),
-            '?' => ".".to_owned(),
-            '[' => format!("[{}]", characters.by_ref().take_while(|&c| c != ']').collect::<String>()),
-            '\\' => regex::escape(&String::from_iter(characters.next())),
-            _ => regex::escape(&character.to_string()),
-        });
-    }
-    parts
+/// Go changes the case of each letter by itself, so `ß` stays as it is.
+fn in_case(letter: char, is_upper: bool) -> char {
+    let changed: Vec<_> =
+        if is_upper { letter.to_uppercase().collect() } else { letter.to_lowercase().collect() };
+    if let [only] = changed[..] { only } else { letter }
 }
 
-/// A glob that is not valid matches nothing.
-fn without_prefix(value: &str, glob_parts: &[String], is_longest: bool) -> String {
+/// The regular expression that means the same as a glob, if that is valid.
+fn as_pattern(glob: &str) -> Option<String> {
+    let mut pattern = String::new();
+    let mut characters = glob.chars();
+    while let Some(character) = characters.next() {
+        pattern += &match character {
+            '*' => ".*".to_owned(),
+            '?' => ".".to_owned(),
+            '[' => {
+                let (class, rest) = characters.as_str().split_once(']')?;
+                characters = rest.chars();
+                format!("[{class}]")
+            }
+            '\\' => regex::escape(&characters.next()?.to_string()),
+            _ => regex::escape(&character.to_string()),
+        };
+    }
+    Some(pattern)
+}
+
+/// A glob that is not valid matches nothing. The shortest prefix is never empty.
+fn without_prefix(value: &str, glob: &str, is_longest: bool) -> String {
+    let glob = if !glob.is_empty() && glob.chars().all(|c| c == '*') { "?*" } else { glob };
     let flags = if is_longest { "s" } else { "sU" };
-    let prefix = Regex::new(&format!("(?{flags})^{}", glob_parts.concat())).ok();
+    let prefix = as_pattern(glob).and_then(|pattern| Regex::new(&format!("(?{flags})^{pattern}")).ok());
     let end = prefix.and_then(|prefix| prefix.find(value)).map_or(0, |found| found.end());
     value[end..].to_owned()
 }
@@ -281,11 +308,11 @@ mod tests {
             ("${NONE:=a} ${EMPTY:-b} ${NONE:+c} ${TAG:+d} ${NONE=${NONE:=e}f}", "a b c v2.10.4 ef"),
             (
                 "${REF#*/} ${REF##*/} ${REF%/*} ${REF%%/*} ${TAG%.[0-9]}",
-                "fix/login login team/fix team v2.10",
+                "fix/login login team/fix team v2.10.4",
             ),
             (
                 r"${REF/\//-} ${REF//\//-} ${TAG/#v/} ${TAG/%4/5}",
-                "team-fix/login team-fix-login 2.10.4 v2.10.5",
+                "team-fix/login team-fix-login v2.10.4 v2.10.5",
             ),
             ("${NONE} ${NONE^^}", "${NONE} ${NONE^^}"),
         ] {
@@ -296,7 +323,7 @@ mod tests {
     #[test]
     fn what_flux_cannot_parse_is_malformed() {
         let deep = "${A:=".repeat(100) + &"}".repeat(100);
-        for text in ["${}", "${TAG", "${TAG-x}", "${a.b}", "${TAG/v}", "${TAG:}", "${TAG:1:-1}", &deep] {
+        for text in ["${}", "${TAG", "${TAG-x}", "${a.b}", "${TAG/v}", "${TAG:}", "${TAG#}", &deep] {
             assert_eq!(expanded(&format!("ab{text}"), false), Err(Failure::Malformed(2)), "{text}");
         }
     }

@@ -13,10 +13,11 @@ use crate::{
     files::Location,
     render::Document,
     tools::{
-        ChartTest, ClusterId, Known, Loss, Object, Obstacle, OwnerKind, Recipe, Resolution, Unknown,
-        Unresolved,
-        helm::{Install, Release, Values},
+        ChartTest, ClusterId, Extent, Known, Loss, Object, Obstacle, OwnerKind, RENDER_IT_YOURSELF, Recipe,
+        Resolution, Skip, Unknown, Unresolved,
+        helm::{GIVE_STAND_INS, Install, Release, Values},
         kustomize::Layer,
+        mentions_owner,
     },
 };
 
@@ -85,7 +86,12 @@ impl OwnerKind for HelmRelease {
         let (chart, location) = spec.chart(owner, known)?;
         let checkout = source::checkout(&chart.source_ref, owner, &chart.chart, known)?;
         if checkout.loader.files.is_file(&checkout.path(&chart.chart)) {
-            return Err(Unknown::Foreign(format!("`{}` is a packed chart", chart.chart)).into());
+            let cause = format!("the chart `{}` is packed", chart.chart);
+            let is_ours = checkout.load(&checkout.path(&chart.chart)).is_some_and(|file| file.mentions_ours);
+            let extent = if is_ours { Extent::Unseen } else { Extent::Nothing };
+            return Err(
+                Unknown::from(Skip::new(cause, RENDER_IT_YOURSELF, location.key("/chart"), extent)).into()
+            );
         }
         let mut root = checkout.root_at(&chart.chart, location.key("/chart"), |folder| {
             Install::recipe_for(folder, &chart.chart, &checkout)
@@ -108,6 +114,15 @@ impl OwnerKind for HelmRelease {
         spec.values_from.iter().try_for_each(|reference| reference.add_to(release, owner, known))?;
         if release.unseen_values.is_some() {
             add_stand_ins(release, &root.folder, known);
+        }
+        if let Some(holder) = &release.unseen_values {
+            let cause = format!("{holder} has values, and is not in this repository");
+            root.lacks = Some(Skip::new(
+                cause,
+                GIVE_STAND_INS,
+                owner.location.key("/spec/valuesFrom"),
+                Extent::Nothing,
+            ));
         }
         if spec.values.is_object() {
             release.values.push(Values::inline(&spec.values, owner.location.key("/spec/values")));
@@ -136,12 +151,15 @@ impl OwnerKind for HelmRelease {
 
     /// Most HelmReleases install a chart of a registry.
     fn may_deliver_ours(&self, written: &Value, project: &Project, is_unrelated: ChartTest<'_>) -> bool {
-        let Spec { chart: ChartTemplate { spec: chart }, chart_ref, .. } = typed(&written["spec"]);
+        let Spec { chart: ChartTemplate { spec: chart }, chart_ref, values, values_from, .. } =
+            typed(&written["spec"]);
         let source = chart_ref.unwrap_or(chart.source_ref);
         let mut listed = project.settings.file.source.iter();
         let may_be_here = ["GitRepository", "ExternalArtifact", "HelmChart"].contains(&&*source.kind)
             || listed.any(|entry| entry.name.as_ref().is_none_or(|name| *name == source.name));
-        may_be_here && !Path::new(&chart.chart).file_name().is_some_and(is_unrelated)
+        // A chart that prints its values delivers whatever those have.
+        let may_get_objects = !values_from.is_empty() || mentions_owner(values.to_string().as_bytes());
+        may_be_here && (may_get_objects || !Path::new(&chart.chart).file_name().is_some_and(is_unrelated))
     }
 
     fn is_known_by_its_file(&self) -> bool {

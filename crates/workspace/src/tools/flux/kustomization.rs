@@ -45,7 +45,11 @@ impl OwnerKind for Kustomization {
         let spec: Spec = owner.spec();
         let location = owner.location.key("/spec");
         if spec.path.is_none() && owner.lacks_patches {
-            return Err(Unknown::quiet("a patch may give it its path".to_owned(), location).into());
+            return Err(Unknown::quiet(
+                "its parent does not build, and a patch may give it its path".to_owned(),
+                location,
+            )
+            .into());
         }
         let path = spec.path.unwrap_or_default();
         let checkout = source::checkout(&spec.source_ref, owner, &path, known)?;
@@ -54,7 +58,7 @@ impl OwnerKind for Kustomization {
             name_prefix: spec.name_prefix,
             name_suffix: spec.name_suffix,
             patches: spec.patches,
-            images: spec.images,
+            images: spec.images.into_iter().map(with_whole_version).collect(),
             components: spec.components,
             ignore_missing_components: spec.ignore_missing_components,
             ..Additions::default()
@@ -111,4 +115,15 @@ impl OwnerKind for Kustomization {
     fn is_known_by_its_file(&self) -> bool {
         true
     }
+}
+
+/// Flux merges an entry of `images` with the kustomization's own of that name. A tag or a digest replaces both.
+fn with_whole_version(mut image: Value) -> Value {
+    if let Some(fields) = image.as_object_mut() {
+        fields.retain(|_, value| *value != "" && !value.is_null());
+        if fields.contains_key("newTag") || fields.contains_key("digest") {
+            ["newTag", "digest"].into_iter().for_each(|key| _ = fields.entry(key).or_insert(Value::Null));
+        }
+    }
+    image
 }

@@ -4,7 +4,9 @@ mod artifact;
 mod bootstrap;
 mod expression;
 mod helm_release;
+mod instance;
 mod kustomization;
+mod resource_set;
 mod source;
 mod substitution;
 #[cfg(test)]
@@ -14,6 +16,7 @@ mod variables;
 pub use bootstrap::{Bootstrap, this_repository};
 use serde::Deserialize;
 use serde_json::{Map, Value};
+pub use substitution::{NO_OWNER, unknown_value};
 pub use variables::{Mode, Variables};
 
 use super::{ClusterId, Input, Name, Object, Tool};
@@ -24,8 +27,12 @@ use crate::{
 
 inventory::submit! {
     Tool {
-        owners: &[&kustomization::Kustomization, &helm_release::HelmRelease],
-        inputs: &[Input { word: "onfigMap", names: config_map_names }, Input { word: "fluxcd.io", names: source::names }],
+        owners: &[&kustomization::Kustomization, &helm_release::HelmRelease, &instance::FluxInstance, &resource_set::ResourceSet],
+        inputs: &[
+            Input { word: "onfigMap", names: config_map_names },
+            Input { word: "fluxcd.io", names: source::names },
+            Input { word: "InputProvider", names: resource_set::names },
+        ],
     }
 }
 

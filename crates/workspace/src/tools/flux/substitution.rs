@@ -20,6 +20,7 @@ use crate::{
     tools::{Obstacle, warning},
 };
 
+pub const NO_OWNER: &str = "nothing that was followed delivers this file";
 const OPT_OUT: &str = "kustomize.toolkit.fluxcd.io/substitute";
 
 impl Variables {
@@ -52,18 +53,37 @@ impl Variables {
         let mut undefined = BTreeSet::new();
         for (pointer, value) in leaves(document.data()) {
             expander.defined.clear();
+            expander.defaulted.clear();
             if expander.expand(text(value)) == Err(Failure::TooLarge) {
                 return Err(Obstacle::OutputTooLarge);
             }
             defined.extend(expander.defined.drain(..).map(|name| (pointer.clone(), name)));
-            undefined.extend(expander.undefined.drain(..).map(|name| (pointer.clone(), name)));
+            // A Secret that is not seen may override a default.
+            let defaulted = expander.defaulted.drain(..).filter(|_| self.secret.is_some());
+            undefined
+                .extend(expander.undefined.drain(..).chain(defaulted).map(|name| (pointer.clone(), name)));
         }
         // An undefined variable that is in no value is in a key.
         if undefined.is_empty() {
             undefined.extend(undefined_anywhere.into_iter().map(|name| (String::new(), name)));
         }
         match &self.mode {
-            Mode::Unknown => {}
+            Mode::Unknown => {
+                for (pointer, name) in undefined {
+                    document.add_problem_that_explains(unknown_value(&pointer, &name, NO_OWNER));
+                }
+            }
+            Mode::On { .. }
+                if let Some(secret) = self.secret.as_ref().filter(|_| is_ours(document.data())) =>
+            {
+                for (pointer, name) in undefined {
+                    document.add_problem_that_explains(unknown_value(
+                        &pointer,
+                        &name,
+                        &format!("it may come from {secret}"),
+                    ));
+                }
+            }
             Mode::Off => {
                 document.problems.extend(defined.iter().map(|(pointer, name)| only_stands_in(pointer, name)))
             }
@@ -103,6 +123,14 @@ fn refusal(failure: &Failure, document: &Document) -> Obstacle {
 
 fn violation(pointer: &str, message: &str) -> Violation {
     Violation::new(Rule::UndefinedVariable, FieldPath::from_pointer(pointer), printable(message))
+}
+
+/// The warning for a field of ours that has a variable. No rule looks at that field.
+pub fn unknown_value(pointer: &str, name: &str, cause: &str) -> Violation {
+    let message = format!("the value of `{name}` is not known, because {cause}");
+    let violation =
+        Violation::new(Rule::RenderSkipped, FieldPath::from_pointer(pointer), printable(&message));
+    warning(violation.with_help("give it a stand-in under `[variables]` in blanketops.toml. `blanketops tree` shows what was followed"))
 }
 
 fn undefined_in_ours(pointer: &str, name: &str, unseen: &[String]) -> Violation {

@@ -110,14 +110,14 @@ fn a_source_is_followed_only_if_it_is_this_repository() {
         @GitRepository other
         spec: {url: "https://git.example.com/others/fleet"}
         @GitRepository next
-        spec: {url: $URL, ref: {branch: next}}
+        spec: {url: $URL, ref: {branch: main}}
         == prod/apps.yaml
         @Kustomization own
         spec: {path: shop, targetNamespace: own, sourceRef: {kind: GitRepository, name: own}}
         @Kustomization other
         spec: {path: shop, sourceRef: {kind: GitRepository, name: other}}
         @Kustomization next
-        spec: {path: shop, sourceRef: {kind: GitRepository, name: next}}
+        spec: {path: shop, targetNamespace: main, sourceRef: {kind: GitRepository, name: next}}
         @Kustomization registry
         spec: {path: shop, sourceRef: {kind: OCIRepository, name: registry}}
         @Kustomization pushed
@@ -130,10 +130,11 @@ fn a_source_is_followed_only_if_it_is_this_repository() {
               Kustomization flux-system/pushed -> shop (prod/apps.yaml)
                 ServiceUnit pushed/api
               Kustomization flux-system/sources -> sources
-              Kustomization flux-system/own -> shop (prod/apps.yaml, 2)
+              Kustomization flux-system/next -> shop (prod/apps.yaml, 2)
+                ServiceUnit main/api
+              Kustomization flux-system/own -> shop (prod/apps.yaml, 3)
                 ServiceUnit own/api
               Kustomization flux-system/registry -> unknown (it comes from the OCIRepository `registry`)
-              Kustomization flux-system/next -> unknown (it comes from https://git.example.com/example-org/fleet.git)
               Kustomization flux-system/other -> unknown (it comes from https://git.example.com/others/fleet)
         "#]],
     );
@@ -154,7 +155,7 @@ fn a_path_that_is_missing_or_leaves_the_repository_is_an_error() {
         @ServiceUnit dev/api
         ",
         expect![[r#"
-            error[render-failed]: `shpo` does not build: there is no folder `./shpo`
+            warning[render-failed]: `shpo` does not build: there is no folder `./shpo`
               flux/apps.yaml | spec: {path: ./shpo, sourceRef: {kind: GitRepository, name: flux-system}}
             error[render-failed]: `../elsewhere` does not build: `../elsewhere` is outside the repository
               flux/apps.yaml | spec: {path: ../elsewhere, sourceRef: {kind: GitRepository, name: flux-system}}
@@ -446,6 +447,253 @@ fn a_resource_stays_unless_flux_prunes_it() {
               shop/all.yaml | apiVersion: environments.blanketops.dev/v1alpha1
             error[destructive-change]: Environment dev/shop is gone or renamed, and whatever it owns in the cluster is deleted with it
               shop/all.yaml | metadata: {name: shop, namespace: dev}
+        "#]],
+    );
+}
+
+#[test]
+fn a_pinned_source_is_read_from_git_and_the_working_tree_is_checked_too() {
+    check(
+        r#"
+        == shop/unit.yaml
+        @ServiceUnit dev/api
+        image: shop:one
+        size: -1
+        == git tag v1.0.0
+        == shop/unit.yaml
+        @ServiceUnit dev/api
+        image: shop:two
+        == git tag v1.1.0
+        == shop/unit.yaml
+        @ServiceUnit dev/api
+        image: shop:three
+        size: -3
+        == prod/flux-system/gotk-sync.yaml
+        @GitRepository flux-system
+        spec: {url: $URL, ref: {branch: main}}
+        @Kustomization flux-system
+        spec: {path: ./prod, prune: true, sourceRef: {kind: GitRepository, name: flux-system}}
+        == prod/apps.yaml
+        @GitRepository tag
+        spec: {url: $URL, ref: {tag: v1.0.0, branch: main}}
+        @Kustomization tag
+        spec: {path: shop, sourceRef: {kind: GitRepository, name: tag}}
+        @GitRepository range
+        spec: {url: $URL, ref: {semver: "1.x", tag: v1.0.0}}
+        @Kustomization range
+        spec: {path: shop, namePrefix: range-, sourceRef: {kind: GitRepository, name: range}}
+        @GitRepository lacking
+        spec: {url: $URL, ref: {commit: "0123abc", name: refs/tags/v1.0.0}}
+        @Kustomization lacking
+        spec: {path: shop, sourceRef: {kind: GitRepository, name: lacking}}
+        "#,
+        expect![[r#"
+            Kustomization flux-system/flux-system -> prod in prod
+              Kustomization flux-system/range -> v1.1.0:shop
+                ServiceUnit dev/range-api with shop:two
+              Kustomization flux-system/tag -> v1.0.0:shop
+                ServiceUnit dev/api with shop:one
+              Kustomization flux-system/lacking -> shop (working tree) (prod/apps.yaml)
+                ServiceUnit dev/api with shop:three
+              Kustomization flux-system/range -> shop (working tree) (prod/apps.yaml, 2)
+                ServiceUnit dev/range-api with shop:three
+              Kustomization flux-system/tag -> shop (working tree) (prod/apps.yaml, 3)
+                ServiceUnit dev/api with shop:three
+              Kustomization flux-system/lacking -> unknown (this clone lacks the revision `0123abc`)
+            warning[render-skipped]: Kustomization flux-system/lacking was not followed, because this clone lacks the revision `0123abc`
+              prod/apps.yaml | spec: {url: https://git.example.com/example-org/fleet.git, ref: {commit: "0123abc", name: refs/tags/v1.0.0}}
+            error[out-of-range]: -3 is out of range
+              shop/unit.yaml | size: -3
+            error[out-of-range]: -1 is out of range
+              v1.0.0:shop/unit.yaml | size: -1
+        "#]],
+    );
+}
+
+#[test]
+fn a_source_includes_others_and_may_be_sparse() {
+    check(
+        r#"
+        == prod/flux-system/gotk-sync.yaml
+        @GitRepository flux-system
+        spec: {url: $URL, ref: {branch: main}}
+        @Kustomization flux-system
+        spec: {path: ./prod, prune: true, sourceRef: {kind: GitRepository, name: flux-system}}
+        == prod/apps.yaml
+        @GitRepository theirs
+        spec: {url: "https://git.example.com/others/base"}
+        @GitRepository joined
+        spec:
+          url: $URL
+          sparseCheckout: [apps]
+          include:
+            - {repository: {name: flux-system}, fromPath: shared, toPath: apps/shop/shared}
+            - {repository: {name: theirs}, toPath: apps/vendor}
+        @Kustomization shop
+        spec: {path: apps/shop, sourceRef: {kind: GitRepository, name: joined}}
+        @Kustomization vendor
+        spec: {path: apps/vendor, sourceRef: {kind: GitRepository, name: joined}}
+        @Kustomization outside
+        spec: {path: other, sourceRef: {kind: GitRepository, name: joined}}
+        == apps/shop/unit.yaml
+        @ServiceUnit dev/api
+        == shared/unit.yaml
+        @ServiceUnit dev/shared
+        == other/unit.yaml
+        @ServiceUnit dev/other
+        "#,
+        expect![[r#"
+            Kustomization flux-system/flux-system -> prod in prod
+              Kustomization flux-system/outside -> other, blocked
+              Kustomization flux-system/shop -> apps/shop
+                ServiceUnit dev/api
+                ServiceUnit dev/shared
+              Kustomization flux-system/vendor -> unknown (`apps/vendor` is included from another repository)
+            warning[undelivered]: no cluster gets this file, which has ServiceUnit dev/other
+              other/unit.yaml | apiVersion: environments.blanketops.dev/v1alpha1
+            warning[render-skipped]: Kustomization flux-system/vendor was not followed, because `apps/vendor` is included from another repository
+              prod/apps.yaml | spec: {path: apps/vendor, sourceRef: {kind: GitRepository, name: joined}}
+            error[render-failed]: `other` does not build: there is no folder `other`
+              prod/apps.yaml | spec: {path: other, sourceRef: {kind: GitRepository, name: joined}}
+        "#]],
+    );
+}
+
+#[test]
+fn a_flux_instance_is_a_bootstrap_and_may_deliver_itself() {
+    check(
+        r#"
+        == clusters/prod/flux-system/instance.yaml
+        @FluxInstance flux
+        spec:
+          sync: {name: fleet, kind: GitRepository, url: $URL, ref: refs/heads/live, path: clusters/prod}
+          kustomize:
+            patches:
+              - patch: "{apiVersion: apps/v1, kind: Deployment, metadata: {name: helm-controller}}"
+              - target: {kind: Kustomization}
+                patch: "- {op: add, path: /spec/postBuild, value: {substitute: {TAG: v2}}}"
+        == clusters/prod/unit.yaml
+        @ServiceUnit dev/api
+        image: shop:${TAG}
+        "#,
+        expect![[r#"
+            FluxInstance flux-system/flux -> FluxInstance flux-system/flux in clusters/prod
+              Kustomization flux-system/fleet -> clusters/prod
+                ServiceUnit dev/api with shop:v2
+        "#]],
+    );
+}
+
+#[test]
+fn a_resource_set_fills_its_templates_for_each_input() {
+    check(
+        r#"
+        == prod/flux-system/gotk-sync.yaml
+        @GitRepository flux-system
+        spec: {url: $URL, ref: {branch: main}}
+        @Kustomization flux-system
+        spec: {path: ./prod, prune: true, sourceRef: {kind: GitRepository, name: flux-system}}
+        == prod/sets.yaml
+        @ResourceSetInputProvider blue, labels: {kind: team}
+        spec: {type: Static, defaultValues: {team: Blue Team, size: -1}}
+        @ResourceSet teams
+        spec:
+          inputs: [{team: red, size: 2}]
+          inputsFrom: [{selector: {matchLabels: {kind: team}}}]
+          resources:
+            - apiVersion: environments.blanketops.dev/v1
+              kind: ServiceUnit
+              metadata: {name: own, namespace: "<< inputs.team | slugify >>"}
+              spec: {contract: {type: static, image: $IMAGE, containerPort: 80, size: "<< inputs.size >>"}}
+          resourcesTemplate: |
+            apiVersion: kustomize.toolkit.fluxcd.io/v1
+            kind: Kustomization
+            metadata: {name: first-wins, namespace: flux-system}
+            spec: {path: shop, targetNamespace: << inputs.team >>, sourceRef: {kind: GitRepository, name: flux-system}}
+        == shop/unit.yaml
+        @ServiceUnit api
+        "#,
+        expect![[r#"
+            Kustomization flux-system/flux-system -> prod in prod
+              ResourceSet flux-system/teams -> ResourceSet flux-system/teams
+                ServiceUnit red/own
+                ServiceUnit blue-team/own
+                Kustomization flux-system/first-wins -> shop
+                  ServiceUnit red/api
+            error[out-of-range]: -1 is out of range
+              prod/sets.yaml | resources:
+        "#]],
+    );
+}
+
+#[test]
+fn a_resource_set_that_cannot_be_filled_has_one_finding() {
+    check_findings(
+        r#"
+        == prod/flux-system/gotk-sync.yaml
+        @GitRepository flux-system
+        spec: {url: $URL, ref: {branch: main}}
+        @Kustomization flux-system
+        spec: {path: ./prod, prune: true, sourceRef: {kind: GitRepository, name: flux-system}}
+        == prod/sets.yaml
+        @ResourceSetInputProvider pulls
+        spec: {type: GitHubPullRequest}
+        @ResourceSet previews
+        spec:
+          inputsFrom: [{name: pulls}]
+          resources: [{kind: Kustomization, spec: {path: ./preview}}]
+        @ResourceSet misspelled
+        spec:
+          inputs: [{team: red}]
+          resourcesTemplate: "{kind: Kustomization, spec: {path: teams/<< inputs.taem >>}}"
+        == preview/unit.yaml
+        @ServiceUnit api
+        == teams/red/unit.yaml
+        @ServiceUnit red/api
+        "#,
+        expect![[r#"
+            warning[render-skipped]: ResourceSet flux-system/previews was not followed, because an input provider of the type `GitHubPullRequest` needs a server
+              prod/sets.yaml | resources: [{kind: Kustomization, spec: {path: ./preview}}]
+            error[render-failed]: ResourceSet flux-system/misspelled was not followed, because a template names `inputs.taem`, which an input lacks
+              prod/sets.yaml | resourcesTemplate: "{kind: Kustomization, spec: {path: teams/<< inputs.taem >>}}"
+        "#]],
+    );
+}
+
+#[test]
+fn what_a_secret_gives_is_not_known() {
+    check_findings(
+        r#"
+        == prod/flux-system/gotk-sync.yaml
+        @GitRepository flux-system
+        spec: {url: $URL, ref: {branch: main}}
+        @Kustomization flux-system
+        spec: {path: ./prod, prune: true, sourceRef: {kind: GitRepository, name: flux-system}}
+        == prod/apps.yaml
+        @Kustomization app
+        spec: {path: app, postBuild: {substituteFrom: [{kind: Secret, name: sizes}]}, sourceRef: {kind: GitRepository, name: flux-system}}
+        @HelmRelease a
+        spec: {chart: {spec: {chart: shop, sourceRef: {kind: GitRepository, name: flux-system}}}, valuesFrom: [{kind: Secret, name: values}]}
+        @HelmRelease b
+        spec: {chart: {spec: {chart: shop, sourceRef: {kind: GitRepository, name: flux-system}}}, valuesFrom: [{kind: Secret, name: values}]}
+        == app/unit.yaml
+        @ServiceUnit dev/api
+        size: ${SIZE}
+        containerPort: ${PORT:=80}
+        == shop/Chart.yaml
+        apiVersion: v2
+        name: shop
+        version: 1.0.0
+        == shop/templates/unit.yaml
+        @ServiceUnit "{{ .Release.Name }}"
+        "#,
+        expect![[r#"
+            warning[render-skipped]: the value of `SIZE` is not known, because it may come from the Secret `sizes`
+              app/unit.yaml | size: ${SIZE}
+            warning[render-skipped]: the value of `PORT` is not known, because it may come from the Secret `sizes`
+              app/unit.yaml | containerPort: ${PORT:=80}
+            warning[render-skipped]: `shop (prod/apps.yaml)` and 1 more were checked with an input missing, because the Secret `values` has values, and is not in this repository
+              prod/apps.yaml | spec: {chart: {spec: {chart: shop, sourceRef: {kind: GitRepository, name: flux-system}}}, valuesFrom: [{kind: Secret, name: values}]}
         "#]],
     );
 }

@@ -17,6 +17,8 @@ use crate::{
 pub struct Variables {
     pub values: BTreeMap<String, String>,
     pub mode: Mode,
+    /// Names a Secret or an encrypted ConfigMap that may define more.
+    pub secret: Option<String>,
     /// The files of the ConfigMaps that the values come from.
     pub files: Vec<File>,
     /// The ConfigMaps that are referred to and have not turned up, each with whether it is optional.
@@ -69,8 +71,8 @@ impl Variables {
                     written.extend(data);
                     own.files.push(found.location.file.clone());
                 }
-                Some(_) => unseen.push(format!("the encrypted ConfigMap `{name}`")),
-                None if kind == "Secret" => unseen.push(format!("the Secret `{name}`")),
+                Some(_) => own.secret = Some(format!("the encrypted ConfigMap `{name}`")),
+                None if kind == "Secret" => own.secret = Some(format!("the Secret `{name}`")),
                 None if optional => {}
                 None if inputs.names().any(|other| is_hashed(other, &name)) => {
                     unseen.push(absent("is generated only with a hash in its name"));
@@ -78,6 +80,7 @@ impl Variables {
                 None => unseen.push(absent("this cluster does not get from the repository")),
             }
         }
+        unseen.extend(own.secret.clone());
         written.extend(post_build.substitute);
         if written.is_empty() && unseen.is_empty() && post_build.substitute_strategy != "Always" {
             return Self { missing: own.missing, ..Self::stand_ins(project, Mode::Off) };

@@ -24,7 +24,7 @@ use crate::{
 };
 
 pub const VALUES_FILE: &str = "values.yaml";
-const GIVE_STAND_INS: &str = "give stand-ins for them with a `[[chart]]` in blanketops.toml";
+pub const GIVE_STAND_INS: &str = "give stand-ins for them with a `[[chart]]` in blanketops.toml";
 const HOOK: &str = "helm.sh/hook";
 /// Dependencies that name each other would otherwise be copied for ever.
 const MAX_DEPENDENCIES: usize = 1000;

@@ -1,6 +1,7 @@
 //! Helm: a chart with its values, how it is staged, and which value or template gave a field its value.
 
 mod chart;
+mod evaluate;
 mod install;
 mod origin;
 mod staging;
@@ -11,7 +12,8 @@ mod values;
 
 use std::{collections::HashSet, path::Path};
 
-pub use install::{Install, Release};
+pub use evaluate::{Unevaluated, calling_helper, evaluate};
+pub use install::{GIVE_STAND_INS, Install, Release};
 pub use values::Values;
 
 use crate::files::{File, Loader};

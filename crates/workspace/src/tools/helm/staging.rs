@@ -30,7 +30,7 @@ impl Install {
         let mut flags = self.flags_of_the_cluster(settings);
         for (index, values) in release.values.iter().enumerate() {
             let staged = match values {
-                Values::File(file) => file.bytes.clone().map(Staged::File),
+                Values::File(file) | Values::TextOf { file, .. } => file.bytes.clone().map(Staged::File),
                 Values::Inline { text, .. } => Some(Staged::text(text)),
                 Values::Single { key, value, is_string, .. } => {
                     flags.push(format!("--set{}={key}={value}", if *is_string { "-string" } else { "" }));
@@ -38,7 +38,10 @@ impl Install {
                 }
             };
             let name = format!("values-{index}.yaml");
-            flags.push(format!("--values={name}"));
+            flags.push(match values {
+                Values::TextOf { key, .. } => format!("--set-file={key}={name}"),
+                _ => format!("--values={name}"),
+            });
             files.extend(staged.map(|staged| (name.into(), staged)));
         }
         if !self.remote_dependencies.is_empty() && settings.is_remote() {

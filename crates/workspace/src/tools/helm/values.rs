@@ -18,6 +18,8 @@ pub enum Values {
     Inline { text: String, location: Location },
     /// A key and a value in the syntax of `--set`.
     Single { key: String, value: String, is_string: bool, location: Location },
+    /// A key whose value is the text of a file, as with `--set-file`.
+    TextOf { key: String, file: File },
 }
 
 impl Values {
@@ -32,7 +34,7 @@ impl Values {
     }
 
     pub fn file(&self) -> Option<&File> {
-        if let Self::File(file) = self { Some(file) } else { None }
+        if let Self::File(file) | Self::TextOf { file, .. } = self { Some(file) } else { None }
     }
 
     /// What it sets. The value of a single key is given as a string, whatever helm makes of it.
@@ -40,10 +42,8 @@ impl Values {
         match self {
             Self::File(file) => file.data().clone(),
             Self::Inline { text, .. } => data_of(text),
-            Self::Single { key, value, .. } => {
-                let keys = key.rsplit(['.', '[', ']']).filter(|key| !key.is_empty()).take(64);
-                keys.fold(value.as_str().into(), |inner, key| Value::from_iter([(key, inner)]))
-            }
+            Self::Single { key, value, .. } => nested(key, value),
+            Self::TextOf { key, file } => nested(key, file.text()),
         }
     }
 
@@ -53,6 +53,12 @@ impl Values {
             Self::File(file) => Location::document(file, 0).below(pointer, is_key),
             Self::Inline { location, .. } => location.below(pointer, is_key),
             Self::Single { location, .. } => location.clone(),
+            Self::TextOf { file, .. } => Location::start(file),
         }
     }
+}
+
+fn nested(key: &str, value: &str) -> Value {
+    let keys = key.rsplit(['.', '[', ']']).filter(|key| !key.is_empty()).take(64);
+    keys.fold(value.into(), |inner, key| Value::from_iter([(key, inner)]))
 }

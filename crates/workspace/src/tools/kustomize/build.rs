@@ -7,13 +7,13 @@ use std::{
 };
 
 use blanketops_contract_settings::Settings;
+use path_clean::PathClean;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use super::{Kustomization, Layer, ListedPatch, kustomization::is_remote, layer::Included, reader::Reader};
 use crate::{
     files::{File, Loader, Location, paths},
-    ours::embeds_ours,
     render::{Document, Output},
     tools::{Checkout, Obstacle, RENDER_IT_YOURSELF},
 };
@@ -30,6 +30,10 @@ pub struct Build {
     pub bare_folders: BTreeSet<PathBuf>,
     /// The first entry of `resources` that does not exist and may have held something of ours.
     pub missing_base: Option<String>,
+    /// Why this clone lacks a listed path, and the help for that.
+    pub absence: Option<(String, String)>,
+    /// The folder at which its source begins, if it has an owner.
+    pub top: Option<PathBuf>,
     /// The files that become Secrets.
     pub secret_files: BTreeSet<File>,
     /// The first entry that is a URL.
@@ -71,12 +75,13 @@ impl Build {
 
     /// The build of a folder for an owner, whose settings for it are written `at` a location.
     pub fn with_additions(folder: &Path, mut added: Additions, at: Location, checkout: &Checkout) -> Self {
-        let files = &checkout.loader.files;
         if added.ignore_missing_components {
-            added.components.retain(|path| is_remote(path) || files.is_folder(&folder.join(path)));
+            added
+                .components
+                .retain(|path| is_remote(path) || checkout.has_folder(&folder.join(path).clean()));
         }
         let mut settings = json!(added);
-        settings["resources"] = match files.kustomization_in(folder) {
+        settings["resources"] = match checkout.kustomization_in(folder) {
             Some(_) => json!(["."]),
             None => generated_resources(folder, checkout).into(),
         };
@@ -91,6 +96,7 @@ impl Build {
     fn of_settings(folder: &Path, settings: &Value, location: Location, checkout: &Checkout) -> Self {
         let mut reader = Reader::new(checkout);
         reader.build.layers.push(Layer::new(folder, location, Arc::new(Kustomization::of(settings))));
+        reader.build.top = Some(checkout.top.clone());
         reader.finish()
     }
 
@@ -123,11 +129,10 @@ impl Build {
     pub fn obstacle(&self, settings: &Settings) -> Option<Obstacle> {
         if let Some(base) = &self.missing_base {
             let cause = format!("`{base}` is listed under `resources`, and does not exist");
-            return Some(Obstacle::Broken(cause));
+            return Some(Obstacle::Missing(cause));
         }
-        if self.kustomizations().flat_map(|kustomization| &kustomization.helm_charts).any(embeds_ours) {
-            let cause = "`helmCharts` makes kustomize run a program and write to the checkout".to_owned();
-            return Some(Obstacle::Skipped { cause, help: RENDER_IT_YOURSELF });
+        if let Some((cause, help)) = self.absence.clone() {
+            return Some(Obstacle::Incomplete { cause, help });
         }
         let needed = self.remote.as_ref().filter(|_| !self.leaves_out_remote && !settings.is_remote());
         needed.map(Obstacle::needs_network)
@@ -170,8 +175,7 @@ fn generated_resources(folder: &Path, checkout: &Checkout) -> Vec<String> {
     for entry in checkout.files_under(folder) {
         let path = paths::relative(folder, &entry.path);
         let above = path.ancestors().skip(1).filter(|part| *part != "");
-        let kustomized =
-            above.filter(|part| checkout.loader.files.kustomization_in(&folder.join(part)).is_some()).last();
+        let kustomized = above.filter(|part| checkout.kustomization_in(&folder.join(part)).is_some()).last();
         let is_yaml = path.extension().is_some_and(|extension| extension == "yaml" || extension == "yml");
         if kustomized.is_some() || is_yaml {
             resources.push(format!("./{}", paths::portable(kustomized.unwrap_or(&path))));

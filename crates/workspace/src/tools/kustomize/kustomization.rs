@@ -45,7 +45,7 @@ pub struct Kustomization {
     crds: Vec<String>,
     configurations: Vec<String>,
     openapi: InFile,
-    pub helm_charts: Vec<Value>,
+    helm_charts: Vec<Value>,
     helm_chart_inflation_generator: Vec<Value>,
     /// The whole document, which is null if it does not parse.
     #[serde(skip)]

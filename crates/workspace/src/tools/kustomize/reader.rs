@@ -54,7 +54,10 @@ impl<'r> Reader<'r> {
         let Layer { folder, kustomization, .. } = self.build.layers[position].clone();
         for written in kustomization.resources() {
             let included = self.include(&folder, written);
-            let is_missing = included.is_none() && !is_remote(written) && !kustomization.data.is_null();
+            let is_missing = included.is_none()
+                && !is_remote(written)
+                && !kustomization.data.is_null()
+                && self.build.absence.is_none();
             if is_missing
                 && self.build.missing_base.is_none()
                 && self.may_have_been_ours(&folder.join(written).clean())
@@ -76,7 +79,7 @@ impl<'r> Reader<'r> {
     fn may_have_been_ours(&self, missing: &Path) -> bool {
         let loader = &self.checkout.loader;
         if !paths::is_manifest(missing) {
-            return !loader.files.is_folder(missing);
+            return !self.checkout.has_folder(missing);
         }
         let folder = paths::folder_of(missing);
         let paths = loader.files.all_under(folder).into_iter().map(|entry| entry.path);
@@ -144,7 +147,10 @@ impl<'r> Reader<'r> {
         let path = self.real(folder.join(written).clean());
         let included =
             self.add_file(&path).map(Included::File).or_else(|| self.layer_at(&path).map(Included::Layer));
-        if included.is_none() && self.checkout.loader.files.is_folder(&path) {
+        if included.is_none() && self.build.absence.is_none() {
+            self.build.absence = self.checkout.absence_of(&path);
+        }
+        if included.is_none() && self.checkout.has_folder(&path) {
             self.build.bare_folders.insert(path);
         }
         included
@@ -153,7 +159,7 @@ impl<'r> Reader<'r> {
     /// The position of a folder's layer, which is added if it is new. Returns `None` if the folder has no kustomization.
     pub fn layer_at(&mut self, folder: &Path) -> Option<usize> {
         if !self.positions.contains_key(folder) {
-            let path = self.real(self.checkout.loader.files.kustomization_in(folder)?);
+            let path = self.real(self.checkout.kustomization_in(folder)?);
             let file = self.add_file(&path)?;
             self.positions.insert(folder.to_owned(), self.build.layers.len());
             let location = Location::document(&file, 0);

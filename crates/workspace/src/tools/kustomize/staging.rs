@@ -23,6 +23,8 @@ impl Build {
     /// The copy begins at `base` if it can, so that kustomize's complaints name files as the user does.
     pub fn staged(&self, base: &Path) -> (BTreeMap<PathBuf, Staged>, Program) {
         let folder = &self.layers[0].folder;
+        // The files of a pinned revision are staged as those of the working tree are, so that equal ones are rendered once.
+        let base = self.top.as_deref().filter(|top| paths::split_revision(top).is_some()).unwrap_or(base);
         let all_paths =
             || self.files.keys().chain(self.links.keys()).chain(self.links.values()).chain([folder]);
         let top = base.ancestors().find(|top| all_paths().all(|path| path.starts_with(top))).unwrap_or(base);

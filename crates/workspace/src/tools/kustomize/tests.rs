@@ -191,7 +191,7 @@ fn a_root_of_ours_that_needs_the_network_or_helm_is_skipped() {
         @ServiceUnit api
         size: many
         == inflated/kustomization.yaml
-        helmCharts: [{name: raw, valuesInline: {apiVersion: environments.blanketops.dev/v1}}]
+        helmCharts: [{name: raw, valuesInline: {apiVersion: environments.blanketops.dev/v1, kind: Route, spec: {}}}]
         == beside/kustomization.yaml
         resources: [unit.yaml]
         helmCharts: [{name: redis}]
@@ -202,10 +202,12 @@ fn a_root_of_ours_that_needs_the_network_or_helm_is_skipped() {
         expect![[r#"
             beside
               ServiceUnit /api
-            inflated, blocked
+            inflated
             remote, blocked
-            error[render-skipped]: `inflated` was not checked, because `helmCharts` makes kustomize run a program and write to the checkout
-              inflated/kustomization.yaml | helmCharts: [{name: raw, valuesInline: {apiVersion: environments.blanketops.dev/v1}}]
+            warning[render-skipped]: Route was checked only as it is written, because it stands inside an object or in values that are not rendered here
+              inflated/kustomization.yaml | helmCharts: [{name: raw, valuesInline: {apiVersion: environments.blanketops.dev/v1, kind: Route, spec: {}}}]
+            error[unknown-kind]: `environments.blanketops.dev/v1` is not the right `apiVersion`
+              inflated/kustomization.yaml | helmCharts: [{name: raw, valuesInline: {apiVersion: environments.blanketops.dev/v1, kind: Route, spec: {}}}]
             error[render-skipped]: `remote` was not checked, because `https://git.example.com/base.yaml` needs the network
               remote/kustomization.yaml | resources: [unit.yaml, "https://git.example.com/base.yaml"]
             error[wrong-type]: expected a whole number, found the string `many`
