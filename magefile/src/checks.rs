@@ -46,9 +46,9 @@ pub fn lint() -> Result<()> {
     finish(fuzz_targets.env("CARGO_TARGET_DIR", target_folder()?))?;
     run("buf lint")?;
     run("buf format --diff --exit-code")?;
-    let unformatted = output("gofmt -d bindings/go dev/e2e/interop")?;
+    let unformatted = output("gofmt -d bindings/go dev/e2e/flux dev/e2e/interop")?;
     ensure!(unformatted.is_empty(), "gofmt would change:\n{unformatted}");
-    for module in ["bindings/go", "dev/e2e/interop"] {
+    for module in ["bindings/go", "dev/e2e/flux", "dev/e2e/interop"] {
         finish(
             testkit::go("vet ./...").map_err(anyhow::Error::msg)?.current_dir(testkit::root().join(module)),
         )?;

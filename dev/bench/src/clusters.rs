@@ -110,6 +110,32 @@ pub fn measure(binary: &Path) -> Result<()> {
     })
 }
 
+/// What it costs to find out that 5,000 files are other tools', beside one application of ours.
+pub fn unrelated_files(binary: &Path, released: &Path) -> Result<()> {
+    let folder = Scratch::empty();
+    let names: Vec<_> = (0..500).map(|number| format!("app{number}")).collect();
+    for name in &names {
+        let files: Vec<_> = (0..9).map(|number| format!("{number}.yaml")).collect();
+        for file in &files {
+            let map = json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": file}, "data": {"a": "b".repeat(500)}});
+            folder.write(&format!("apps/{name}/{file}"), stream([map]));
+        }
+        folder.write(&format!("apps/{name}/kustomization.yaml"), json!({"resources": files}).to_string());
+    }
+    write_application(&folder, "shop", &fleet::example(None)?);
+    write_cluster(&folder, "prod", &[&names[..], &["shop".to_owned()]].concat());
+    commit(&folder)?;
+    let [today, before] = [binary, released].map(|program| with_renderers(folder.command(program, CHECK)));
+    let [today, before] = mean(15, 0, [today?, before?])?.map(|cost| cost.wall);
+    row(
+        "`check` beside 5,000 files of other tools ÷ the same in the release, wall time",
+        today / before,
+        Some(1.2),
+        &seconds(today, before),
+    );
+    Ok(())
+}
+
 fn tenfold(
     binary: &Path,
     what: &str,

@@ -1,7 +1,7 @@
 //! Prints the ratios of `docs/performance.md`. Both sides of each come from this one run.
 //!
 //! Usage: `bench BLANKETOPS [APPLICATIONS]`, where `BLANKETOPS` is a release build of the command, with
-//! one of the webhook beside it.
+//! one of the webhook beside it. `bench --unrelated BLANKETOPS RELEASED` compares it with the build of a release.
 
 mod bindings;
 mod catalog;
@@ -31,6 +31,9 @@ fn main() -> Result<()> {
         ["--render", binary] => command::rendering(Path::new(binary)),
         ["--repositories", binary] => repositories::shapes(Path::new(binary)),
         ["--clusters", binary] => clusters::measure(Path::new(binary)),
+        ["--unrelated", binary, released] => {
+            clusters::unrelated_files(Path::new(binary), Path::new(released))
+        }
         ["--bindings", binary] => bindings::measure(Path::new(binary)),
         ["--patches", binary] => repositories::patches(Path::new(binary)),
         ["--misspelled", binary] => command::misspelled(Path::new(binary), 10_000),

@@ -290,7 +290,8 @@ fn helm_evaluates_a_go_template_and_its_patch() {
         repository(&[("argocd/all.yaml", object("argoproj.io/v1alpha1", "ApplicationSet", "all", &spec))])
     };
     assert_eq!(gets(&with("{{ .name | lower }}"), "prod", "/spec/contract/size"), json!([9]));
-    assert!(run(&with("{{ normalize .name }}"), "check").ending(0).out.contains("the function `normalize`"));
+    assert_eq!(gets(&with("{{ normalize .name }}"), "prod", "/spec/contract/size"), json!([9]));
+    assert!(run(&with("{{ slugify .name }}"), "check").ending(0).out.contains("the function `slugify`"));
 }
 
 #[test]

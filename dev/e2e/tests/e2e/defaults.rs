@@ -44,9 +44,11 @@ fn a_part_has_the_findings_that_the_whole_has_for_it() {
         ("apps/dev/kustomization.yaml", "resources: [../../base]"),
         ("apps/prod/kustomization.yaml", "resources: [../../base]"),
     ]);
-    for path in ["", "apps/prod", "base", "base/u.yaml"] {
+    for path in ["", "apps/dev", "apps/prod", "base", "base/u.yaml"] {
         assert_eq!(errors(&folder, path), ["three base/u.yaml"], "{path}");
     }
+    // Only a group says which of the two Environments is meant.
+    folder.write("blanketops.toml", format!("{RULE}\n[[group]]\nroots = ['apps/dev', 'envs/dev']"));
     assert_eq!(errors(&folder, "apps/dev"), [""; 0]);
 }
 

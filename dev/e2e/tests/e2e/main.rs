@@ -1,5 +1,6 @@
 //! Tests with the real thing, all on loopback. `cargo mage e2e` builds the programs that they start.
 
+mod accounting;
 mod agreement;
 mod bindings;
 mod cluster;
@@ -13,6 +14,7 @@ mod edits;
 mod embedded;
 mod examples;
 mod expressions;
+mod flux_oracle;
 mod front_ends;
 mod git_files;
 mod git_remote;
