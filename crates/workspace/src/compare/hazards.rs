@@ -10,7 +10,7 @@ use blanketops_contract::{
 };
 
 use super::{
-    fates::{self, Compared, Held, Side},
+    pairs::{self, Compared, Held, Side},
     pruning::why_it_stays,
 };
 use crate::{
@@ -37,7 +37,7 @@ pub struct Hazards<'w> {
 impl<'w> Hazards<'w> {
     /// Only the resources of the projects that `is_wanted` takes are looked at.
     pub fn between(earlier: &'w Workspace, today: &'w Workspace, is_wanted: IsWanted<'_>) -> Self {
-        let clusters = fates::between(earlier, today, can_be_a_hazard);
+        let clusters = pairs::between(earlier, today, can_be_a_hazard);
         let has_unread = |cluster: &Compared<'_>| cluster.after.set.is_some_and(Set::has_unread_documents);
         let any_taker_is_unread = clusters.iter().any(|cluster| !cluster.lasts() && has_unread(cluster));
         let mut hazards = Self::default();

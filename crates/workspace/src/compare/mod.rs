@@ -3,9 +3,9 @@
 mod baseline;
 mod comparison;
 mod earlier;
-mod fates;
 mod fields;
 mod hazards;
+mod pairs;
 mod plan;
 mod pruning;
 #[cfg(test)]

@@ -14,9 +14,8 @@ use serde::{Serialize, Serializer};
 use serde_json::Value;
 
 use super::{
-    FieldChange,
-    fates::{self, Compared, Held},
-    fields,
+    FieldChange, fields,
+    pairs::{self, Compared, Held},
 };
 use crate::{files::paths, findings::Workspace};
 
@@ -106,7 +105,7 @@ pub struct Effect {
 
 impl Plan {
     pub(super) fn between(earlier: &Workspace, today: &Workspace) -> Self {
-        let clusters = fates::between(earlier, today, |_| true);
+        let clusters = pairs::between(earlier, today, |_| true);
         let names = today.names_of(&Vec::from_iter(clusters.iter().map(|cluster| cluster.id.clone())));
         let mut plan = Self { unknown: unplanned(earlier, today), ..Self::default() };
         for (cluster, name) in clusters.iter().zip(names) {
