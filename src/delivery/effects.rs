@@ -153,7 +153,8 @@ fn applies(caveat: &Caveat, action: Action, cause: &Generation) -> bool {
             matches!(action, Action::Create | Action::Update) && kind == cause.object.kind
         }
         About::ChangedUnit => action == Action::Update && cause.is_of_unit,
-        About::Source(kind) | About::Idle(kind) => kind == cause.source.kind(),
+        About::LifeOf(kind) => action != Action::Update && kind == cause.source.kind(),
+        About::Idle(kind) => kind == cause.source.kind(),
         About::Anything => true,
     }
 }

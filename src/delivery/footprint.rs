@@ -135,8 +135,7 @@ impl Footprint {
             return;
         };
         let kind = summary.id.kind();
-        let contract =
-            document.meaning_to(Some(self.release)).unwrap_or_default()["spec"]["contract"].clone();
+        let contract = document.meaning_to(self.release).unwrap_or_default()["spec"]["contract"].clone();
         let rows = self.release.generates(kind, &document.tree);
         let obstacle = self.release.why_it_stops(kind, &document.tree).or_else(|| {
             // A resolver passes over an unknown key, and takes most values that only the contract calls invalid.

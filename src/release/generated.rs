@@ -70,7 +70,8 @@ pub enum About {
     Writing(&'static str),
     /// An object is updated because a unit has changed.
     ChangedUnit,
-    Source(Kind),
+    /// An object of a resource of this kind is created, deleted or left. One that is updated is known to exist.
+    LifeOf(Kind),
     /// The release does nothing for resources of this kind, so none of their effects is listed.
     Idle(Kind),
     Anything,
@@ -227,7 +228,7 @@ pub const CAVEATS_UNTIL_0_8: &[Caveat] = &[
         text: "A changed unit takes effect only when its Deployment is next reconciled.",
     },
     Caveat {
-        about: About::Source(Deployment),
+        about: About::LifeOf(Deployment),
         text: "By the controller's changelog, Deployments first reconcile and first remove their workloads in 0.6.3, so an earlier image may do none of that.",
     },
     Caveat {

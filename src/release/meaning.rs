@@ -40,11 +40,15 @@ impl Document<'_> {
     /// assert_ne!(meaning("v1", "{renewBefore: 720h}"), meaning("v1", "{renewBefore: 1h}"));
     /// ```
     pub fn meaning(&self) -> Option<Value> {
-        self.meaning_to(None)
+        self.meaning_under(None)
     }
 
-    /// A release sees only the spellings that it reads.
-    pub(crate) fn meaning_to(&self, release: Option<Release>) -> Option<Value> {
+    /// Like [`meaning`](Self::meaning), for a release, which sees only the spellings that it reads.
+    pub fn meaning_to(&self, release: Release) -> Option<Value> {
+        self.meaning_under(Some(release))
+    }
+
+    fn meaning_under(&self, release: Option<Release>) -> Option<Value> {
         let kind = self.resource()?.kind();
         let mut tree = self.tree.clone();
         for spelling in spellings::of(kind) {

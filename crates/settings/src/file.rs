@@ -53,7 +53,7 @@ pub struct File {
     pub baseline: Option<PathBuf>,
     /// The git revision to compare with.
     pub against: Option<String>,
-    /// The resources that this change may delete, each as "Environment NAMESPACE/NAME".
+    /// The resources that this change may delete, each as "Environment NAMESPACE/NAME", which " in CLUSTER" may follow.
     #[schemars(with = "Vec<String>")]
     pub allow_deletion: Vec<Text>,
     /// For each glob, the rules not to report in the files that match it.

@@ -77,8 +77,9 @@ impl Settings {
         for name in file.ignore.iter().chain(file.per_path_ignores.values().flatten()) {
             self.check_rule_name(name.get_ref()).map_err(|error| self.mistake(name.span(), error))?;
         }
-        for resource in &file.allow_deletion {
-            self.parse::<ResourceId>(resource)?;
+        for entry in &file.allow_deletion {
+            let (resource, _) = split_allowance(entry.get_ref());
+            resource.parse::<ResourceId>().map_err(|error| self.mistake(entry.span(), error))?;
         }
         for pattern in &file.exclude {
             glob(pattern.get_ref()).map_err(|error| self.mistake(pattern.span(), error))?;
@@ -105,9 +106,10 @@ impl Settings {
         self.own_platform.is_some_and(|own| !own.named().all(is_judged))
     }
 
-    /// Whether `allow-deletion` has a resource.
-    pub fn allows_deleting(&self, resource: &ResourceId) -> bool {
-        self.file.allow_deletion.iter().any(|entry| entry.get_ref().parse().as_ref() == Ok(resource))
+    /// Whether `allow-deletion` has an entry for a resource that names this cluster, or with `None` one that names none.
+    pub fn allows_deleting(&self, resource: &ResourceId, cluster: Option<&str>) -> bool {
+        let mut entries = self.file.allow_deletion.iter().map(|entry| split_allowance(entry.get_ref()));
+        entries.any(|(own, own_cluster)| own_cluster == cluster && own.parse().as_ref() == Ok(resource))
     }
 
     /// Returns the namespace of resources that have none.
@@ -254,4 +256,9 @@ pub fn json_schema_of<T: schemars::JsonSchema>() -> Result<String> {
     let mut schema = serde_json::to_value(generator.into_root_schema_for::<T>())?;
     schema["$comment"] = blanketops_contract::schema::SchemaFile::MARK.into();
     Ok(format!("{schema:#}\n"))
+}
+
+/// The resource of an entry of `allow-deletion`, and its cluster.
+fn split_allowance(entry: &str) -> (&str, Option<&str>) {
+    entry.split_once(" in ").map_or((entry, None), |(resource, cluster)| (resource, Some(cluster)))
 }

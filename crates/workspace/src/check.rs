@@ -7,7 +7,7 @@ use blanketops_contract::check::Report;
 
 pub use crate::compare::Known;
 use crate::{
-    compare::{Baselines, Earlier, Hazards},
+    compare::{self, Baselines, Earlier, Hazards},
     discover::{Note, Project, Request},
     edit::Offers,
     findings::{Finding, Options, Workspace, merge_roots},
@@ -80,6 +80,7 @@ impl Check {
             ensure!(is_whole, "--against: the earlier state could not be read");
             earlier.push((setting, workspace));
         }
+        earlier.iter_mut().for_each(|(_, state)| compare::prepare(state, &mut today));
         Ok(Self { today, earlier })
     }
 

@@ -1,7 +1,10 @@
 //! Decides what is "ours": a resource of one of the nine kinds. Most of a repository belongs to other tools.
 
+use std::sync::LazyLock;
+
 use blanketops_contract::Kind;
 use memchr::memmem;
+use regex::Regex;
 use serde_json::Value;
 
 use crate::data::group_of;
@@ -26,4 +29,12 @@ pub fn our_api_versions(text: &str) -> impl Iterator<Item = std::ops::Range<usiz
     const START: &str = "blanketops.dev/v";
     let mentions = memmem::find_iter(text.as_bytes(), START).map(|start| start..start + START.len() + 1);
     mentions.filter(|bytes| text.as_bytes().get(bytes.end - 1).is_some_and(u8::is_ascii_digit))
+}
+
+/// Whether a text may hold a Namespace or a CRD, whose deletion would take resources of ours along.
+pub fn mentions_a_container(text: &str) -> bool {
+    static KIND: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"kind["']?:\s*["']?(Namespace|CustomResourceDefinition)\b"#).expect("a valid pattern")
+    });
+    KIND.is_match(text)
 }

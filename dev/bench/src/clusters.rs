@@ -82,6 +82,7 @@ pub fn measure(binary: &Path) -> Result<()> {
         "`check` on 10 roots of ours among 300 others ÷ kustomize on those and their cluster, wall time";
     row(measure, ours / alone, Some(2.0), &seconds(ours, alone));
 
+    renamed_owner(binary)?;
     tenfold(binary, "Flux clusters: `check`", CHECK, |folder, scale| {
         for number in 0..scale * 5 {
             let name = format!("app{number}");
@@ -108,6 +109,35 @@ pub fn measure(binary: &Path) -> Result<()> {
         folder.write("units.yaml", units(scale * 1000, "size: 3"));
         Ok(())
     })
+}
+
+/// A plan in which every resource is replaced, since the Kustomization above them all has another name.
+fn renamed_owner(binary: &Path) -> Result<()> {
+    let shop = fleet::example(None)?;
+    let folder = Scratch::empty();
+    let names: Vec<_> = (0..8).map(|number| format!("team{number}")).collect();
+    for (team, name) in names.iter().enumerate() {
+        // Each application has nine resources.
+        let applications = (team * 139..(team + 1) * 139).map(|number| fleet::application(&shop, number));
+        folder.write(&format!("apps/{name}/all.yaml"), Vec::from_iter(applications).join("---\n"));
+    }
+    write_cluster(&folder, "prod", &[]);
+    folder.write("teams/all.yaml", stream(names.iter().map(|name| flux(name, &format!("apps/{name}")))));
+    folder.write("clusters/prod/apps.yaml", stream([flux("teams", "teams")]));
+    commit(&folder)?;
+    folder.write("clusters/prod/apps.yaml", stream([flux("tenants", "teams")]));
+    let plan = "plan --platform none --jobs=2";
+    let printed = with_renderers(folder.command(binary, plan))?.output()?.stdout;
+    ensure!(String::from_utf8(printed)?.contains("10008 to replace"), "the plan does not replace them all");
+    let [plan, check] = [plan, CHECK].map(|arguments| with_renderers(folder.command(binary, arguments)));
+    let [plan, check] = mean(9, 0, [plan?, check?])?.map(|cost| cost.wall);
+    row(
+        "`plan` that replaces 10,000 resources ÷ `check`, wall time",
+        plan / check,
+        Some(2.5),
+        &seconds(plan, check),
+    );
+    Ok(())
 }
 
 /// What it costs to find out that 5,000 files are other tools', beside one application of ours.

@@ -163,7 +163,7 @@ fn markdown_keeps_text_as_text_and_fits_in_a_comment() {
     let comment = run(&between("", &many), "plan --format markdown --against ./before after").ending(0).out;
     assert!(comment.len() < 65_536 && comment.contains("<details>") && comment.contains("This leaves out"));
     assert!(
-        comment.ends_with("**Plan: 900 to add, 0 to change, 0 to remove.**\n")
+        comment.starts_with("**Plan: 900 to add, 0 to change, 0 to remove.**\n")
             && !comment.contains("hunter2")
     );
     let outside: String = comment.split("````").step_by(2).collect();
@@ -175,4 +175,49 @@ fn status_names_a_refusal() {
     let folder = Scratch::shop();
     assert!(run(&folder, "status --platform 0.8").ending(0).out.contains("`strategy` has no default"));
     assert!(!run(&folder, "status --platform none").ending(0).out.contains("strategy"));
+}
+
+#[test]
+fn an_entry_that_is_inserted_is_one_field_and_an_unreadable_spelling_is_a_change() {
+    let with_units = |units: &str| shop("deployment", &[("\n      - shop-api", &format!(" [{units}]"))]);
+    let folder = between(&with_units("b, c, e"), &with_units("a, b, c, d, e"));
+    let inserted =
+        |index, name: &str| [format!("spec.contract.serviceUnits[{index}]").into(), Value::Null, name.into()];
+    assert_eq!(changes(&folder, "before", "after")[0].1, [inserted(0, "a"), inserted(3, "d")]);
+
+    let folder = between(&shop("package", &[]), "");
+    folder.write("after/all.yaml", run(&folder, "convert --platform 0.8 before/all.yaml").ending(0).out);
+    run(&folder, "plan --exit-code --against ./before after").ending(0);
+    run(&folder, "plan --exit-code --platform 0.8 --against ./before after").ending(1);
+}
+
+#[test]
+fn effects_follow_the_fate_and_a_shared_github_repository_is_named() {
+    let plan = |finalizers: &str, name: &str| {
+        let application = |name: &str, cluster: &str| {
+            format!(
+                "---\n{{apiVersion: argoproj.io/v1alpha1, kind: Application, metadata: {{name: {name}, finalizers: [{finalizers}]}}, \
+                 spec: {{destination: {{name: {cluster}}}, source: {{repoURL: 'https://git.example.com/a/b.git', path: shop}}}}}}\n"
+            )
+        };
+        let rollout = shop(
+            "deployment",
+            &[(
+                "runtime:",
+                "gitOwner: example-org\n    manifestsRepo: {url: 'https://git.example.com/a/c.git'}\n    runtime:",
+            )],
+        );
+        let folder = Scratch::empty();
+        for (side, own) in [("before", "dev"), ("after", name)] {
+            folder
+                .write(&format!("{side}/apps.yaml"), application(own, "dev") + &application("prod", "prod"));
+            folder.write(
+                &format!("{side}/shop/all.yaml"),
+                format!("{rollout}---\n{}", shop("serviceunit", &[])),
+            );
+        }
+        run(&folder, "plan --platform 0.8 --against ./before after").ending(0).out
+    };
+    insta::assert_snapshot!("plan-replace", plan("resources-finalizer.argocd.argoproj.io", "next"));
+    insta::assert_snapshot!("plan-move", plan("", "next"));
 }

@@ -1,21 +1,15 @@
 //! Reads two states of a repository for a plan, as far as they differ.
 
-use std::{
-    collections::{BTreeMap, HashSet},
-    path::Path,
-};
+use std::collections::HashSet;
 
 use anyhow::{Context, Result};
 use blanketops_contract::{Rule, Scope, check::Entry};
-use serde_json::Value;
 
-use super::{Earlier, Plan};
+use super::{Earlier, Plan, alike};
 use crate::{
     discover::{Note, Request},
     files::Files,
     findings::{Options, Workspace},
-    repository::{Cluster, Repository, Root},
-    tools::ClusterId,
 };
 
 /// An earlier state beside today's.
@@ -49,11 +43,12 @@ impl Comparison {
         let mut new = Options { had_ours: old.workspace.repository.has_ours, ..options }.find(today)?;
         new.workspace.repository.blame_what_was_ours(&old.workspace.repository);
 
-        let [before, after] = [&old, &new].map(|pending| roots_by_cluster(&pending.workspace.repository));
-        let are_alike = |id| before.get(id).zip(after.get(id)).is_some_and(|(old, new)| all_alike(old, new));
         let wanted = &old.wanted_clusters() | &new.wanted_clusters();
-        let differing = wanted.iter().filter(|&id| !are_alike(id)).cloned().collect();
-        Ok(Self { earlier: old.read(&differing)?, today: new.read(&differing)? })
+        let differing = &wanted - &alike::clusters(&old.workspace.repository, &new.workspace.repository);
+        let mut earlier = old.read(&differing)?;
+        let mut today = new.read(&differing)?;
+        alike::prepare(&mut earlier, &mut today);
+        Ok(Self { earlier, today })
     }
 
     /// Returns what was met on the way. With a failure among it, a plan would be wrong.
@@ -87,35 +82,4 @@ fn hides_an_identity(entry: &Entry<'_>) -> bool {
         || (violation.rule == Rule::Required && violation.path != "metadata.namespace");
     Workspace::hides_a_resource(entry)
         || (violation.is_error() && is_unread && (is_about_identity || entry.subject.is_none()))
-}
-
-fn roots_by_cluster(repository: &Repository) -> BTreeMap<&ClusterId, Vec<&Root>> {
-    let roots = |cluster: &Cluster| cluster.roots.iter().map(|&id| &repository.roots[id]).collect();
-    repository.clusters.iter().map(|cluster| (&cluster.id, roots(cluster))).collect()
-}
-
-fn all_alike(old: &[&Root], new: &[&Root]) -> bool {
-    old.len() == new.len() && old.iter().zip(new).all(|(one, other)| render_alike(one, other))
-}
-
-fn render_alike(one: &Root, other: &Root) -> bool {
-    let owner_of = |root: &Root| root.owner.as_ref().map(|owner| owner.object.data.clone());
-    let job_of = |root: &Root| root.recipe.job(&root.folder, &root.project.settings);
-    is_readable(one)
-        && is_readable(other)
-        && (&one.variables.values, &one.variables.mode) == (&other.variables.values, &other.variables.mode)
-        && owner_of(one) == owner_of(other)
-        && contents_of(one) == contents_of(other)
-        && job_of(one) == job_of(other)
-}
-
-/// A root that needs no renderer has no job to compare.
-fn contents_of(root: &Root) -> BTreeMap<&Path, Option<&[u8]>> {
-    root.files.iter().map(|file| (&*file.path, file.bytes.as_deref())).collect()
-}
-
-/// Whether nothing is wrong with a root that shows without rendering it.
-fn is_readable(root: &Root) -> bool {
-    let mut resources = root.recipe.resource_files();
-    !root.is_blocked() && !resources.any(|file| file.mentions_ours && file.documents().any(Value::is_null))
 }

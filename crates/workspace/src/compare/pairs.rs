@@ -1,4 +1,4 @@
-//! The one comparison: pairs each resource of an earlier state with what it has become. Plans and checks only present that.
+//! Pairs each resource of an earlier state with its namesake of today, cluster by cluster.
 
 use std::{
     collections::{BTreeMap, HashMap, HashSet},
@@ -15,7 +15,7 @@ use crate::{
     discover::Project,
     files::LoadedFile,
     findings::{Provenance, Set, Workspace},
-    repository::{RootId, Standing},
+    repository::{OwnerId, RootId, Standing},
     tools::ClusterId,
 };
 
@@ -26,6 +26,8 @@ pub struct Compared<'w> {
     pub after: Side<'w>,
     /// For each resource that has left it, the position of the cluster that has taken it over, if one has.
     pub moved: HashMap<&'w ResourceId, usize>,
+    /// For each resource that it has taken over, the position of the cluster that had it.
+    pub arrived: HashMap<&'w ResourceId, usize>,
 }
 
 /// What a cluster gets in one state.
@@ -46,8 +48,12 @@ pub struct Held<'w> {
     /// Its own file, or that which its root is known by.
     pub file: &'w Path,
     pub is_asked_for: bool,
-    /// It is `None` for a resource in a plain file.
-    pub root: Option<RootId>,
+    /// The roots that have it. A resource in a plain file has none.
+    pub roots: Vec<RootId>,
+    /// The owners of those roots.
+    pub owners: Vec<OwnerId>,
+    /// Its text, if it is all that a rendered document has.
+    pub text: Option<&'w str>,
 }
 
 type Filter = fn(&ResourceId) -> bool;
@@ -77,7 +83,13 @@ pub fn between<'w>(earlier: &'w Workspace, today: &'w Workspace, is_wanted: Filt
             set.map(|set| Side::of(set, workspace, &as_written, is_wanted)).unwrap_or_default()
         };
         let before = side(old, earlier);
-        clusters.push(Compared { id, before, after: side(new, today), moved: HashMap::new() });
+        clusters.push(Compared {
+            id,
+            before,
+            after: side(new, today),
+            moved: HashMap::new(),
+            arrived: HashMap::new(),
+        });
     }
     find_moves(&mut clusters);
     clusters
@@ -103,7 +115,9 @@ fn find_moves(clusters: &mut [Compared<'_>]) {
             let likeliest = alike.or_else(|| takers.iter().rposition(may_take))?;
             Some((id, takers.swap_remove(likeliest)))
         });
-        clusters[position].moved = moves.collect();
+        let moved: HashMap<_, _> = moves.collect();
+        moved.iter().for_each(|(id, &to)| _ = clusters[to].arrived.insert(id, position));
+        clusters[position].moved = moved;
     }
 }
 
@@ -116,7 +130,7 @@ impl<'w> Compared<'w> {
         self.sets().all(|set| set.cluster.is_none())
     }
 
-    fn is_real(&self) -> bool {
+    pub fn is_real(&self) -> bool {
         self.sets().any(|set| set.is_real)
     }
 
@@ -131,12 +145,27 @@ impl<'w> Side<'w> {
     fn of(set: &'w Set, workspace: &'w Workspace, as_written: &HashSet<&Path>, is_wanted: Filter) -> Self {
         let roots = &workspace.repository.roots;
         let mut side = Self { set: Some(set), ..Self::default() };
-        let mut add = |input: &'w Input<'static>, project: &'w Arc<Project>, file, is_asked_for, root| {
+        let mut add = |input: &'w Input<'static>,
+                       project: &'w Arc<Project>,
+                       file,
+                       is_asked_for,
+                       root: Option<RootId>| {
             side.unreadable
                 .extend((is_asked_for && input.has_unread_documents()).then(|| (file, input.text())));
+            let text = (root.is_some() && input.identities().count() == 1).then(|| input.text());
             for resource in project.checker.resources(input, is_wanted) {
-                let held = Held { resource, project, file, is_asked_for, root };
-                side.held.entry(held.resource.id()).or_insert(held);
+                let first = Held {
+                    resource,
+                    project,
+                    file,
+                    is_asked_for,
+                    roots: Vec::new(),
+                    owners: Vec::new(),
+                    text,
+                };
+                let held = side.held.entry(first.resource.id()).or_insert(first);
+                held.roots.extend(root);
+                held.owners.extend(root.and_then(|id| roots[id].owner_id()));
             }
         };
         for member in set.members.iter().filter(|member| workspace.is_whole(member)) {

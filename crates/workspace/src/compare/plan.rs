@@ -1,23 +1,23 @@
 //! What a change does: to the resources of each cluster, and through those to what the platform generates.
 
 use std::{
+    cell::LazyCell,
     collections::{BTreeMap, BTreeSet},
     path::Path,
 };
 
-use blanketops_contract::{
-    Release,
-    delivery::{self, Footprint, ResourceId},
-};
+use blanketops_contract::{Kind, delivery::ResourceId};
 use schemars::JsonSchema;
-use serde::{Serialize, Serializer};
-use serde_json::Value;
+use serde::Serialize;
 
 use super::{
-    FieldChange, fields,
+    ChangeAction, Effect, FieldChange,
+    consequences::{Consequences, repository_of},
+    effects,
+    fates::{Fate, Fates},
     pairs::{self, Compared, Held},
 };
-use crate::{files::paths, findings::Workspace};
+use crate::{files::paths, findings::Workspace, repository::Cluster, tools::ClusterId};
 
 /// What `blanketops plan --format json` prints.
 #[derive(Debug, Default, Serialize, JsonSchema)]
@@ -29,14 +29,16 @@ pub struct Plan {
     pub notes: Vec<&'static str>,
     /// The files that differ, and of which it is not known in full what that changes.
     pub unknown: Vec<Unplanned>,
+    /// The charts that differ, and whose changes no cluster will get yet.
+    pub undelivered: Vec<Unplanned>,
 }
 
-/// A changed file whose effect is not known in full.
+/// A changed file whose effect is not known in full, or does not arrive.
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 pub struct Unplanned {
     /// The file.
     pub file: String,
-    /// What could not be followed or rendered, and why.
+    /// Why that is so.
     pub reason: String,
 }
 
@@ -56,6 +58,14 @@ pub struct ClusterPlan {
 pub struct Change {
     /// What happens to it.
     pub action: ChangeAction,
+    /// Whether the cluster deletes it, or may.
+    pub deletes: bool,
+    /// For `remove`, `move` and `replace`, what its owner does. For `replace`, it also has the safe order of commits.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+    /// What else is deleted with it, such as an Environment's members or a GitHub repository.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub consequence: Option<String>,
     /// Its kind.
     pub kind: &'static str,
     /// Its namespace.
@@ -69,81 +79,52 @@ pub struct Change {
     pub note: Option<String>,
 }
 
-/// What happens to a resource. A rename is one removal and one addition.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum ChangeAction {
-    /// Only the earlier state has it.
-    Remove,
-    /// Both have it, and it means something else.
-    Change,
-    /// Only the new state has it.
-    Add,
-}
-
-/// What the platform does to one object that it generates. This was read in its source, and no controller was run.
-#[derive(Debug, Serialize, JsonSchema)]
-pub struct Effect {
-    /// What happens to it.
-    #[schemars(with = "String", extend("enum" = ["create", "update", "delete", "leave"]))]
-    #[serde(serialize_with = "as_text")]
-    pub action: delivery::Action,
-    /// Its kind.
-    pub kind: &'static str,
-    /// Its namespace. A cluster-wide object has none.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub namespace: Option<String>,
-    /// A `*` stands for what is not known of its name.
-    pub name: String,
-    /// What makes it, unless the resource's own resolver does.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub via: Option<&'static str>,
-    /// What else there is to know about it.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub note: Option<String>,
-}
-
 impl Plan {
     pub(super) fn between(earlier: &Workspace, today: &Workspace) -> Self {
         let clusters = pairs::between(earlier, today, |_| true);
         let names = today.names_of(&Vec::from_iter(clusters.iter().map(|cluster| cluster.id.clone())));
-        let mut plan = Self { unknown: unplanned(earlier, today), ..Self::default() };
+        let fates = Fates::new(&clusters, earlier, today);
+        let users = LazyCell::new(|| users_of_repositories(today));
+        let mut plan =
+            Self { unknown: unplanned(earlier, today), undelivered: undelivered(today), ..Self::default() };
         for (cluster, name) in clusters.iter().zip(names) {
-            let old = &cluster.before.held;
-            let new = &cluster.after.held;
-            let ids: BTreeSet<_> = old.keys().chain(new.keys()).copied().collect();
-            let is_asked_for = |id: &ResourceId| {
-                [old, new].iter().any(|side| side.get(id).is_some_and(|held| held.is_asked_for))
-            };
+            let (mut changed, unchanged) = sorted_out(cluster, &fates);
+            changed.sort_by_key(|fate| fate.action);
 
             // Of several named releases, the first is the one that runs until an upgrade.
-            let mut all = new.values().chain(old.values());
+            let mut all = cluster.after.held.values().chain(cluster.before.held.values());
             let release = all.find_map(|held| held.project.settings.releases().named().next());
-            let after = release.map(|release| footprint(release, new.values()));
-
-            let asked_for = ids.iter().filter(|id| is_asked_for(id));
-            let mut changes: Vec<_> =
-                asked_for.filter_map(|id| change_of(id, cluster, after.as_ref())).collect();
-            changes.sort_by_key(|change| change.action);
-            // What was not asked for counts as it is today, on both sides.
-            let before = ids.iter().filter_map(|id| if is_asked_for(id) { old.get(id) } else { new.get(id) });
-            let effects =
-                after.zip(release).map(|(after, release)| after.effects_since(&footprint(release, before)));
-            plan.add(name, changes, effects.unwrap_or_default());
-        }
-        plan
-    }
-
-    fn add(&mut self, name: String, changes: Vec<Change>, effects: delivery::Effects) {
-        for note in effects.notes {
-            if !self.notes.contains(&note) {
-                self.notes.push(note);
+            let (effects, after) = release.map(|release| effects::of(release, &changed, unchanged)).unzip();
+            let consequences = Consequences::in_state(&cluster.before);
+            let change_of = |fate: Fate<'_, '_>| {
+                let lost = fate.old.filter(|_| fate.deletes).and_then(|old| consequences.of(&old.resource));
+                let obstacle = fate.new.and_then(|_| after.as_ref()?.obstacle_to(fate.id));
+                Change {
+                    action: fate.action,
+                    deletes: fate.deletes,
+                    reason: fate.reason(),
+                    consequence: lost.map(|lost| {
+                        let shared =
+                            lost.repositories.iter().map(|name| also_used(name, &cluster.id, &users));
+                        lost.text + &String::from_iter(shared)
+                    }),
+                    kind: fate.id.kind().name(),
+                    namespace: fate.id.namespace().to_owned(),
+                    name: fate.id.name().to_owned(),
+                    fields: fate.fields,
+                    note: obstacle.map(|why| format!("the platform generates nothing for it: {why}")),
+                }
+            };
+            let changes: Vec<_> = changed.into_iter().map(change_of).collect();
+            let effects = effects.unwrap_or_default();
+            let new_notes = effects.notes.into_iter().filter(|note| !plan.notes.contains(note));
+            plan.notes.extend(Vec::from_iter(new_notes));
+            let effects: Vec<_> = effects.effects.into_iter().map(Effect::from).collect();
+            if !changes.is_empty() || !effects.is_empty() {
+                plan.clusters.push(ClusterPlan { name, changes, effects });
             }
         }
-        let effects: Vec<_> = effects.effects.into_iter().map(Effect::from).collect();
-        if !changes.is_empty() || !effects.is_empty() {
-            self.clusters.push(ClusterPlan { name, changes, effects });
-        }
+        plan
     }
 
     /// Returns the JSON Schema of its JSON.
@@ -152,18 +133,75 @@ impl Plan {
     }
 }
 
-impl From<delivery::Effect> for Effect {
-    fn from(effect: delivery::Effect) -> Self {
-        let delivery::Effect { action, object, note, .. } = effect;
-        Self {
-            action,
-            kind: object.kind,
-            namespace: object.namespace,
-            name: object.name,
-            via: object.via,
-            note,
+/// The fates in a cluster, and the resources without one. What was not asked for counts as it is today.
+fn sorted_out<'c, 'w>(
+    cluster: &'c Compared<'w>,
+    fates: &Fates<'c, 'w>,
+) -> (Vec<Fate<'c, 'w>>, BTreeMap<&'w ResourceId, &'c Held<'w>>) {
+    let mut changed = Vec::new();
+    let mut unchanged = BTreeMap::new();
+    for id in BTreeSet::from_iter(cluster.before.held.keys().chain(cluster.after.held.keys()).copied()) {
+        let [old, new] = [&cluster.before, &cluster.after].map(|side| side.held.get(id));
+        let is_asked_for = old.iter().chain(&new).any(|held| held.is_asked_for);
+        match is_asked_for.then(|| fates.of(id, cluster)).flatten() {
+            Some(fate) => changed.push(fate),
+            None => unchanged.extend(new.map(|new| (id, new))),
         }
     }
+    (changed, unchanged)
+}
+
+/// For each GitHub repository, the clusters that have a Deployment for it today. It is `None` if some could not be read.
+type Users = Option<BTreeMap<String, BTreeSet<ClusterId>>>;
+
+fn users_of_repositories(today: &Workspace) -> Users {
+    let read = today.clusters_read();
+    let may_have_one = |cluster: &&Cluster| {
+        let mut files = cluster.roots.iter().flat_map(|&id| today.repository.roots[id].files.iter());
+        !read.contains(&cluster.id)
+            && files.any(|file| file.mentions_ours && file.text().contains("manifestsRepo"))
+    };
+    let unread: BTreeSet<_> =
+        today.repository.clusters.iter().filter(may_have_one).map(|own| own.id.clone()).collect();
+    let rest = if unread.is_empty() {
+        None
+    } else {
+        Some(today.options.clone().find(today.files.clone()).and_then(|pending| pending.read(&unread)).ok()?)
+    };
+    let has_real_clusters = today.repository.clusters.iter().any(|cluster| cluster.is_real);
+    let sets = today.sets.iter().chain(rest.iter().flat_map(|rest| &rest.sets));
+    let mut users = BTreeMap::<_, BTreeSet<_>>::new();
+    for set in sets.filter(|set| set.cluster.is_some() && (set.is_real || !has_real_clusters)) {
+        for member in &set.members {
+            let deployments =
+                member.project.checker.resources(&member.input, |id| id.kind() == Kind::Deployment);
+            for repository in deployments.filter_map(|deployment| repository_of(&deployment)) {
+                users.entry(repository).or_default().insert(set.id());
+            }
+        }
+    }
+    Some(users)
+}
+
+/// A sentence about the other clusters that lose a GitHub repository, after a full stop, or nothing.
+fn also_used(repository: &str, own: &ClusterId, users: &Users) -> String {
+    let Some(users) = users else {
+        return format!(". It is not known whether another cluster uses `{repository}`");
+    };
+    let others = users.get(repository).into_iter().flatten().filter(|cluster| *cluster != own);
+    match Vec::from_iter(others.map(|cluster| &*cluster.name))[..] {
+        [] => String::new(),
+        ref names => format!(". `{repository}` is also used in {}", names.join(", ")),
+    }
+}
+
+fn undelivered(today: &Workspace) -> Vec<Unplanned> {
+    let all = today.stale_charts.values().filter_map(|chart| chart.finding(&today.repository));
+    let all = all.map(|(location, violation)| Unplanned {
+        file: location.file.input.name().to_owned(),
+        reason: violation.message,
+    });
+    Vec::from_iter(BTreeSet::from_iter(all))
 }
 
 fn unplanned(earlier: &Workspace, today: &Workspace) -> Vec<Unplanned> {
@@ -185,33 +223,4 @@ fn unplanned(earlier: &Workspace, today: &Workspace) -> Vec<Unplanned> {
         }
     }
     by_file.into_iter().map(|(file, reason)| Unplanned { file, reason }).collect()
-}
-
-fn as_text<S: Serializer>(action: &delivery::Action, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_str(action)
-}
-
-fn change_of(id: &ResourceId, cluster: &Compared<'_>, after: Option<&Footprint>) -> Option<Change> {
-    let [old, new] = [&cluster.before, &cluster.after].map(|side| side.held.get(id));
-    let meaning = |held: Option<&Held<'_>>| {
-        held.and_then(|held| held.resource.document().meaning()).unwrap_or(Value::Null)
-    };
-    let fields = fields::between(&meaning(old), &meaning(new));
-    let action = match (old, new) {
-        (None, _) => ChangeAction::Add,
-        (_, None) => ChangeAction::Remove,
-        _ if fields.is_empty() => return None,
-        _ => ChangeAction::Change,
-    };
-    let obstacle = after.and_then(|after| after.obstacle_to(id));
-    let note = obstacle.map(|why| format!("the platform generates nothing for it: {why}"));
-    let namespace = id.namespace().to_owned();
-    Some(Change { action, kind: id.kind().name(), namespace, name: id.name().to_owned(), fields, note })
-}
-
-fn footprint<'h>(release: Release, resources: impl Iterator<Item = &'h Held<'h>>) -> Footprint {
-    let mut footprint = Footprint::new(release, "");
-    resources
-        .for_each(|held| footprint.insert_document(held.resource.document(), held.resource.id().namespace()));
-    footprint
 }

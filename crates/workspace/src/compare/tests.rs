@@ -23,20 +23,18 @@ fn a_resource_may_move_from_the_plain_files_into_a_root() {
         repository,
         &[("kustomization.txt", "kustomization.yaml")],
         expect![[r#"
-        plain files: Remove Environment dev/shop
-        plain files: Remove ServiceUnit dev/api
-        shop: Add Environment dev/shop
-        shop: Add ServiceUnit dev/api
-    "#]],
+            shop: Move Environment dev/shop
+            shop: Move ServiceUnit dev/api
+        "#]],
     );
     check_change(
         repository,
         &[("@Environment dev/shop", "")],
         expect![[r#"
-        plain files: Remove Environment dev/shop
-        error[destructive-change]: Environment dev/shop is gone or renamed, and whatever it owns in the cluster is deleted with it
-          shop/all.yaml | metadata: {name: shop, namespace: dev}
-    "#]],
+            plain files: Remove Environment dev/shop, deleted
+            error[destructive-change]: Environment dev/shop is deleted, as no known owner delivered the resource, so it is taken to be deleted. Then whatever it owns in the cluster is deleted with it
+              shop/all.yaml | metadata: {name: shop, namespace: dev}
+        "#]],
     );
 }
 
@@ -63,11 +61,11 @@ fn a_root_that_does_not_build_gives_no_plan_and_is_compared_as_written() {
         repository,
         &[("namePrefix: eu-", "namePrefix: us-")],
         expect![[r#"
-            shop: Remove Environment dev/eu-shop
-            shop: Remove ServiceUnit dev/eu-api
+            shop: Remove Environment dev/eu-shop, deleted
+            shop: Remove ServiceUnit dev/eu-api, deleted
             shop: Add Environment dev/us-shop
             shop: Add ServiceUnit dev/us-api
-            error[destructive-change]: Environment dev/eu-shop is gone or renamed, and whatever it owns in the cluster is deleted with it
+            error[destructive-change]: Environment dev/eu-shop is deleted, as no known owner delivered the resource, so it is taken to be deleted. Then whatever it owns in the cluster is deleted with it
               shop/kustomization.yaml | namePrefix: eu-
         "#]],
     );
@@ -86,16 +84,62 @@ fn a_deletion_is_allowed_only_by_the_change_that_adds_the_entry() {
         repository,
         &[("@Environment dev/shop", ""), ("dev/old\"", "dev/shop\"")],
         expect![[r#"
-        plain files: Remove Environment dev/shop
-    "#]],
+            plain files: Remove Environment dev/shop, deleted
+        "#]],
     );
     check_change(
         repository,
         &[("@Environment dev/old, labels: {}", "")],
         expect![[r#"
-        plain files: Remove Environment dev/old
-        error[destructive-change]: Environment dev/old is gone or renamed, and whatever it owns in the cluster is deleted with it
-          all.yaml | metadata: {name: old, namespace: dev, labels: {}}
+            plain files: Remove Environment dev/old, deleted
+            error[destructive-change]: Environment dev/old is deleted, as no known owner delivered the resource, so it is taken to be deleted. Then whatever it owns in the cluster is deleted with it
+              all.yaml | metadata: {name: old, namespace: dev, labels: {}}
+        "#]],
+    );
+}
+
+#[test]
+fn an_allowance_names_its_cluster_unless_only_one_deletes() {
+    let repository = r#"
+        == blanketops.toml
+        allow-deletion = []
+        == apps.yaml
+        @Application dev, finalizers: [resources-finalizer.argocd.argoproj.io]
+        spec: {destination: {name: dev}, source: {repoURL: $URL, path: shop}}
+        @Application prod, finalizers: [resources-finalizer.argocd.argoproj.io]
+        spec: {destination: {name: prod}, source: {repoURL: $URL, path: shop}}
+        == shop/all.yaml
+        @Environment dev/shop
+        "#;
+    let [dev, prod] = [("@Application dev", "@Application qa"), ("@Application prod", "@Application live")];
+    let anywhere = ("[]", r#"["Environment dev/shop"]"#);
+    check_change(
+        repository,
+        &[dev, anywhere],
+        expect![[r#"
+        dev: Replace Environment dev/shop, deleted
+    "#]],
+    );
+    check_change(
+        repository,
+        &[dev, prod, anywhere],
+        expect![[r#"
+        dev: Replace Environment dev/shop, deleted
+        prod: Replace Environment dev/shop, deleted
+        error[destructive-change]: Environment dev/shop is replaced, as this change removes Application argocd/dev, which then deletes the resource before Application argocd/qa creates it again. It comes back empty, and whatever it owns in the cluster is deleted with it
+          shop/all.yaml | metadata: {name: shop, namespace: dev}
+        error[destructive-change]: Environment dev/shop is replaced, as this change removes Application argocd/prod, which then deletes the resource before Application argocd/live creates it again. It comes back empty, and whatever it owns in the cluster is deleted with it
+          shop/all.yaml | metadata: {name: shop, namespace: dev}
+    "#]],
+    );
+    check_change(
+        repository,
+        &[dev, prod, ("[]", r#"["Environment dev/shop in prod"]"#)],
+        expect![[r#"
+        dev: Replace Environment dev/shop, deleted
+        prod: Replace Environment dev/shop, deleted
+        error[destructive-change]: Environment dev/shop is replaced, as this change removes Application argocd/dev, which then deletes the resource before Application argocd/qa creates it again. It comes back empty, and whatever it owns in the cluster is deleted with it
+          shop/all.yaml | metadata: {name: shop, namespace: dev}
     "#]],
     );
 }

@@ -14,6 +14,7 @@ mod plain_files;
 mod report;
 mod resources;
 mod sets;
+mod stale_charts;
 #[cfg(test)]
 mod tests;
 pub mod tree;
@@ -23,7 +24,7 @@ mod usage;
 mod variables;
 
 use std::{
-    collections::HashMap,
+    collections::{BTreeMap, HashMap},
     path::{Path, PathBuf},
     sync::Arc,
 };
@@ -39,6 +40,7 @@ pub(crate) use opening::Options;
 pub(crate) use report::{Finding, merge_roots};
 pub use resources::Resources;
 pub(crate) use sets::{Member, Provenance, Set};
+pub(crate) use stale_charts::StaleChart;
 use usage::Usage;
 
 use crate::{
@@ -56,6 +58,8 @@ pub struct Workspace {
     pub(crate) repository: Repository,
     pub(crate) usage: Usage,
     hidden: Hidden,
+    /// Only a comparison finds these.
+    pub(crate) stale_charts: BTreeMap<RootId, StaleChart>,
     /// The sets of plain files come before those of clusters.
     pub(crate) sets: Vec<Set>,
     /// For each root, whether the paths that were asked for have its folder, its owner or its variables.

@@ -80,6 +80,7 @@ impl Workspace {
             }
         }
         notices.extend(self.notices_of_gaps());
+        notices.extend(self.notices_of_stale_charts());
         notices.extend(of_owners);
         if !self.reports_whole_clusters() {
             notices.extend(self.undelivered());

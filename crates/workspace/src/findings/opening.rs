@@ -1,7 +1,7 @@
 //! Opens a workspace in two steps: it finds the roots, and then renders and reads the clusters that are wanted.
 
 use std::{
-    collections::{BTreeSet, HashMap, HashSet},
+    collections::{BTreeMap, BTreeSet, HashMap, HashSet},
     sync::Arc,
 };
 
@@ -61,6 +61,7 @@ impl Options {
             repository,
             usage: Usage::default(),
             hidden: Hidden::default(),
+            stale_charts: BTreeMap::new(),
             sets: Vec::new(),
             positions: HashMap::new(),
             file_count: 0,

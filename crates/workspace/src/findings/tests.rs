@@ -207,11 +207,11 @@ fn a_plan_names_a_changed_file_that_it_cannot_see_through() {
         repository,
         &[("dev/api", "dev/web")],
         expect![[r#"
-        plain files: Remove ServiceUnit dev/api
-        plain files: Add ServiceUnit dev/web
-        error[render-skipped]: a resource was not checked, because it is in a template that is not rendered here
-          helmfile.yaml.gotmpl | values: [{apiVersion: environments.blanketops.dev/v1, kind: ServiceUnit, metadata: {name: api}, spec: {contract: {size: -1}}}]
-    "#]],
+            plain files: Remove ServiceUnit dev/api, deleted
+            plain files: Add ServiceUnit dev/web
+            error[render-skipped]: a resource was not checked, because it is in a template that is not rendered here
+              helmfile.yaml.gotmpl | values: [{apiVersion: environments.blanketops.dev/v1, kind: ServiceUnit, metadata: {name: api}, spec: {contract: {size: -1}}}]
+        "#]],
     );
 }
 

@@ -58,9 +58,9 @@ pub fn follow_all(standalone: Standalone, scanned: &[Scanned], context: &Context
         follower = Follower::new(&interest, context);
         follower.follow([bootstraps, outermost].concat())?;
     }
-    let (mut roots, unknown) = follower.finish();
-    standalone.add_to(&mut roots);
-    Ok((roots, unknown))
+    let mut followed = follower.finish();
+    standalone.add_to(&mut followed.roots);
+    Ok(followed)
 }
 
 /// The entry points that no other delivers, or `None` if that is all of them. Of those in a cycle, the first stays.

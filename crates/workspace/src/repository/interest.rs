@@ -12,15 +12,16 @@ use crate::tools::{
 
 #[derive(Default)]
 pub struct Interest {
-    /// The names of the folders of those charts that can neither hold our resources nor lead to any.
+    /// The names of the folders of those charts that can neither hold our resources or their Namespace, nor lead to any.
     unrelated_charts: HashSet<OsString>,
 }
 
 impl Interest {
     pub fn of(standalone: &[Root]) -> Self {
         let charts = standalone.iter().filter(|root| root.recipe.install().is_some());
-        let (related, unrelated): (Vec<_>, Vec<_>) =
-            charts.partition(|root| root.may_hold_ours() || Self::default().leads_on(root));
+        let (related, unrelated): (Vec<_>, Vec<_>) = charts.partition(|root| {
+            root.may_hold_ours() || root.mentions_a_container() || Self::default().leads_on(root)
+        });
         let names = |roots: Vec<&Root>| {
             HashSet::from_iter(roots.iter().filter_map(|root| root.folder.file_name()).map(OsString::from))
         };

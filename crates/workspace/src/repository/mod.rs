@@ -21,7 +21,8 @@ use std::{
 use anyhow::Result;
 use blanketops_contract::check::Place;
 pub use clusters::Cluster;
-pub use root::{Owner, Root, Standing, State};
+use follow::Followed;
+pub use root::{Owner, Placed, Root, Standing, State};
 pub use scan::Scanned;
 
 use crate::{
@@ -32,6 +33,9 @@ use crate::{
 
 /// A position among the roots of a repository.
 pub type RootId = usize;
+
+/// A position among the owners of a repository.
+pub type OwnerId = usize;
 
 /// One rendered document.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -45,6 +49,8 @@ pub struct DocumentId {
 pub struct Repository {
     /// Every root, also those that hold nothing of ours or cannot be followed. A parent comes before its children.
     pub roots: Vec<Root>,
+    /// Every owner that a cluster really has, also one that delivers nothing.
+    pub owners: Vec<Placed>,
     /// In the order of their names. Each lists only the roots that may hold resources of ours, or lead to some.
     pub clusters: Vec<Cluster>,
     /// The roots that were not followed and may deliver something of ours, each with the paths of those things.
@@ -72,15 +78,15 @@ impl Repository {
         let has_ours = context.had_ours
             || scanned.iter().any(|file| file.mentions_ours)
             || standalone.roots.iter().any(|root| root.mentions_ours);
-        let (mut roots, unknown) = if has_ours {
+        let Followed { mut roots, unknown, owners } = if has_ours {
             entry_points::follow_all(standalone, scanned, &context)?
         } else {
-            (standalone.roots, Vec::new())
+            Followed { roots: standalone.roots, ..Followed::default() }
         };
         clusters::tell_namesakes_apart(&mut roots);
         let clusters = clusters::of(&roots, &context)?;
         roots.extend(unknown);
-        let mut repository = Self { roots, clusters, has_ours, ..Self::default() };
+        let mut repository = Self { roots, owners, clusters, has_ours, ..Self::default() };
         repository.settle_accounts(scanned, &context);
         repository.keep_files_of(&context.loader);
         Ok(repository)

@@ -8,11 +8,11 @@ use std::{
 
 use anyhow::Result;
 
-use super::{DocumentId, RootId};
+use super::{DocumentId, OwnerId, RootId};
 use crate::{
     discover::{Project, Request},
     files::{File, Location},
-    ours::{is_ours, mentions_ours},
+    ours::{is_ours, mentions_a_container, mentions_ours},
     render::Document,
     tools::{
         ClusterId, Object, Obstacle, OwnerKind, Recipe, Skip, Unknown,
@@ -58,6 +58,8 @@ pub struct Root {
 /// An object that delivers, and how it gets into its own cluster.
 #[derive(Clone)]
 pub struct Owner {
+    /// It is `None` unless a cluster really has it.
+    pub id: Option<OwnerId>,
     pub object: Object,
     pub kind: &'static dyn OwnerKind,
     /// The root that delivers the object, or its generator.
@@ -68,6 +70,13 @@ pub struct Owner {
     pub generator: Option<Arc<Owner>>,
     pub has_several_roots: bool,
     pub standing: Standing,
+}
+
+/// An owner, with the cluster that it is in and the one that it delivers to.
+pub struct Placed {
+    pub owner: Owner,
+    pub home: ClusterId,
+    pub destination: ClusterId,
 }
 
 /// Whether a cluster really gets what an owner delivers. The others are followed only to check what can be.
@@ -100,6 +109,7 @@ impl Owner {
     pub fn new(object: Object, parent: Option<RootId>, document: Option<DocumentId>) -> Option<Self> {
         let kind = owner_kind(&object.data)?;
         Some(Self {
+            id: None,
             kind,
             object,
             parent,
@@ -148,6 +158,25 @@ impl Root {
 
     pub fn parent(&self) -> Option<RootId> {
         self.owner.as_ref()?.parent
+    }
+
+    pub fn owner_id(&self) -> Option<OwnerId> {
+        self.owner.as_ref()?.id
+    }
+
+    /// Whether its output has only comments, or nothing.
+    pub fn has_no_objects(&self) -> bool {
+        self.documents().iter().all(|document| document.data().is_null())
+    }
+
+    /// Whether its output may have a Namespace or a CRD.
+    pub fn mentions_a_container(&self) -> bool {
+        struct Mentions(bool);
+        let mut generated = self.recipe.generated().into_iter().flat_map(|own| &own.documents);
+        self.files
+            .iter()
+            .any(|file| file.memo.get_or(&file.path, || Mentions(mentions_a_container(file.text()))).0)
+            || generated.any(|document| mentions_a_container(&document.to_string()))
     }
 
     pub fn standing(&self) -> Standing {

@@ -2,8 +2,10 @@
 //!
 //! A line `== apps/unit.yaml` begins a file. A line `@Kustomization apps` or `@ServiceUnit dev/api` stands for the
 //! start of a document: its `apiVersion`, `kind` and `metadata`. The lines after it add keys to that document. For our
-//! kinds it also stands for a valid contract, and those lines add to the contract. `$URL` is this repository's URL.
-//! A line such as `== git tag v1` commits the files above it, and runs that command.
+//! kinds it also stands for a valid contract, and those lines add to the contract. `$URL` is this repository's URL,
+//! and `$SOURCE` the `sourceRef` of a bootstrap.
+//! A line such as `== git tag v1` commits the files above it, and runs that command. A file whose path begins with `-` is
+//! left out, so that a small edit removes one.
 
 use std::path::PathBuf;
 
@@ -14,6 +16,7 @@ use super::recording;
 use crate::{Request, files::paths, render::Renderer};
 
 pub const IMAGE: &str = "registry.example.com/shop:v1";
+const SOURCE: &str = "sourceRef: {kind: GitRepository, name: flux-system, namespace: flux-system}";
 const URL: &str = "https://git.example.com/example-org/fleet.git";
 
 /// The `apiVersion` of each kind that `@` knows, and for ours the keys of a valid contract.
@@ -59,6 +62,9 @@ impl Fixture {
         let lines: Vec<_> = repository.lines().map(|line| line.get(margin..).unwrap_or_default()).collect();
         for file in format!("\n{}", lines.join("\n")).split("\n== ").skip(1) {
             let (path, text) = file.split_once('\n').unwrap_or((file, ""));
+            if path.starts_with('-') {
+                continue;
+            }
             if path.ends_with('/') {
                 std::fs::create_dir_all(scratch.path(path)).unwrap();
                 continue;
@@ -67,7 +73,10 @@ impl Fixture {
                 git(&scratch, arguments);
                 continue;
             }
-            scratch.write(path, expanded(text).replace("$URL", URL).replace("$IMAGE", IMAGE));
+            scratch.write(
+                path,
+                expanded(text).replace("$URL", URL).replace("$IMAGE", IMAGE).replace("$SOURCE", SOURCE),
+            );
         }
         Self(scratch)
     }

@@ -5,9 +5,9 @@
 mod fixture;
 mod recording;
 
-use std::fmt::Write;
+use std::{collections::BTreeSet, fmt::Write};
 
-use blanketops_contract::check::Entry;
+use blanketops_contract::{Rule, check::Entry};
 use expect_test::Expect;
 pub use fixture::Fixture;
 
@@ -17,7 +17,7 @@ use crate::{
     data::{kind_of, name_of, namespace_of},
     discover::Note,
     ours::is_ours,
-    plan::Comparison,
+    plan::{Change, Comparison},
     repository::{Repository, RootId, State},
 };
 
@@ -59,15 +59,13 @@ pub fn check_change(repository: &str, edits: &[(&str, &str)], expected: Expect) 
             plan.unknown
                 .iter()
                 .for_each(|own| writeln!(text, "unknown: {}: {}", own.file, own.reason).unwrap());
+            plan.undelivered.iter().for_each(|own| writeln!(text, "undelivered: {}", own.file).unwrap());
             for (cluster, change) in
                 plan.clusters.iter().flat_map(|own| own.changes.iter().map(|change| (&own.name, change)))
             {
-                writeln!(
-                    text,
-                    "{cluster}: {:?} {} {}/{}",
-                    change.action, change.kind, change.namespace, change.name
-                )
-                .unwrap();
+                let Change { action, kind, namespace, name, .. } = change;
+                let deletes = if change.deletes { ", deleted" } else { "" };
+                writeln!(text, "{cluster}: {action:?} {kind} {namespace}/{name}{deletes}").unwrap();
             }
         }
         Err(unread) => {
@@ -81,6 +79,42 @@ pub fn check_change(repository: &str, edits: &[(&str, &str)], expected: Expect) 
         writeln!(text, "note: {note}").unwrap();
     }
     compare(&text, &expected);
+}
+
+/// Changes a repository that `setup` has prepared. The expected text has the fate of each Environment, with its reason.
+#[track_caller]
+pub fn check_fate(repository: &str, setup: &[(&str, &str)], edits: &[(&str, &str)], expected: Expect) {
+    let before = testkit::edited(repository, setup);
+    let changes = agreed_changes(&before, &testkit::edited(&before, edits));
+    let lines = changes.iter().filter(|change| change.kind == "Environment").map(|change| {
+        let deletes = if change.deletes { "deletes" } else { "keeps" };
+        let reason = change.reason.as_ref().map(|reason| format!(": {reason}")).unwrap_or_default();
+        format!("{:?}, {deletes}{}\n", change.action, reason.replace("; ", ";\n  "))
+    });
+    compare(&String::from_iter(lines), &expected);
+}
+
+/// The changes of the plan between two repositories, whose check must fail for just the Environments that those delete.
+#[track_caller]
+pub fn agreed_changes(before: &str, after: &str) -> Vec<Change> {
+    let [earlier, today] = [before, after].map(Fixture::new);
+    let against = earlier.top().display().to_string();
+    let comparison = Comparison::open(today.request(), &against).unwrap();
+    let plan = comparison.plan().unwrap_or_else(|unread| panic!("no plan: {}", findings(&unread.today)));
+    let changes: Vec<_> = plan.clusters.into_iter().flat_map(|cluster| cluster.changes).collect();
+
+    let check = Check::open(today.request(), Against::State(against)).unwrap();
+    let entries = check.run(&Known::Reported).unwrap().report.entries;
+    let violations = entries.iter().map(|entry| &entry.violation);
+    let errors =
+        violations.filter(|violation| violation.rule == Rule::DestructiveChange && violation.is_error());
+    let blamed: BTreeSet<_> =
+        errors.map(|error| error.message.split(" is ").next().unwrap().to_owned()).collect();
+    let deleted = changes.iter().filter(|change| change.deletes && change.kind == "Environment");
+    let deleted: BTreeSet<_> =
+        deleted.map(|own| format!("Environment {}/{}", own.namespace, own.name)).collect();
+    assert_eq!(blamed, deleted, "{before}\n{after}");
+    changes
 }
 
 /// While the recordings are made anew, the expected texts may not fit them yet.

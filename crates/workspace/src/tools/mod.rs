@@ -4,6 +4,7 @@
 
 mod argo;
 mod checkout;
+mod deletion;
 pub mod flux;
 mod generated;
 pub mod helm;
@@ -19,11 +20,12 @@ mod unknown;
 
 use blanketops_contract::{Severity, Violation};
 pub use checkout::Checkout;
+pub use deletion::{Leaving, Loss, Outcome};
 pub use generated::Generated;
 pub use known::{Known, ThisRepository};
 use memchr::memmem;
 pub use object::{Input, Inputs, Name, Object};
-pub use owner::{ChartTest, ClusterId, Delivery, Loss, OwnerKind, Resolution, Resolved, Unresolved};
+pub use owner::{ChartTest, ClusterId, Delivery, OwnerKind, Resolution, Resolved, Unresolved};
 use pins::Pin;
 pub use recipe::{Obstacle, RENDER_IT_YOURSELF, Recipe};
 use selector::Selector;

@@ -4,7 +4,9 @@ use std::{ffi::OsStr, path::PathBuf};
 
 use serde_json::Value;
 
-use super::{Generated, Inputs, Known, Name, Object, Obstacle, Recipe, Skip, Unknown, flux::Variables};
+use super::{
+    Generated, Inputs, Known, Loss, Name, Object, Obstacle, Outcome, Recipe, Skip, Unknown, flux::Variables,
+};
 use crate::{
     discover::Project,
     files::{Location, paths},
@@ -37,8 +39,23 @@ pub trait OwnerKind: Sync {
         None
     }
 
-    /// Why a resource stays in the cluster after its owner has lost it. `None` means that it is deleted.
-    fn why_it_stays(&self, _owner: &Object, _resource: &Value, _loss: Loss) -> Option<String> {
+    /// What an owner does to a resource that it loses. The resource is as the cluster holds it.
+    fn outcome(&self, _owner: &Object, _resource: &Value, _loss: Loss<'_>) -> Outcome {
+        Outcome::Unknown
+    }
+
+    /// The mark with which a resource survives each kind of loss, such as "the annotation `keep: yes`".
+    fn safeguard(&self) -> Option<&'static str> {
+        None
+    }
+
+    /// The setting whose change makes an owner remove all that it has delivered. The earlier state comes first.
+    fn why_it_reinstalls(&self, _owner: [&Object; 2], _recipe: [&Recipe; 2]) -> Option<&'static str> {
+        None
+    }
+
+    /// The option under which an owner deletes a resource in order to change it. The function gives both its states.
+    fn why_it_recreates(&self, _owner: &Object, _states: &dyn Fn() -> [Value; 2]) -> Option<&'static str> {
         None
     }
 
@@ -60,23 +77,6 @@ pub trait OwnerKind: Sync {
 
 /// Tests a chart of this repository by the name of its folder.
 pub type ChartTest<'t> = &'t dyn Fn(&OsStr) -> bool;
-
-/// How an owner comes to lose a resource.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Loss {
-    LeavesTheOutput,
-    OwnerIsDeleted,
-}
-
-impl Loss {
-    /// Says that an owner deletes nothing on this loss.
-    pub fn is_harmless_under(self, owner: &Object) -> String {
-        match self {
-            Self::LeavesTheOutput => format!("{} does not prune", owner.key()),
-            Self::OwnerIsDeleted => format!("{} leaves its resources when it is deleted", owner.key()),
-        }
-    }
-}
 
 /// If two roots of one owner have the same resource, the later one counts, as among an Application's `sources`.
 pub type Resolution = Result<Vec<Resolved>, Unresolved>;

@@ -1,9 +1,11 @@
 //! What Flux and Argo CD deliver, with the real kustomize and helm.
 
+use blanketops_contract::Version;
 use serde_json::{Value, json};
 use testkit::Scratch;
 
 use crate::{
+    cluster::Cluster,
     programs::git,
     repository::{edit, example, findings, run},
 };
@@ -368,4 +370,40 @@ fn a_plan_shows_one_change_of_many_clusters_once() {
     assert!(text.contains("In clusters/prod, clusters/staging:\n  ~ Route web in prod, staging\n"), "{text}");
     edit(&folder, "overlays/dev/kustomization.yaml", "../../base", "../../bse");
     assert!(run(&folder, "plan").ending(1).err.contains("render-failed"));
+}
+
+#[test]
+fn the_manuals_plan_is_real() {
+    let folder = example();
+    for step in ["init", "add .", "commit --message one"] {
+        git(&folder.path(""), step);
+    }
+    edit(&folder, "clusters/staging/shop.yaml", "name: shop", "name: store");
+    edit(&folder, "clusters/prod/notes.yaml", "size: 2", "size: 4");
+    for format in ["text", "markdown"] {
+        let printed = run(&folder, &format!("plan --format {format}")).ending(0).out;
+        assert!(testkit::read("docs/plan.md").contains(&printed), "{printed}");
+    }
+}
+
+/// No controller runs here, so this shows only that committing a mark harms nothing.
+#[test]
+fn the_marks_that_a_plan_advises_leave_a_resource_as_it_is() {
+    let marks = "kustomize.toolkit.fluxcd.io/prune: disabled, helm.sh/resource-policy: keep, \
+                 fluxcd.controlplane.io/prune: disabled, argocd.argoproj.io/sync-options: 'Prune=false,Delete=false'";
+    let plain = testkit::whole_shop();
+    let marked = plain.replace("\nmetadata:\n", &format!("\nmetadata:\n  annotations: {{{marks}}}\n"));
+    let cluster = Cluster::start();
+    cluster.install_like_the_platform(&[Version::V1alpha1]);
+    cluster.kubectl("create namespace dev", "");
+    let apply = |text: &str| {
+        let output = "--output jsonpath={.items[*].metadata.uid},{.items[*].metadata.generation}";
+        cluster.kubectl(&format!("apply --server-side --filename - {output}"), text).ending(0).out
+    };
+    let created = apply(&plain);
+    assert!(marked != plain && created.len() > 9 * 36);
+    assert_eq!([apply(&marked), apply(&plain)], [&*created; 2]);
+    cluster.install("");
+    let stored = apply(&plain);
+    assert_eq!([apply(&marked), apply(&plain)], [&*stored; 2]);
 }

@@ -14,6 +14,7 @@ const MAX_LINE: usize = 500;
 const MAX_OPEN_LINES: usize = 20;
 
 pub fn write(outline: &Outline, out: &mut impl Write) -> io::Result<()> {
+    writeln!(out, "**{}**", outline.counts)?;
     let mut room = MAX_BYTES;
     let mut left_out = 0;
     for section in &outline.sections {
@@ -37,16 +38,15 @@ pub fn write(outline: &Outline, out: &mut impl Write) -> io::Result<()> {
         }
     }
     if left_out > 0 {
-        writeln!(out, "This leaves out {}. `blanketops plan` prints them all.\n", counted(left_out, "line"))?;
+        writeln!(out, "\nThis leaves out {}. `blanketops plan` prints them all.", counted(left_out, "line"))?;
     }
-    outline.notes.iter().try_for_each(|note| writeln!(out, "> {note}\n"))?;
-    writeln!(out, "**{}**", outline.counts)
+    outline.notes.iter().try_for_each(|note| writeln!(out, "\n> {note}"))
 }
 
 fn block(section: &Section, text: &str) -> String {
     let longest_run = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
     let fence = "`".repeat(longest_run.max(2) + 1);
-    let code = format!("{fence}diff\n{text}\n{fence}\n\n");
+    let code = format!("\n{fence}diff\n{text}\n{fence}\n");
     if section.destroys || section.lines.len() <= MAX_OPEN_LINES {
         return code;
     }
@@ -56,7 +56,7 @@ fn block(section: &Section, text: &str) -> String {
     };
     let heading: String = output::shortened(&section.heading, 80).chars().map(entity).collect();
     format!(
-        "<details><summary><code>{heading}</code>: {}</summary>\n\n{code}</details>\n\n",
+        "\n<details><summary><code>{heading}</code>: {}</summary>\n{code}\n</details>\n",
         counted(section.lines.len(), "line")
     )
 }

@@ -60,8 +60,9 @@ impl Arguments {
             Format::Json => out.json(serde_json::to_value(&plan)?),
             Format::Markdown => markdown::write(&Outline::of(&plan), out),
         })?;
-        let has_changes =
-            !plan.unknown.is_empty() || plan.clusters.iter().any(|cluster| !cluster.changes.is_empty());
+        let has_changes = !plan.unknown.is_empty()
+            || !plan.undelivered.is_empty()
+            || plan.clusters.iter().any(|cluster| !cluster.changes.is_empty());
         Ok(Exit::errors_if(self.exit_code && has_changes))
     }
 }
@@ -80,7 +81,9 @@ fn report_unread(unread: &Unread<'_>) -> Exit {
 
 fn write_text(plan: &Plan, out: &mut Out<'_>) -> io::Result<()> {
     let outline = Outline::of(plan);
+    writeln!(out, "{}", out.paint(output::HEADING, &outline.counts))?;
     for section in &outline.sections {
+        writeln!(out)?;
         writeln!(out, "{}", out.paint(output::HEADING, format_args!("{}:", section.heading)))?;
         for line in &section.lines {
             let style = match line.sign {
@@ -91,9 +94,7 @@ fn write_text(plan: &Plan, out: &mut Out<'_>) -> io::Result<()> {
             };
             writeln!(out, "  {} {}", out.paint(style, line.sign), line.text)?;
         }
-        writeln!(out)?;
     }
-    outline.notes.iter().try_for_each(|note| writeln!(out, "note: {note}"))?;
     write!(out, "{}", if outline.notes.is_empty() { "" } else { "\n" })?;
-    writeln!(out, "{}", out.paint(output::HEADING, &outline.counts))
+    outline.notes.iter().try_for_each(|note| writeln!(out, "note: {note}"))
 }

@@ -1,4 +1,4 @@
-//! A plan as people read it: what destroys first, and the same change in many clusters once.
+//! A plan as people read it: the counts, then what cannot be undone, and the same change in many clusters once.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -6,7 +6,7 @@ use blanketops_contract::{
     delivery::Action,
     text::{counted, printable},
 };
-use blanketops_contract_workspace::plan::{Change, ChangeAction, Effect, FieldChange, Plan};
+use blanketops_contract_workspace::plan::{Change, ChangeAction, Effect, FieldChange, Plan, Unplanned};
 use serde_json::Value;
 
 use crate::output;
@@ -39,6 +39,8 @@ pub struct Line {
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Item {
     step: Step,
+    deletes: bool,
+    reason: Option<String>,
     kind: &'static str,
     name: String,
     via: Option<&'static str>,
@@ -67,34 +69,38 @@ impl Outline {
             let effects =
                 cluster.effects.iter().map(|effect| (Item::of_effect(effect), effect.namespace.as_ref()));
             for (item, namespace) in changes.chain(effects) {
-                steps.push(item.step);
+                steps.push((item.step, item.deletes));
                 let places = items.entry(item).or_default();
                 places.clusters.insert(&cluster.name);
                 places.namespaces.extend(namespace.map(String::as_str));
             }
         }
-        let mut grouped = BTreeMap::<_, Vec<_>>::new();
+        let mut grouped = BTreeMap::<_, (Vec<_>, Option<String>)>::new();
         for (item, places) in items {
-            let is_harmless = item.step.sign() != '-';
-            grouped.entry((is_harmless, places.clusters)).or_default().extend(item.lines(&places.namespaces));
+            let (lines, last_reason) = grouped.entry((!item.deletes, places.clusters)).or_default();
+            // A reason stands once, above all the resources that share it.
+            if item.reason != *last_reason {
+                lines.extend(item.reason.iter().flat_map(|reason| reason.split("; ")).map(comment));
+                last_reason.clone_from(&item.reason);
+            }
+            lines.extend(item.lines(&places.namespaces));
         }
-        let sections = grouped.into_iter().map(|((is_harmless, clusters), lines)| Section {
+        let sections = grouped.into_iter().map(|((is_harmless, clusters), (lines, _))| Section {
             heading: format!("{} {}", if is_harmless { "In" } else { "Destroyed in" }, listed(&clusters)),
             destroys: !is_harmless,
             lines,
         });
         let has_effects = plan.clusters.iter().any(|cluster| !cluster.effects.is_empty());
         let notes = plan.notes.iter().copied().chain(has_effects.then_some(EVIDENCE)).collect();
-        let unknown = plan.unknown.iter().map(|own| Line {
-            sign: '!',
-            text: printable(&format!("{}: {}", own.file, own.reason)).into_owned(),
-        });
-        let unknown = Section {
-            heading: "Changed, with effects that are not known".to_owned(),
-            destroys: true,
-            lines: unknown.collect(),
-        };
-        let counts = match unknown.lines.len() {
+        let (destroying, harmless): (Vec<_>, Vec<_>) = sections.partition(|section| section.destroys);
+        let doubtful = [
+            Section::of_files("Changed, with effects that are not known", &plan.unknown),
+            Section::of_files("Changed, and will not arrive", &plan.undelivered),
+        ];
+        let sections = destroying.into_iter().chain(doubtful.into_iter().flatten()).chain(harmless).collect();
+        let charts = BTreeSet::from_iter(plan.undelivered.iter().map(|own| &own.file)).len();
+        let mut counts = match plan.unknown.len() {
+            0 if steps.is_empty() && charts > 0 => "Plan: nothing changes yet.".to_owned(),
             0 => counts(&steps),
             files if steps.is_empty() => format!(
                 "Plan: nothing is known to change, but {} could not be planned.",
@@ -102,8 +108,24 @@ impl Outline {
             ),
             files => format!("{} {} could not be planned.", counts(&steps), counted(files, "changed file")),
         };
-        let sections = sections.chain((!unknown.lines.is_empty()).then_some(unknown)).collect();
+        if charts > 0 {
+            counts += &format!(" The changes to {} will not arrive.", counted(charts, "chart"));
+        }
         Self { sections, notes, counts }
+    }
+}
+
+impl Section {
+    fn of_files(heading: &str, files: &[Unplanned]) -> Option<Self> {
+        let line = |own: &Unplanned| Line {
+            sign: '!',
+            text: printable(&format!("{}: {}", own.file, own.reason)).into_owned(),
+        };
+        (!files.is_empty()).then(|| Self {
+            heading: heading.to_owned(),
+            destroys: true,
+            lines: files.iter().map(line).collect(),
+        })
     }
 }
 
@@ -111,14 +133,17 @@ impl Item {
     fn of_change(change: &Change) -> Self {
         let mut details: Vec<_> = match change.action {
             ChangeAction::Remove => Vec::new(),
-            ChangeAction::Change => change.fields.iter().map(difference).collect(),
             ChangeAction::Add => {
                 change.fields.iter().map(|field| format!("{}: {}", field.path, shown(&field.after))).collect()
             }
+            _ => change.fields.iter().map(difference).collect(),
         };
+        details.extend(change.consequence.iter().flat_map(|text| text.split(". ")).map(str::to_owned));
         details.extend(change.note.clone());
         Self {
             step: Step::Change(change.action),
+            deletes: change.deletes,
+            reason: change.reason.clone(),
             kind: change.kind,
             name: change.name.clone(),
             via: None,
@@ -130,6 +155,8 @@ impl Item {
         let step = Step::Effect { is_indirect: effect.via.is_some(), action: effect.action };
         Self {
             step,
+            deletes: effect.action == Action::Delete,
+            reason: None,
             kind: effect.kind,
             name: effect.name.clone(),
             via: effect.via,
@@ -144,6 +171,14 @@ impl Item {
             [only] => format!("{kind} {only}/{name}"),
             _ => format!("{kind} {name} in {}", listed(namespaces)),
         };
+        title += match self.step {
+            Step::Change(ChangeAction::Replace) => " is replaced",
+            Step::Change(ChangeAction::Move) => " moves to another owner",
+            Step::Change(ChangeAction::Remove) if !self.deletes => {
+                " is no longer delivered, and stays in the cluster"
+            }
+            _ => "",
+        };
         if let Step::Effect { action, .. } = self.step {
             let behind = if action == Action::Leave { " behind" } else { "" };
             let via = self.via.map(|via| format!(" ({via})")).unwrap_or_default();
@@ -151,21 +186,28 @@ impl Item {
         }
         let details =
             self.details.iter().map(|detail| Line { sign: ' ', text: format!("  {}", printable(detail)) });
-        [Line { sign: self.step.sign(), text: printable(&title).into_owned() }]
+        [Line { sign: self.sign(), text: printable(&title).into_owned() }]
             .into_iter()
             .chain(details)
             .collect()
     }
-}
 
-impl Step {
-    fn sign(self) -> char {
-        match self {
-            Self::Change(ChangeAction::Remove) | Self::Effect { action: Action::Delete, .. } => '-',
-            Self::Change(ChangeAction::Add) | Self::Effect { action: Action::Create, .. } => '+',
-            Self::Effect { action: Action::Leave, .. } => '!',
+    fn sign(&self) -> char {
+        match self.step {
+            _ if self.deletes => '-',
+            Step::Change(ChangeAction::Add) | Step::Effect { action: Action::Create, .. } => '+',
+            Step::Change(ChangeAction::Remove) | Step::Effect { action: Action::Leave, .. } => '!',
             _ => '~',
         }
+    }
+}
+
+fn comment(clause: &str) -> Line {
+    let mut letters = clause.chars();
+    let first = letters.next().map(|letter| letter.to_ascii_uppercase());
+    Line {
+        sign: '#',
+        text: printable(&format!("{}{}.", String::from_iter(first), letters.as_str())).into_owned(),
     }
 }
 
@@ -188,24 +230,35 @@ fn listed(names: &BTreeSet<&str>) -> String {
     }
 }
 
-fn counts(steps: &[Step]) -> String {
+/// Each step comes with whether it deletes.
+fn counts(steps: &[(Step, bool)]) -> String {
     if steps.is_empty() {
         return "No changes.".to_owned();
     }
-    let [add, change, remove] = [ChangeAction::Add, ChangeAction::Change, ChangeAction::Remove]
-        .map(|action| steps.iter().filter(|step| **step == Step::Change(action)).count());
+    let changes = |action| steps.iter().filter(|(step, _)| *step == Step::Change(action)).count();
+    let [add, change, remove] = [ChangeAction::Add, ChangeAction::Change, ChangeAction::Remove].map(changes);
+    let mut line = format!("Plan: {add} to add, {change} to change, {remove} to remove");
+    for (action, verb) in [(ChangeAction::Move, "move"), (ChangeAction::Replace, "replace")] {
+        if changes(action) > 0 {
+            line += &format!(", {} to {verb}", changes(action));
+        }
+    }
+    line += ".";
+    let deleted = steps.iter().filter(|(step, deletes)| *deletes && matches!(step, Step::Change(_))).count();
+    if deleted + remove > 0 {
+        line += &format!(" That deletes {}.", counted(deleted, "resource"));
+    }
     let [create, update, delete, leave] = [Action::Create, Action::Update, Action::Delete, Action::Leave]
         .map(|wanted| {
             steps
                 .iter()
-                .filter(|step| matches!(step, Step::Effect { action, .. } if *action == wanted))
+                .filter(|(step, _)| matches!(step, Step::Effect { action, .. } if *action == wanted))
                 .count()
         });
-    let resources = format!("Plan: {add} to add, {change} to change, {remove} to remove.");
-    if create + update + delete + leave == 0 {
-        return resources;
+    if create + update + delete + leave > 0 {
+        line += &format!(
+            " The platform will create {create}, update {update}, delete {delete} and leave {leave}."
+        );
     }
-    format!(
-        "{resources} The platform will create {create}, update {update}, delete {delete} and leave {leave}."
-    )
+    line
 }

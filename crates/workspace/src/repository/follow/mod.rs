@@ -11,7 +11,7 @@ use std::collections::{HashMap, HashSet};
 use anyhow::Result;
 
 use super::{
-    Context, Owner, Root, Standing, State,
+    Context, Owner, Placed, Root, Standing, State,
     entry_points::{EntryPoint, Start},
     interest::{Interest, Offers},
 };
@@ -25,8 +25,13 @@ type ViewId = usize;
 /// For each view, the inputs that something in it waits for.
 type Needs = HashMap<ViewId, HashSet<Name>>;
 
-/// The roots, and beside them those of the owners that could not be followed.
-pub type Followed = (Vec<Root>, Vec<Root>);
+#[derive(Default)]
+pub struct Followed {
+    pub roots: Vec<Root>,
+    /// The roots of the owners that could not be followed.
+    pub unknown: Vec<Root>,
+    pub owners: Vec<Placed>,
+}
 
 pub struct Follower<'f> {
     context: &'f Context<'f>,
@@ -41,6 +46,8 @@ pub struct Follower<'f> {
     visits: Vec<Visit>,
     /// The roots of the owners that could not be followed, each with the view that it would go to.
     unknown: Vec<(ViewId, Root)>,
+    /// The real owners, each with the view that it is in and the one that it delivers to.
+    owners: Vec<(Owner, [ViewId; 2])>,
     /// The owners that have no root yet, each with the view that it is in.
     unresolved: Vec<(ViewId, Owner)>,
     leading_roots: usize,
@@ -89,6 +96,7 @@ impl<'f> Follower<'f> {
             roots: Vec::new(),
             visits: Vec::new(),
             unknown: Vec::new(),
+            owners: Vec::new(),
             unresolved: Vec::new(),
             leading_roots: 0,
             is_past_limit: false,
@@ -154,13 +162,18 @@ impl<'f> Follower<'f> {
 
     /// An owner that has been met before is passed over, which ends a cycle.
     fn add_owner(&mut self, home: ViewId, owner: Option<Owner>) {
-        let Some(owner) = owner else { return };
+        let Some(mut owner) = owner else { return };
+        owner.id = None;
         let destination = self.destination_of(home, &owner);
         let key = match owner.standing {
             Standing::Real => owner.object.key(),
             standing => format!("{standing:?} {} {}", owner.object.key(), owner.object.data["spec"]),
         };
         if self.views[destination].owners.insert(key) {
+            if owner.standing == Standing::Real {
+                owner.id = Some(self.owners.len());
+                self.owners.push((owner.clone(), [home, destination]));
+            }
             self.unresolved.push((home, owner));
         } else if let Some(cycle) = self.cycle_through(&owner) {
             self.record_unknown(destination, &owner, cycle);
@@ -191,7 +204,15 @@ impl<'f> Follower<'f> {
         for (view, root) in &mut self.unknown {
             root.cluster = Some(self.views[*view].cluster.clone());
         }
-        (self.roots, self.unknown.into_iter().map(|(_, root)| root).collect())
+        let placed = |(owner, views): (Owner, [ViewId; 2])| {
+            let [home, destination] = views.map(|view| self.views[view].cluster.clone());
+            Placed { owner, home, destination }
+        };
+        Followed {
+            roots: self.roots,
+            unknown: self.unknown.into_iter().map(|(_, root)| root).collect(),
+            owners: self.owners.into_iter().map(placed).collect(),
+        }
     }
 
     /// If two entry points have the same Application for `in-cluster`, they are two installations of Argo CD.

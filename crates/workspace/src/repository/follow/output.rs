@@ -60,6 +60,7 @@ impl Follower<'_> {
             let objects = objects_of(id, &self.roots[id]);
             if let Some(patched) = self.patched_bootstrap(id, &objects) {
                 self.roots[id].state = State::Superseded;
+                patched.id.into_iter().for_each(|id| self.owners[id].0 = patched.clone());
                 self.unresolved.push((view, patched));
                 continue;
             }

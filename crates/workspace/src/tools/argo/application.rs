@@ -5,8 +5,8 @@ use serde_json::Value;
 
 use super::source::Source;
 use crate::{
-    data::{kind_of, text, typed},
-    tools::{ClusterId, Known, Loss, Object, OwnerKind, Resolution, Resolved},
+    data::{items, text, typed},
+    tools::{ClusterId, Known, Leaving, Loss, Object, Outcome, OwnerKind, Resolution, Resolved},
 };
 
 /// With this finalizer, also with `/background` or `/foreground` after it, an Application deletes its resources.
@@ -42,6 +42,7 @@ struct Hydrator {
 #[derive(Default, Deserialize)]
 struct SyncPolicy {
     automated: Automated,
+    sync_options: Vec<String>,
 }
 
 #[derive(Default, Deserialize)]
@@ -49,6 +50,7 @@ struct Automated {
     enabled: Option<bool>,
     /// Whether a resource that leaves the output is deleted.
     prune: bool,
+    allow_empty: bool,
 }
 
 impl Spec {
@@ -86,18 +88,55 @@ impl OwnerKind for Application {
         ClusterId { name: name.to_owned(), base: None }
     }
 
-    fn why_it_stays(&self, owner: &Object, resource: &Value, loss: Loss) -> Option<String> {
+    fn outcome(&self, owner: &Object, resource: &Value, loss: Loss<'_>) -> Outcome {
+        // Only recent releases read `Prune` and `Delete` among the Application's own options, so those protect nothing here.
+        let has = |option| has_option(resource, option);
+        let confirms = (has("Prune=confirm"), "waits for a person to confirm the deletion");
         let automated = owner.spec::<Spec>().sync_policy.automated;
-        let finalizers: Vec<String> = typed(&owner.data["metadata"]["finalizers"]);
-        let (option, deletes) = match loss {
-            Loss::LeavesTheOutput => ("Prune=false", automated.prune && automated.enabled != Some(false)),
-            Loss::OwnerIsDeleted => {
-                ("Delete=false", finalizers.iter().any(|name| name.starts_with(FINALIZER)))
-            }
-        };
-        if text(&resource["metadata"]["annotations"]["argocd.argoproj.io/sync-options"]).contains(option) {
-            return Some(format!("{} has `{option}`", kind_of(resource)));
+        match loss {
+            Loss::LeavesTheOutput(Leaving { is_output_empty, .. }) => Outcome::deletes_unless([
+                (has("Prune=false"), "does not prune what has `Prune=false`"),
+                (!automated.prune || automated.enabled == Some(false), "does not prune by itself"),
+                (is_output_empty && !automated.allow_empty, "syncs no empty output without `allowEmpty`"),
+                confirms,
+            ]),
+            Loss::OwnerIsDeleted | Loss::Reinstalled => Outcome::deletes_unless([
+                (!has_the_finalizer(owner), "has no finalizer to delete its resources"),
+                (has("Delete=false"), "keeps what has `Delete=false`"),
+                (
+                    resource["metadata"]["annotations"]["helm.sh/resource-policy"] == "keep",
+                    "keeps what has `resource-policy: keep`",
+                ),
+                (has("Delete=confirm"), confirms.1),
+                confirms,
+            ]),
         }
-        (!deletes).then(|| loss.is_harmless_under(owner))
     }
+
+    fn safeguard(&self) -> Option<&'static str> {
+        Some("the annotation `argocd.argoproj.io/sync-options: Prune=false,Delete=false`")
+    }
+
+    fn why_it_recreates(&self, owner: &Object, states: &dyn Fn() -> [Value; 2]) -> Option<&'static str> {
+        let own_options = owner.spec::<Spec>().sync_policy.sync_options;
+        let states = states();
+        let is_set = |option: &&str| {
+            own_options.iter().any(|own| own == option)
+                || states.iter().any(|state| has_option(state, option))
+        };
+        ["Force=true", "Replace=true"].iter().all(is_set).then_some("Force=true,Replace=true")
+    }
+}
+
+pub fn has_the_finalizer(object: &Object) -> bool {
+    let mut endings = items(&object.data["metadata"]["finalizers"])
+        .iter()
+        .filter_map(|name| text(name).strip_prefix(FINALIZER));
+    endings.any(|ending| ["", "/background", "/foreground"].contains(&ending))
+}
+
+/// Options are matched in their exact letter case.
+fn has_option(resource: &Value, option: &str) -> bool {
+    let options = text(&resource["metadata"]["annotations"]["argocd.argoproj.io/sync-options"]);
+    options.split(',').any(|own| own.trim() == option)
 }

@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{
-    application::{self, FINALIZER},
+    application::{self, FINALIZER, has_the_finalizer},
     generators::{Generated, Generators, MAX_SETS, checkout_for_globs, kind_of},
     source::Source,
     templates::{Templates, as_glob},
@@ -12,8 +12,8 @@ use super::{
 use crate::{
     data::{documents_in, items, merge, text, typed},
     tools::{
-        Extent, Known, Loss, Object, OwnerKind, Resolution, Resolved, Skip, Unknown, checkout::fixed_start,
-        helm::Unevaluated,
+        Extent, Known, Loss, Object, Outcome, OwnerKind, Resolution, Resolved, Skip, Unknown,
+        checkout::fixed_start, helm::Unevaluated,
     },
 };
 
@@ -33,7 +33,7 @@ struct Spec {
 
 #[derive(Default, Deserialize)]
 struct SyncPolicy {
-    /// Without this, each Application gets the finalizer that makes it delete its resources.
+    /// Without this, an Application without finalizers gets the one that makes it delete its resources.
     preserve_resources_on_deletion: bool,
     /// Under `create-only` and `create-update`, an Application stays when it is no longer generated.
     applications_sync: String,
@@ -83,10 +83,15 @@ impl OwnerKind for ApplicationSet {
         Ok(resolved)
     }
 
-    fn why_it_stays(&self, owner: &Object, _: &Value, _: Loss) -> Option<String> {
-        let policy = owner.spec::<Spec>().sync_policy.applications_sync;
-        matches!(&*policy, "create-only" | "create-update")
-            .then(|| format!("its ApplicationSet is `{policy}`"))
+    fn outcome(&self, owner: &Object, _: &Value, loss: Loss<'_>) -> Outcome {
+        let policy: SyncPolicy = typed(&owner.data["spec"]["syncPolicy"]);
+        let never_deletes = matches!(&*policy.applications_sync, "create-only" | "create-update");
+        // Kubernetes collects the Applications of a deleted set, unless the finalizer lets Argo CD release them first.
+        let is_obeyed = matches!(loss, Loss::LeavesTheOutput(_)) || has_the_finalizer(owner);
+        Outcome::deletes_unless([(
+            never_deletes && is_obeyed,
+            &*format!("is `{}`", policy.applications_sync),
+        )])
     }
 }
 
@@ -110,7 +115,9 @@ impl Spec {
             merge(&mut filled, patch);
         }
         let mut finalizers = items(&filled["metadata"]["finalizers"]).to_vec();
-        finalizers.extend((!self.sync_policy.preserve_resources_on_deletion).then(|| FINALIZER.into()));
+        if finalizers.is_empty() && !self.sync_policy.preserve_resources_on_deletion {
+            finalizers.push(FINALIZER.into());
+        }
         let metadata = json!({"namespace": set.data["metadata"]["namespace"], "finalizers": finalizers});
         let own = json!({"apiVersion": set.data["apiVersion"], "kind": "Application", "metadata": metadata});
         merge(&mut filled, &own);

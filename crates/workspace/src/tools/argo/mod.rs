@@ -4,6 +4,8 @@ mod application;
 mod application_set;
 mod build_variables;
 mod clusters;
+#[cfg(test)]
+mod deletion_tests;
 mod generators;
 mod helm;
 mod source;

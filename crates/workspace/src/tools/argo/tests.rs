@@ -1,6 +1,6 @@
 use expect_test::expect;
 
-use crate::testing::{check, check_change, check_findings};
+use crate::testing::{check, check_findings};
 
 #[test]
 fn a_destination_is_a_cluster_also_in_an_app_of_apps() {
@@ -286,38 +286,6 @@ fn a_generator_that_needs_a_server_is_a_warning_only_for_a_folder_of_ours() {
             ApplicationSet argocd/theirs -> unknown (the generator `pullRequest` needs a server) in .
             warning[render-skipped]: ApplicationSet argocd/ours was not followed, because the generator `pullRequest` needs a server
               sets.yaml | generators: [{pullRequest: {}}]
-        "#]],
-    );
-}
-
-#[test]
-fn a_resource_stays_unless_argo_cd_prunes_it() {
-    let repository = "
-        == argocd/shop.yaml
-        @Application shop
-        spec: {source: {repoURL: $URL, path: shop}, syncPolicy: {automated: {prune: true}}}
-        == shop/all.yaml
-        @Environment dev/shop
-        @ServiceUnit dev/api
-        ";
-    check_change(
-        repository,
-        &[("dev/shop", "dev/store")],
-        expect![[r#"
-            in-cluster: Remove Environment dev/shop
-            in-cluster: Add Environment dev/store
-            error[destructive-change]: Environment dev/shop is gone or renamed, and whatever it owns in the cluster is deleted with it
-              shop/all.yaml | metadata: {name: shop, namespace: dev}
-        "#]],
-    );
-    check_change(
-        repository,
-        &[("dev/shop", "dev/store"), ("prune: true", "prune: false")],
-        expect![[r#"
-            in-cluster: Remove Environment dev/shop
-            in-cluster: Add Environment dev/store
-            warning[destructive-change]: Environment dev/shop is no longer delivered. It stays in the cluster, as Application argocd/shop does not prune. Deleting it there ends it, and whatever it owns in the cluster is deleted with it
-              shop/all.yaml | metadata: {name: shop, namespace: dev}
         "#]],
     );
 }

@@ -8,14 +8,14 @@ use sha2::{Digest, Sha256};
 
 use super::{ConfigMap, Reference, source};
 use crate::{
-    data::{kind_of, typed},
+    data::typed,
     discover::Project,
     files::Location,
     render::Document,
     tools::{
-        ChartTest, ClusterId, Extent, Known, Loss, Object, Obstacle, OwnerKind, RENDER_IT_YOURSELF, Recipe,
-        Resolution, Skip, Unknown, Unresolved,
-        helm::{GIVE_STAND_INS, Install, Release, Values},
+        ChartTest, ClusterId, Extent, Known, Leaving, Loss, Object, Obstacle, Outcome, OwnerKind,
+        RENDER_IT_YOURSELF, Recipe, Resolution, Skip, Unknown, Unresolved,
+        helm::{GIVE_STAND_INS, Install, Packing, Release, Values},
         kustomize::Layer,
         mentions_owner,
     },
@@ -34,6 +34,8 @@ struct Spec {
     chart_ref: Option<Reference>,
     release_name: Option<String>,
     target_namespace: String,
+    /// Where Helm keeps its record of the release.
+    storage_namespace: String,
     /// These are merged in their order, and `values` after them.
     values_from: Vec<ValuesReference>,
     values: Value,
@@ -53,6 +55,8 @@ struct ChartSpec {
     /// These take the place of the chart's `values.yaml`. Their paths begin at the top of the source.
     values_files: Vec<String>,
     ignore_missing_values_files: bool,
+    /// Under `ChartVersion`, which is the default, a chart in git is packed anew only when its version changes.
+    reconcile_strategy: String,
 }
 
 #[derive(Default, Deserialize)]
@@ -111,6 +115,12 @@ impl OwnerKind for HelmRelease {
                 Err(cause) => root.obstacle = Some((Obstacle::Broken(cause), listed)),
             }
         }
+        let waits_for_a_version = chart.reconcile_strategy != "Revision"
+            && spec.chart_ref.as_ref().is_none_or(|own| own.kind == "HelmChart");
+        release.packing = waits_for_a_version.then(|| Packing {
+            settings: json!([chart.chart, chart.source_ref.kind, chart.source_ref.name, chart.values_files]),
+            values_files: release.values.len(),
+        });
         spec.values_from.iter().try_for_each(|reference| reference.add_to(release, owner, known))?;
         if release.unseen_values.is_some() {
             add_stand_ins(release, &root.folder, known);
@@ -144,9 +154,40 @@ impl OwnerKind for HelmRelease {
         super::common_metadata_for(owner, pointer)
     }
 
-    fn why_it_stays(&self, _: &Object, resource: &Value, _: Loss) -> Option<String> {
-        let is_kept = resource["metadata"]["annotations"]["helm.sh/resource-policy"] == "keep";
-        is_kept.then(|| format!("{} has `resource-policy: keep`", kind_of(resource)))
+    /// Helm deletes what leaves a release even if another owner has taken it.
+    fn outcome(&self, owner: &Object, resource: &Value, loss: Loss<'_>) -> Outcome {
+        let is_its_end =
+            matches!(loss, Loss::OwnerIsDeleted | Loss::LeavesTheOutput(Leaving { is_last_run: true, .. }));
+        Outcome::deletes_unless([
+            (
+                resource["metadata"]["annotations"]["helm.sh/resource-policy"] == "keep",
+                "keeps what has `resource-policy: keep`",
+            ),
+            (is_its_end && owner.data["spec"]["suspend"] == true, "was suspended"),
+        ])
+    }
+
+    fn safeguard(&self) -> Option<&'static str> {
+        Some("a new version of the chart with the annotation `helm.sh/resource-policy: keep`")
+    }
+
+    fn why_it_reinstalls(&self, owner: [&Object; 2], recipe: [&Recipe; 2]) -> Option<&'static str> {
+        let [old, new] = owner.map(|object| {
+            let spec: Spec = object.spec();
+            let or_own = |namespace: &str| {
+                if namespace.is_empty() { object.namespace() } else { namespace }.to_owned()
+            };
+            [or_own(&spec.target_namespace), or_own(&spec.storage_namespace), spec.release_name(object)]
+        });
+        let settings = ["target namespace", "storage namespace", "release name"];
+        let changed = settings.into_iter().zip(old.iter().zip(&new)).find(|(_, (old, new))| old != new);
+
+        let [old, new] = recipe.map(|recipe| recipe.install().map(|install| install.name_and_version().0));
+        let updates_in_place = owner
+            .iter()
+            .all(|object| object.data["spec"]["upgrade"]["chartNameChangeStrategy"] == "InPlaceUpdate");
+        let is_renamed = old.zip(new).is_some_and(|(old, new)| old != new) && !updates_in_place;
+        changed.map(|(setting, _)| setting).or(is_renamed.then_some("chart name"))
     }
 
     /// Most HelmReleases install a chart of a registry.

@@ -6,11 +6,11 @@ use serde_json::Value;
 
 use super::{Reference, Variables, source};
 use crate::{
-    data::{kind_of, namespace_of},
+    data::{kind_of, namespace_of, text},
     discover::Project,
     render::Document,
     tools::{
-        ClusterId, Inputs, Known, Loss, Object, OwnerKind, Recipe, Resolution, Unknown,
+        ClusterId, Inputs, Known, Leaving, Loss, Object, Outcome, OwnerKind, Recipe, Resolution, Unknown,
         kustomize::{Additions, Build},
     },
 };
@@ -26,6 +26,8 @@ pub struct Spec {
     prune: bool,
     /// Whether its resources are deleted with it. By default, `prune` decides that too.
     deletion_policy: String,
+    suspend: bool,
+    depends_on: Vec<Reference>,
     // Flux writes the rest into the folder's kustomization.
     target_namespace: String,
     name_prefix: String,
@@ -94,18 +96,37 @@ impl OwnerKind for Kustomization {
         super::common_metadata_for(owner, pointer)
     }
 
-    fn why_it_stays(&self, owner: &Object, resource: &Value, loss: Loss) -> Option<String> {
-        let Spec { prune, deletion_policy, .. } = owner.spec();
-        let mut marks = ["annotations", "labels"].iter().map(|part| &resource["metadata"][part]);
-        if marks.any(|marks| marks["kustomize.toolkit.fluxcd.io/prune"] == "disabled") {
-            return Some(format!("{} has `prune: disabled`", kind_of(resource)));
+    fn outcome(&self, owner: &Object, resource: &Value, loss: Loss<'_>) -> Outcome {
+        let spec: Spec = owner.spec();
+        // `reconcile: disabled` and `ssa: Ignore` protect nothing, as Flux never applies a resource that has them.
+        let is_marked = [&resource["metadata"], &owner.data["spec"]["commonMetadata"]]
+            .iter()
+            .flat_map(|metadata| [&metadata["labels"], &metadata["annotations"]])
+            .any(|marks| text(&marks["kustomize.toolkit.fluxcd.io/prune"]).eq_ignore_ascii_case("disabled"));
+        let marked = (is_marked, "keeps what has `prune: disabled`");
+        let deletes_anyway = ["Delete", "WaitForTermination"].contains(&&*spec.deletion_policy);
+        match loss {
+            Loss::LeavesTheOutput(Leaving { taker, is_last_run, .. }) => Outcome::deletes_unless([
+                marked,
+                (!spec.prune, "does not prune"),
+                // Otherwise it prunes as soon as it is resumed.
+                (spec.suspend && is_last_run, "was suspended"),
+                (
+                    taker.is_some_and(|taker| spec.waits_for(taker, owner)),
+                    "waits for the new owner by `dependsOn`",
+                ),
+            ]),
+            Loss::OwnerIsDeleted | Loss::Reinstalled => Outcome::deletes_unless([
+                marked,
+                (spec.suspend, "was suspended"),
+                (spec.deletion_policy == "Orphan", "has `deletionPolicy: Orphan`"),
+                (!spec.prune && !deletes_anyway, "does not prune"),
+            ]),
         }
-        let deletes = match &*deletion_policy {
-            "Delete" | "WaitForTermination" if loss == Loss::OwnerIsDeleted => true,
-            "Orphan" if loss == Loss::OwnerIsDeleted => false,
-            _ => prune,
-        };
-        (!deletes).then(|| loss.is_harmless_under(owner))
+    }
+
+    fn safeguard(&self) -> Option<&'static str> {
+        Some("the annotation `kustomize.toolkit.fluxcd.io/prune: disabled`")
     }
 
     fn may_patch_itself(&self) -> bool {
@@ -114,6 +135,23 @@ impl OwnerKind for Kustomization {
 
     fn is_known_by_its_file(&self) -> bool {
         true
+    }
+}
+
+impl Spec {
+    /// Whether it runs only once another Kustomization has applied the same revision, which needs the same source.
+    fn waits_for(&self, other: &Object, owner: &Object) -> bool {
+        let resolved = |reference: &Reference, holder: &Object| {
+            let namespace = reference.namespace.as_deref().unwrap_or(holder.namespace());
+            format!("{} {namespace}/{}", reference.kind, reference.name)
+        };
+        let is_other = |entry: &Reference| {
+            entry.name == other.name()
+                && entry.namespace.as_deref().unwrap_or(owner.namespace()) == other.namespace()
+        };
+        kind_of(&other.data) == "Kustomization"
+            && self.depends_on.iter().any(is_other)
+            && resolved(&self.source_ref, owner) == resolved(&other.spec::<Self>().source_ref, other)
     }
 }
 

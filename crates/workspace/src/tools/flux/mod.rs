@@ -2,10 +2,14 @@
 
 mod artifact;
 mod bootstrap;
+#[cfg(test)]
+mod deletion_tests;
 mod expression;
 mod helm_release;
 mod instance;
 mod kustomization;
+#[cfg(test)]
+mod release_tests;
 mod resource_set;
 mod source;
 mod substitution;
@@ -48,7 +52,7 @@ struct ConfigMap {
     sops: Value,
 }
 
-/// A `sourceRef`, a `chartRef`, or an entry of `substituteFrom` or of an ArtifactGenerator's `sources`.
+/// A `sourceRef`, a `chartRef`, or an entry of `substituteFrom`, of `dependsOn` or of an ArtifactGenerator's `sources`.
 #[derive(Clone, Default, Deserialize)]
 struct Reference {
     kind: String,

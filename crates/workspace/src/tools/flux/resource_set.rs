@@ -13,8 +13,8 @@ use crate::{
     },
     render::Document,
     tools::{
-        Delivery, Extent, Generated, Known, Loss, Name, Object, OwnerKind, Resolution, Selector, Skip,
-        Unknown, Unresolved,
+        Delivery, Extent, Generated, Known, Loss, Name, Object, Outcome, OwnerKind, Resolution, Selector,
+        Skip, Unknown, Unresolved,
         helm::{Unevaluated, calling_helper, evaluate},
     },
 };
@@ -94,9 +94,13 @@ impl OwnerKind for ResourceSet {
         super::add_common_metadata(owner, resource);
     }
 
-    fn why_it_stays(&self, _: &Object, resource: &Value, _: Loss) -> Option<String> {
-        let is_kept = resource["metadata"]["annotations"]["fluxcd.controlplane.io/prune"] == "disabled";
-        is_kept.then(|| format!("{} has `prune: disabled`", kind_of(resource)))
+    fn outcome(&self, _: &Object, resource: &Value, _: Loss<'_>) -> Outcome {
+        let is_marked = resource["metadata"]["annotations"]["fluxcd.controlplane.io/prune"] == "disabled";
+        Outcome::deletes_unless([(is_marked, "keeps what has `prune: disabled`")])
+    }
+
+    fn safeguard(&self) -> Option<&'static str> {
+        Some("the annotation `fluxcd.controlplane.io/prune: disabled`")
     }
 }
 

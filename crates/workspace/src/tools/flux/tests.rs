@@ -1,6 +1,6 @@
 use expect_test::expect;
 
-use crate::testing::{check, check_change, check_findings};
+use crate::testing::{check, check_findings};
 
 #[test]
 fn each_bootstrap_folder_is_a_cluster_with_all_that_it_leads_to() {
@@ -388,65 +388,6 @@ fn a_helm_release_merges_its_values_and_runs_its_post_renderers() {
               flux/releases.yaml | patch: "- {op: add, path: /spec/contract/size, value: -1}"
             error[render-failed]: `shop (flux/releases.yaml, 3)` does not build: there is no file `none.yaml`
               flux/releases.yaml | spec: {chart: {spec: {chart: shop, valuesFiles: [none.yaml], sourceRef: {kind: GitRepository, name: flux-system}}}}
-        "#]],
-    );
-}
-
-#[test]
-fn a_resource_stays_unless_flux_prunes_it() {
-    let repository = "
-        == prod/flux-system/gotk-sync.yaml
-        @GitRepository flux-system
-        spec: {url: $URL, ref: {branch: main}}
-        @Kustomization flux-system
-        spec: {path: ./prod, prune: true, sourceRef: {kind: GitRepository, name: flux-system}}
-        == prod/shop.yaml
-        @Kustomization shop
-        spec: {path: shop, prune: true, sourceRef: {kind: GitRepository, name: flux-system}}
-        == shop/all.yaml
-        @Environment dev/shop
-        @ServiceUnit dev/api
-        ";
-    check_change(
-        repository,
-        &[("dev/api", "dev/web")],
-        expect![[r#"
-            prod: Remove ServiceUnit dev/api
-            prod: Add ServiceUnit dev/web
-        "#]],
-    );
-    check_change(
-        repository,
-        &[("dev/shop", "dev/store")],
-        expect![[r#"
-            prod: Remove Environment dev/shop
-            prod: Add Environment dev/store
-            error[destructive-change]: Environment dev/shop is gone or renamed, and whatever it owns in the cluster is deleted with it
-              shop/all.yaml | metadata: {name: shop, namespace: dev}
-        "#]],
-    );
-    check_change(
-        repository,
-        &[("dev/shop", "dev/store"), ("shop, prune: true", "shop, prune: false")],
-        expect![[r#"
-            prod: Remove Environment dev/shop
-            prod: Add Environment dev/store
-            warning[destructive-change]: Environment dev/shop is no longer delivered. It stays in the cluster, as Kustomization flux-system/shop does not prune. Deleting it there ends it, and whatever it owns in the cluster is deleted with it
-              shop/all.yaml | metadata: {name: shop, namespace: dev}
-        "#]],
-    );
-    check_change(
-        repository,
-        &[("== prod/shop.yaml", "== prod/shop.txt")],
-        expect![[r#"
-            plain files: Add Environment dev/shop
-            plain files: Add ServiceUnit dev/api
-            prod: Remove Environment dev/shop
-            prod: Remove ServiceUnit dev/api
-            warning[undelivered]: no cluster gets this file, which has Environment dev/shop
-              shop/all.yaml | apiVersion: environments.blanketops.dev/v1alpha1
-            error[destructive-change]: Environment dev/shop is gone or renamed, and whatever it owns in the cluster is deleted with it
-              shop/all.yaml | metadata: {name: shop, namespace: dev}
         "#]],
     );
 }

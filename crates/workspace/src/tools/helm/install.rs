@@ -6,13 +6,14 @@ use std::{
 };
 
 use blanketops_contract_settings::Settings;
+use serde_json::Value;
 
 use super::{
     Values,
     chart::{Chart, Dependency},
 };
 use crate::{
-    data::text,
+    data::{scalar, text},
     discover::Project,
     files::{
         File, Loader,
@@ -59,6 +60,17 @@ pub struct Release {
     pub post_renderers: Vec<Layer>,
     /// Whether its values come from a `[[chart]]` of the settings.
     pub is_in_settings: bool,
+    /// It is `None` if each change of the chart's files is delivered.
+    pub packing: Option<Packing>,
+}
+
+/// How a chart is packed whose owner keeps the package until the chart has another version.
+#[derive(Clone)]
+pub struct Packing {
+    /// The owner's settings whose change makes a new package too.
+    pub settings: Value,
+    /// How many of the release's first values are packed with the chart.
+    pub values_files: usize,
 }
 
 impl Install {
@@ -126,8 +138,19 @@ impl Install {
         dependencies
     }
 
-    /// The files that helm makes something of. A chart's folder may hold others, and may be the top of the repository.
+    pub fn name_and_version(&self) -> (String, String) {
+        let chart = self.chart_file.data();
+        (scalar(&chart["name"]), scalar(&chart["version"]))
+    }
+
+    /// The files of the chart and of the release's values.
     pub fn own_files(&self) -> impl Iterator<Item = &File> {
+        let of_chart = self.files_of_the_chart().map(|(_, file)| file);
+        of_chart.chain(self.release.values.iter().filter_map(Values::file))
+    }
+
+    /// The files that helm makes something of. A chart's folder may hold others, and may be the top of the repository.
+    pub fn files_of_the_chart(&self) -> impl Iterator<Item = (&Path, &File)> {
         let is_read = |path: &Path| {
             let is_in_subchart = path.starts_with("charts");
             let is_named = |name: &&str| path == *name || (is_in_subchart && path.ends_with(name));
@@ -135,8 +158,7 @@ impl Install {
                 || (is_in_subchart && path.extension() == Some("tgz".as_ref()))
                 || [CHART_FILE, VALUES_FILE].iter().any(is_named)
         };
-        let own = self.files.iter().filter(move |(path, _)| is_read(path)).map(|(_, file)| file);
-        own.chain(self.release.values.iter().filter_map(Values::file))
+        self.files.iter().map(|(path, file)| (&**path, file)).filter(move |(path, _)| is_read(path))
     }
 
     pub fn template_of(&self, document: &Document) -> Option<&File> {

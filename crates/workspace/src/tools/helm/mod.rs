@@ -13,7 +13,7 @@ mod values;
 use std::{collections::HashSet, path::Path};
 
 pub use evaluate::{Unevaluated, calling_helper, evaluate};
-pub use install::{GIVE_STAND_INS, Install, Release};
+pub use install::{GIVE_STAND_INS, Install, Packing, Release};
 pub use values::Values;
 
 use crate::files::{File, Loader};

@@ -23,6 +23,13 @@ pub enum Values {
 }
 
 impl Values {
+    pub fn text(&self) -> &str {
+        match self {
+            Self::File(file) | Self::TextOf { file, .. } => file.text(),
+            Self::Inline { text, .. } | Self::Single { value: text, .. } => text,
+        }
+    }
+
     /// The file at a real path, or else why an owner that has written that path cannot have it.
     pub fn in_file(path: &Path, written: &str, checkout: &Checkout) -> Result<Self, String> {
         checkout.confine(path)?;
