@@ -111,21 +111,30 @@ pub fn measure(binary: &Path) -> Result<()> {
     })
 }
 
-/// A plan in which every resource is replaced, since the Kustomization above them all has another name.
-fn renamed_owner(binary: &Path) -> Result<()> {
+/// A plan in which every resource is replaced, since the Application above them all has another name.
+///
+/// The folders are plain, so no renderer's time hides ours.
+pub fn renamed_owner(binary: &Path) -> Result<()> {
     let shop = fleet::example(None)?;
     let folder = Scratch::empty();
-    let names: Vec<_> = (0..8).map(|number| format!("team{number}")).collect();
+    let application = |name: &str, path: &str| {
+        json!({
+            "apiVersion": "argoproj.io/v1alpha1", "kind": "Application",
+            "metadata": {"name": name, "namespace": "argocd", "finalizers": ["resources-finalizer.argocd.argoproj.io"]},
+            "spec": {"source": {"repoURL": URL, "path": path}},
+        })
+    };
+    let names: Vec<_> = (0..139).map(|number| format!("team{number}")).collect();
     for (team, name) in names.iter().enumerate() {
-        // Each application has nine resources.
-        let applications = (team * 139..(team + 1) * 139).map(|number| fleet::application(&shop, number));
-        folder.write(&format!("apps/{name}/all.yaml"), Vec::from_iter(applications).join("---\n"));
+        // Each copy of the shop has nine resources.
+        let shops = (team * 8..(team + 1) * 8).map(|number| fleet::application(&shop, number));
+        folder.write(&format!("apps/{name}/all.yaml"), Vec::from_iter(shops).join("---\n"));
     }
-    write_cluster(&folder, "prod", &[]);
-    folder.write("teams/all.yaml", stream(names.iter().map(|name| flux(name, &format!("apps/{name}")))));
-    folder.write("clusters/prod/apps.yaml", stream([flux("teams", "teams")]));
+    folder
+        .write("teams/all.yaml", stream(names.iter().map(|name| application(name, &format!("apps/{name}")))));
+    folder.write("top.yaml", stream([application("teams", "teams")]));
     commit(&folder)?;
-    folder.write("clusters/prod/apps.yaml", stream([flux("tenants", "teams")]));
+    folder.write("top.yaml", stream([application("tenants", "teams")]));
     let plan = "plan --platform none --jobs=2";
     let printed = with_renderers(folder.command(binary, plan))?.output()?.stdout;
     ensure!(String::from_utf8(printed)?.contains("10008 to replace"), "the plan does not replace them all");

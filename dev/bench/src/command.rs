@@ -191,7 +191,7 @@ pub fn rendering(binary: &Path) -> Result<()> {
     row(
         "`plan` with one of 50 overlays changed ÷ `check`, wall time",
         plan / check,
-        Some(0.5),
+        Some(0.2),
         &seconds(plan, check),
     );
     Ok(())

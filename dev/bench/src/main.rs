@@ -30,6 +30,7 @@ fn main() -> Result<()> {
         ["--shapes", binary] => command::hostile_shapes(Path::new(binary)),
         ["--render", binary] => command::rendering(Path::new(binary)),
         ["--repositories", binary] => repositories::shapes(Path::new(binary)),
+        ["--renamed", binary] => clusters::renamed_owner(Path::new(binary)),
         ["--clusters", binary] => clusters::measure(Path::new(binary)),
         ["--unrelated", binary, released] => {
             clusters::unrelated_files(Path::new(binary), Path::new(released))

@@ -196,7 +196,7 @@ fn effects_follow_the_fate_and_a_shared_github_repository_is_named() {
     let plan = |finalizers: &str, name: &str| {
         let application = |name: &str, cluster: &str| {
             format!(
-                "---\n{{apiVersion: argoproj.io/v1alpha1, kind: Application, metadata: {{name: {name}, finalizers: [{finalizers}]}}, \
+                "---\n{{apiVersion: argoproj.io/v1alpha1, kind: Application, metadata: {{name: {name}, namespace: argocd, finalizers: [{finalizers}]}}, \
                  spec: {{destination: {{name: {cluster}}}, source: {{repoURL: 'https://git.example.com/a/b.git', path: shop}}}}}}\n"
             )
         };
@@ -204,7 +204,7 @@ fn effects_follow_the_fate_and_a_shared_github_repository_is_named() {
             "deployment",
             &[(
                 "runtime:",
-                "gitOwner: example-org\n    manifestsRepo: {url: 'https://git.example.com/a/c.git'}\n    runtime:",
+                "strategy: Rolling\n    gitOwner: example-org\n    manifestsRepo: {url: 'https://git.example.com/a/c.git'}\n    runtime:",
             )],
         );
         let folder = Scratch::empty();

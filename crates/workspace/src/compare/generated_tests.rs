@@ -5,7 +5,11 @@ use std::fmt::Write;
 use testkit::Seeded;
 
 use super::{Change, ChangeAction};
-use crate::testing::agreed_changes;
+use crate::{
+    files::paths,
+    render::{Job, Output, Staged},
+    testing,
+};
 
 const FOLDERS: [&str; 3] = ["a", "b", "c"];
 const BOOTSTRAP: &str = "== top/flux-system/gotk-sync.yaml
@@ -51,7 +55,7 @@ impl Model {
         let position = seeded.below(3);
         match seeded.below(6) {
             0 => self.owners[position] = None,
-            1 | 2 => self.owners[position] = Some((seeded.below(3), !seeded.one_in(4))),
+            1 | 2 => self.owners[position] = Some((seeded.below(3), seeded.one_in(2))),
             3 => self.objects[position].folder = None,
             _ => self.objects[position].folder = Some(seeded.below(3)),
         }
@@ -107,9 +111,22 @@ impl Model {
     }
 }
 
+/// No generated folder has a kustomization, so all that kustomize would do is to put its files in a row.
+fn in_a_row(job: &Job) -> anyhow::Result<Output> {
+    let texts = job.files.iter().filter_map(|(path, staged)| match staged {
+        Staged::File(bytes) if !paths::is_kustomization(path) => Some(String::from_utf8_lossy(bytes)),
+        _ => None,
+    });
+    Ok(Ok(Vec::from_iter(texts).join("---\n").into()))
+}
+
+fn agreed_changes(before: &str, after: &str) -> Vec<Change> {
+    testing::agreed_changes(before, after, in_a_row)
+}
+
 fn pairs() -> impl Iterator<Item = (Model, Model)> {
-    (1..=60).map(|seed| {
-        let mut seeded = Seeded(seed);
+    let mut seeded = Seeded(31);
+    (0..80).map(move |_| {
         let before = Model::generated(&mut seeded);
         let mut after = before.clone();
         (0..2).for_each(|_| after.change(&mut seeded));

@@ -32,7 +32,7 @@ fn a_resource_may_move_from_the_plain_files_into_a_root() {
         &[("@Environment dev/shop", "")],
         expect![[r#"
             plain files: Remove Environment dev/shop, deleted
-            error[destructive-change]: Environment dev/shop is deleted, as no known owner delivered the resource, so it is taken to be deleted. Then whatever it owns in the cluster is deleted with it
+            error[destructive-change]: Environment dev/shop is deleted, as the resource is gone and had no known owner, so we assume that it is pruned. Then whatever it owns in the cluster is deleted with it
               shop/all.yaml | metadata: {name: shop, namespace: dev}
         "#]],
     );
@@ -65,7 +65,7 @@ fn a_root_that_does_not_build_gives_no_plan_and_is_compared_as_written() {
             shop: Remove ServiceUnit dev/eu-api, deleted
             shop: Add Environment dev/us-shop
             shop: Add ServiceUnit dev/us-api
-            error[destructive-change]: Environment dev/eu-shop is deleted, as no known owner delivered the resource, so it is taken to be deleted. Then whatever it owns in the cluster is deleted with it
+            error[destructive-change]: Environment dev/eu-shop is deleted, as the resource is gone and had no known owner, so we assume that it is pruned. Then whatever it owns in the cluster is deleted with it
               shop/kustomization.yaml | namePrefix: eu-
         "#]],
     );
@@ -92,7 +92,7 @@ fn a_deletion_is_allowed_only_by_the_change_that_adds_the_entry() {
         &[("@Environment dev/old, labels: {}", "")],
         expect![[r#"
             plain files: Remove Environment dev/old, deleted
-            error[destructive-change]: Environment dev/old is deleted, as no known owner delivered the resource, so it is taken to be deleted. Then whatever it owns in the cluster is deleted with it
+            error[destructive-change]: Environment dev/old is deleted, as the resource is gone and had no known owner, so we assume that it is pruned. Then whatever it owns in the cluster is deleted with it
               all.yaml | metadata: {name: old, namespace: dev, labels: {}}
         "#]],
     );
@@ -124,22 +124,22 @@ fn an_allowance_names_its_cluster_unless_only_one_deletes() {
         repository,
         &[dev, prod, anywhere],
         expect![[r#"
-        dev: Replace Environment dev/shop, deleted
-        prod: Replace Environment dev/shop, deleted
-        error[destructive-change]: Environment dev/shop is replaced, as this change removes Application argocd/dev, which then deletes the resource before Application argocd/qa creates it again. It comes back empty, and whatever it owns in the cluster is deleted with it
-          shop/all.yaml | metadata: {name: shop, namespace: dev}
-        error[destructive-change]: Environment dev/shop is replaced, as this change removes Application argocd/prod, which then deletes the resource before Application argocd/live creates it again. It comes back empty, and whatever it owns in the cluster is deleted with it
-          shop/all.yaml | metadata: {name: shop, namespace: dev}
-    "#]],
+            dev: Replace Environment dev/shop, deleted
+            prod: Replace Environment dev/shop, deleted
+            error[destructive-change]: Environment dev/shop is replaced, as this change removes Application argocd/dev, which then deletes the resource, and Application argocd/qa creates it again. It comes back empty, and whatever it owns in the cluster is deleted with it
+              shop/all.yaml | metadata: {name: shop, namespace: dev}
+            error[destructive-change]: Environment dev/shop is replaced, as this change removes Application argocd/prod, which then deletes the resource, and Application argocd/live creates it again. It comes back empty, and whatever it owns in the cluster is deleted with it
+              shop/all.yaml | metadata: {name: shop, namespace: dev}
+        "#]],
     );
     check_change(
         repository,
         &[dev, prod, ("[]", r#"["Environment dev/shop in prod"]"#)],
         expect![[r#"
-        dev: Replace Environment dev/shop, deleted
-        prod: Replace Environment dev/shop, deleted
-        error[destructive-change]: Environment dev/shop is replaced, as this change removes Application argocd/dev, which then deletes the resource before Application argocd/qa creates it again. It comes back empty, and whatever it owns in the cluster is deleted with it
-          shop/all.yaml | metadata: {name: shop, namespace: dev}
-    "#]],
+            dev: Replace Environment dev/shop, deleted
+            prod: Replace Environment dev/shop, deleted
+            error[destructive-change]: Environment dev/shop is replaced, as this change removes Application argocd/dev, which then deletes the resource, and Application argocd/qa creates it again. It comes back empty, and whatever it owns in the cluster is deleted with it
+              shop/all.yaml | metadata: {name: shop, namespace: dev}
+        "#]],
     );
 }

@@ -12,12 +12,13 @@ use expect_test::Expect;
 pub use fixture::Fixture;
 
 use crate::{
-    Workspace,
+    Request, Workspace,
     check::{Against, Check, Known},
     data::{kind_of, name_of, namespace_of},
     discover::Note,
     ours::is_ours,
     plan::{Change, Comparison},
+    render::{Job, Output, Renderer},
     repository::{Repository, RootId, State},
 };
 
@@ -85,7 +86,7 @@ pub fn check_change(repository: &str, edits: &[(&str, &str)], expected: Expect) 
 #[track_caller]
 pub fn check_fate(repository: &str, setup: &[(&str, &str)], edits: &[(&str, &str)], expected: Expect) {
     let before = testkit::edited(repository, setup);
-    let changes = agreed_changes(&before, &testkit::edited(&before, edits));
+    let changes = agreed_changes(&before, &testkit::edited(&before, edits), recording::answer);
     let lines = changes.iter().filter(|change| change.kind == "Environment").map(|change| {
         let deletes = if change.deletes { "deletes" } else { "keeps" };
         let reason = change.reason.as_ref().map(|reason| format!(": {reason}")).unwrap_or_default();
@@ -96,14 +97,15 @@ pub fn check_fate(repository: &str, setup: &[(&str, &str)], edits: &[(&str, &str
 
 /// The changes of the plan between two repositories, whose check must fail for just the Environments that those delete.
 #[track_caller]
-pub fn agreed_changes(before: &str, after: &str) -> Vec<Change> {
+pub fn agreed_changes(before: &str, after: &str, answer: fn(&Job) -> anyhow::Result<Output>) -> Vec<Change> {
     let [earlier, today] = [before, after].map(Fixture::new);
     let against = earlier.top().display().to_string();
-    let comparison = Comparison::open(today.request(), &against).unwrap();
+    let request = Request { renderer: Renderer::new(answer), ..today.request() };
+    let comparison = Comparison::open(request.clone(), &against).unwrap();
     let plan = comparison.plan().unwrap_or_else(|unread| panic!("no plan: {}", findings(&unread.today)));
     let changes: Vec<_> = plan.clusters.into_iter().flat_map(|cluster| cluster.changes).collect();
 
-    let check = Check::open(today.request(), Against::State(against)).unwrap();
+    let check = Check::open(request, Against::State(against)).unwrap();
     let entries = check.run(&Known::Reported).unwrap().report.entries;
     let violations = entries.iter().map(|entry| &entry.violation);
     let errors =

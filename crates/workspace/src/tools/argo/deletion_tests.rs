@@ -144,9 +144,9 @@ fn a_rename_or_a_move_replaces() {
         &[],
         &[("@Application a,", "@Application c,")],
         expect![[r#"
-    Replace, deletes: Application argocd/root prunes Application argocd/a, which then deletes the resource before Application argocd/c creates it again;
-      to keep it, first commit the annotation `argocd.argoproj.io/sync-options: Prune=false,Delete=false` on the resource, wait until the cluster has that, and then make this change
-"#]],
+            Replace, deletes: Application argocd/root prunes Application argocd/a, which then deletes the resource, and Application argocd/c creates it again;
+              to keep it, first commit the annotation `argocd.argoproj.io/sync-options: Prune=false,Delete=false` on the resource, wait until the cluster has that, and then make this change
+        "#]],
     );
     check_fate(
         ARGO,
@@ -161,9 +161,9 @@ fn a_rename_or_a_move_replaces() {
         &[],
         &[("== a/shop", "== b/shop")],
         expect![[r#"
-    Replace, deletes: Application argocd/a prunes the resource before Application argocd/b creates it again;
-      to keep it, first commit the annotation `argocd.argoproj.io/sync-options: Prune=false,Delete=false` on the resource, wait until the cluster has that, and then make this change
-"#]],
+            Replace, deletes: Application argocd/a prunes the resource, and Application argocd/b creates it again;
+              to keep it, first commit the annotation `argocd.argoproj.io/sync-options: Prune=false,Delete=false` on the resource, wait until the cluster has that, and then make this change
+        "#]],
     );
     check_fate(
         ARGO,
@@ -195,33 +195,33 @@ fn a_generated_application_deletes_unless_its_set_says_otherwise() {
         &[],
         &[("== apps/a", "== -apps/a")],
         expect![[r#"
-    Remove, deletes: ApplicationSet argocd/all can no longer be followed, so we do not know whether it prunes Application argocd/a, which then deletes the resource
-"#]],
+            Remove, deletes: ApplicationSet argocd/all prunes Application argocd/a, which then deletes the resource
+        "#]],
     );
     check_fate(
         SETS,
         &[],
         &[("== apps/a", "== apps/b")],
         expect![[r#"
-    Replace, deletes: ApplicationSet argocd/all prunes Application argocd/a, which then deletes the resource before Application argocd/b creates it again;
-      to keep it, first commit the annotation `argocd.argoproj.io/sync-options: Prune=false,Delete=false` on the resource, wait until the cluster has that, and then make this change
-"#]],
+            Replace, deletes: ApplicationSet argocd/all prunes Application argocd/a, which then deletes the resource, and Application argocd/b creates it again;
+              to keep it, first commit the annotation `argocd.argoproj.io/sync-options: Prune=false,Delete=false` on the resource, wait until the cluster has that, and then make this change
+        "#]],
     );
     check_fate(
         SETS,
         &[("  template:", "  syncPolicy: {preserveResourcesOnDeletion: true}\n      template:")],
         &[("== apps/a", "== -apps/a")],
         expect![[r#"
-    Remove, keeps: ApplicationSet argocd/all can no longer be followed, so we do not know whether it prunes Application argocd/a, which has no finalizer to delete its resources
-"#]],
+            Remove, keeps: ApplicationSet argocd/all prunes Application argocd/a, which has no finalizer to delete its resources
+        "#]],
     );
     check_fate(
         SETS,
         &[("basename}}'}", "basename}}', finalizers: [example.com/own]}")],
         &[("== apps/a", "== -apps/a")],
         expect![[r#"
-    Remove, keeps: ApplicationSet argocd/all can no longer be followed, so we do not know whether it prunes Application argocd/a, which has no finalizer to delete its resources
-"#]],
+            Remove, keeps: ApplicationSet argocd/all prunes Application argocd/a, which has no finalizer to delete its resources
+        "#]],
     );
     check_fate(
         SETS,
@@ -281,9 +281,9 @@ fn the_policy_of_a_removed_set_needs_the_finalizer() {
         &[],
         &[("@ApplicationSet all", "@ApplicationSet every")],
         expect![[r#"
-    Replace, deletes: this change removes ApplicationSet argocd/all, which then deletes Application argocd/a, which then deletes the resource before Application argocd/a creates it again;
-      to keep it, first commit the annotation `argocd.argoproj.io/sync-options: Prune=false,Delete=false` on the resource, wait until the cluster has that, and then make this change
-"#]],
+            Replace, deletes: this change removes ApplicationSet argocd/all, which then deletes Application argocd/a, which then deletes the resource, and Application argocd/a creates it again;
+              to keep it, first commit the annotation `argocd.argoproj.io/sync-options: Prune=false,Delete=false` on the resource, wait until the cluster has that, and then make this change
+        "#]],
     );
 }
 
@@ -297,9 +297,9 @@ fn a_forced_replacement_deletes_what_changes() {
         )],
         &[("== a/map", "version: v2\n    == a/map")],
         expect![[r#"
-    Replace, deletes: under `Force=true,Replace=true`, Application argocd/a deletes the resource to change it;
-      to keep it, take the option out of the repository and off the object in the cluster, and then make this change
-"#]],
+            Replace, deletes: under `Force=true,Replace=true`, Application argocd/a deletes the resource to change it;
+              to keep it, do not change it while the repository or the cluster has that option on it
+        "#]],
     );
     check_fate(
         ARGO,

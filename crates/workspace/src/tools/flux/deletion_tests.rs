@@ -143,9 +143,9 @@ fn a_renamed_kustomization_replaces_its_resources() {
         &[],
         &[("@Kustomization a", "@Kustomization c")],
         expect![[r#"
-    Replace, deletes: Kustomization flux-system/flux-system prunes Kustomization flux-system/a, which then deletes the resource before Kustomization flux-system/c creates it again;
-      to keep it, first commit the annotation `kustomize.toolkit.fluxcd.io/prune: disabled` on the resource, wait until the cluster has that, and then make this change
-"#]],
+            Replace, deletes: Kustomization flux-system/flux-system prunes Kustomization flux-system/a, which then deletes the resource, and Kustomization flux-system/c creates it again;
+              to keep it, first commit the annotation `kustomize.toolkit.fluxcd.io/prune: disabled` on the resource, wait until the cluster has that, and then make this change
+        "#]],
     );
     check_fate(
         FLUX,
@@ -160,9 +160,9 @@ fn a_renamed_kustomization_replaces_its_resources() {
         &[],
         &[("@Kustomization a", "@Kustomization c"), ("a, prune: true", "a, prune: false")],
         expect![[r#"
-    Replace, deletes: Kustomization flux-system/flux-system prunes Kustomization flux-system/a, which then deletes the resource before Kustomization flux-system/c creates it again;
-      to keep it, first commit the annotation `kustomize.toolkit.fluxcd.io/prune: disabled` on the resource, wait until the cluster has that, and then make this change
-"#]],
+            Replace, deletes: Kustomization flux-system/flux-system prunes Kustomization flux-system/a, which then deletes the resource, and Kustomization flux-system/c creates it again;
+              to keep it, first commit the annotation `kustomize.toolkit.fluxcd.io/prune: disabled` on the resource, wait until the cluster has that, and then make this change
+        "#]],
     );
 }
 
@@ -176,9 +176,9 @@ fn a_deletion_goes_on_down_the_chain() {
         )],
         &[("@Kustomization top", "@Kustomization summit")],
         expect![[r#"
-    Replace, deletes: Kustomization flux-system/flux-system prunes Kustomization flux-system/top, which then deletes Kustomization flux-system/a, which then deletes the resource before Kustomization flux-system/a creates it again;
-      to keep it, first commit the annotation `kustomize.toolkit.fluxcd.io/prune: disabled` on the resource, wait until the cluster has that, and then make this change
-"#]],
+            Replace, deletes: Kustomization flux-system/flux-system prunes Kustomization flux-system/top, which then deletes Kustomization flux-system/a, which then deletes the resource, and Kustomization flux-system/a creates it again;
+              to keep it, first commit the annotation `kustomize.toolkit.fluxcd.io/prune: disabled` on the resource, wait until the cluster has that, and then make this change
+        "#]],
     );
     check_fate(
         FLUX,
@@ -200,9 +200,9 @@ fn a_deletion_goes_on_down_the_chain() {
         )],
         &[("== top/a", "== b/a"), ("== b/map", "== top/map")],
         expect![[r#"
-    Replace, deletes: Kustomization flux-system/top prunes Kustomization flux-system/a, which then deletes the resource before Kustomization flux-system/a creates it again;
-      to keep it, first commit the annotation `kustomize.toolkit.fluxcd.io/prune: disabled` on the resource, wait until the cluster has that, and then make this change
-"#]],
+            Replace, deletes: Kustomization flux-system/top prunes Kustomization flux-system/a, which then deletes the resource, and Kustomization flux-system/a creates it again;
+              to keep it, first commit the annotation `kustomize.toolkit.fluxcd.io/prune: disabled` on the resource, wait until the cluster has that, and then make this change
+        "#]],
     );
 }
 
@@ -233,9 +233,9 @@ fn a_move_is_a_race_unless_the_old_owner_waits() {
         &[],
         &[("== a/shop", "== b/shop")],
         expect![[r#"
-    Replace, deletes: Kustomization flux-system/a prunes the resource before Kustomization flux-system/b creates it again;
-      to keep it, first commit the annotation `kustomize.toolkit.fluxcd.io/prune: disabled` on the resource, wait until the cluster has that, and then make this change
-"#]],
+            Replace, deletes: Kustomization flux-system/a prunes the resource, and Kustomization flux-system/b creates it again;
+              to keep it, first commit the annotation `kustomize.toolkit.fluxcd.io/prune: disabled` on the resource, wait until the cluster has that, and then make this change
+        "#]],
     );
     check_fate(
         FLUX,
@@ -250,9 +250,9 @@ fn a_move_is_a_race_unless_the_old_owner_waits() {
         &[],
         &[("== a/shop", "== b/shop"), ("a, prune: true", "a, prune: true, dependsOn: [{name: b}]")],
         expect![[r#"
-    Replace, deletes: Kustomization flux-system/a prunes the resource before Kustomization flux-system/b creates it again;
-      to keep it, first commit the annotation `kustomize.toolkit.fluxcd.io/prune: disabled` on the resource, wait until the cluster has that, and then make this change
-"#]],
+            Replace, deletes: Kustomization flux-system/a prunes the resource, and Kustomization flux-system/b creates it again;
+              to keep it, first commit the annotation `kustomize.toolkit.fluxcd.io/prune: disabled` on the resource, wait until the cluster has that, and then make this change
+        "#]],
     );
 }
 
@@ -269,9 +269,9 @@ fn a_second_owner_changes_nothing_until_the_first_lets_go() {
         &[("@ConfigMap dev/two", "@Environment dev/shop")],
         &[("== a/shop", "== -a/shop")],
         expect![[r#"
-    Replace, deletes: Kustomization flux-system/a prunes the resource before Kustomization flux-system/b creates it again;
-      to keep it, first commit the annotation `kustomize.toolkit.fluxcd.io/prune: disabled` on the resource, wait until the cluster has that, and then make this change
-"#]],
+            Replace, deletes: Kustomization flux-system/a prunes the resource, and Kustomization flux-system/b creates it again;
+              to keep it, first commit the annotation `kustomize.toolkit.fluxcd.io/prune: disabled` on the resource, wait until the cluster has that, and then make this change
+        "#]],
     );
 }
 
@@ -310,9 +310,9 @@ fn the_prune_mark_counts_once_the_cluster_has_it() {
             ("== a/shop", "== b/shop"),
         ],
         expect![[r#"
-    Replace, deletes: Kustomization flux-system/a prunes the resource before Kustomization flux-system/b creates it again;
-      to keep it, first commit the annotation `kustomize.toolkit.fluxcd.io/prune: disabled` on the resource, wait until the cluster has that, and then make this change
-"#]],
+            Replace, deletes: Kustomization flux-system/a prunes the resource, and Kustomization flux-system/b creates it again;
+              to keep it, first commit the annotation `kustomize.toolkit.fluxcd.io/prune: disabled` on the resource, wait until the cluster has that, and then make this change
+        "#]],
     );
 }
 
@@ -363,9 +363,9 @@ fn a_namespace_or_a_crd_takes_the_resource_along() {
         &[("== b/map.yaml", "== b/ns.yaml\n    @Namespace /dev\n    == b/map.yaml")],
         &[("@Kustomization b", "@Kustomization c")],
         expect![[r#"
-    Replace, deletes: Kustomization flux-system/flux-system prunes Kustomization flux-system/b, which then deletes Namespace dev, which contains the resource before Kustomization flux-system/a creates it again;
-      to keep it, first commit the annotation `kustomize.toolkit.fluxcd.io/prune: disabled` on Namespace dev, wait until the cluster has that, and then make this change
-"#]],
+            Replace, deletes: Kustomization flux-system/flux-system prunes Kustomization flux-system/b, which then deletes Namespace dev, which contains the resource, and Kustomization flux-system/a creates it again;
+              to keep it, first commit the annotation `kustomize.toolkit.fluxcd.io/prune: disabled` on Namespace dev, wait until the cluster has that, and then make this change
+        "#]],
     );
     check_fate(
         FLUX,

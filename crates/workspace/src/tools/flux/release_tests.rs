@@ -41,9 +41,9 @@ fn what_leaves_the_chart_is_deleted_even_if_another_owner_takes_it() {
         &[],
         &[("1.0.0", "1.0.1"), ("== chart/templates/shop", "== b/shop")],
         expect![[r#"
-    Replace, deletes: HelmRelease dev/app prunes the resource before Kustomization flux-system/b creates it again;
-      to keep it, first commit a new version of the chart with the annotation `helm.sh/resource-policy: keep` on the resource, wait until the cluster has that, and then make this change
-"#]],
+            Replace, deletes: HelmRelease dev/app prunes the resource, and Kustomization flux-system/b creates it again;
+              to keep it, first commit a new version of the chart with the annotation `helm.sh/resource-policy: keep` on the resource, wait until the cluster has that, and then make this change
+        "#]],
     );
 }
 
@@ -74,9 +74,9 @@ fn a_renamed_helm_release_replaces_even_under_the_same_release_name() {
         &[("spec: {chart: {", "spec: {releaseName: app, chart: {")],
         &[("dev/app", "dev/store")],
         expect![[r#"
-    Replace, deletes: Kustomization flux-system/flux-system prunes HelmRelease dev/app, which then deletes the resource before HelmRelease dev/store creates it again;
-      to keep it, first commit a new version of the chart with the annotation `helm.sh/resource-policy: keep` on the resource, wait until the cluster has that, and then make this change
-"#]],
+            Replace, deletes: Kustomization flux-system/flux-system prunes HelmRelease dev/app, which then deletes the resource, and HelmRelease dev/store creates it again;
+              to keep it, first commit a new version of the chart with the annotation `helm.sh/resource-policy: keep` on the resource, wait until the cluster has that, and then make this change
+        "#]],
     );
 }
 
@@ -87,36 +87,36 @@ fn another_name_or_namespace_installs_anew() {
         &[],
         &[("spec: {chart: {", "spec: {releaseName: other, chart: {")],
         expect![[r#"
-    Replace, deletes: a new release name uninstalls HelmRelease dev/app, which then deletes the resource before HelmRelease dev/app creates it again;
-      to keep it, first commit a new version of the chart with the annotation `helm.sh/resource-policy: keep` on the resource, wait until the cluster has that, and then make this change
-"#]],
+            Replace, deletes: a new release name uninstalls HelmRelease dev/app, which then deletes the resource, and HelmRelease dev/app creates it again;
+              to keep it, first commit a new version of the chart with the annotation `helm.sh/resource-policy: keep` on the resource, wait until the cluster has that, and then make this change
+        "#]],
     );
     check_fate(
         HELM,
         &[],
         &[("spec: {chart: {", "spec: {storageNamespace: helm, chart: {")],
         expect![[r#"
-    Replace, deletes: a new storage namespace uninstalls HelmRelease dev/app, which then deletes the resource before HelmRelease dev/app creates it again;
-      to keep it, first commit a new version of the chart with the annotation `helm.sh/resource-policy: keep` on the resource, wait until the cluster has that, and then make this change
-"#]],
+            Replace, deletes: a new storage namespace uninstalls HelmRelease dev/app, which then deletes the resource, and HelmRelease dev/app creates it again;
+              to keep it, first commit a new version of the chart with the annotation `helm.sh/resource-policy: keep` on the resource, wait until the cluster has that, and then make this change
+        "#]],
     );
     check_fate(
         HELM,
         &[("spec: {chart: {", "spec: {releaseName: app, chart: {")],
         &[("releaseName: app", "releaseName: app, targetNamespace: qa")],
         expect![[r#"
-    Replace, deletes: a new target namespace uninstalls HelmRelease dev/app, which then deletes the resource before HelmRelease dev/app creates it again;
-      to keep it, first commit a new version of the chart with the annotation `helm.sh/resource-policy: keep` on the resource, wait until the cluster has that, and then make this change
-"#]],
+            Replace, deletes: a new target namespace uninstalls HelmRelease dev/app, which then deletes the resource, and HelmRelease dev/app creates it again;
+              to keep it, first commit a new version of the chart with the annotation `helm.sh/resource-policy: keep` on the resource, wait until the cluster has that, and then make this change
+        "#]],
     );
     check_fate(
         HELM,
         &[],
         &[("spec: {chart: {", "spec: {targetNamespace: dev, chart: {")],
         expect![[r#"
-    Replace, deletes: a new release name uninstalls HelmRelease dev/app, which then deletes the resource before HelmRelease dev/app creates it again;
-      to keep it, first commit a new version of the chart with the annotation `helm.sh/resource-policy: keep` on the resource, wait until the cluster has that, and then make this change
-"#]],
+            Replace, deletes: a new release name uninstalls HelmRelease dev/app, which then deletes the resource, and HelmRelease dev/app creates it again;
+              to keep it, first commit a new version of the chart with the annotation `helm.sh/resource-policy: keep` on the resource, wait until the cluster has that, and then make this change
+        "#]],
     );
     check_fate(
         HELM,
@@ -136,9 +136,9 @@ fn another_chart_name_installs_anew_unless_it_is_updated_in_place() {
         &[],
         &[("name: chart", "name: other")],
         expect![[r#"
-    Replace, deletes: a new chart name uninstalls HelmRelease dev/app, which then deletes the resource before HelmRelease dev/app creates it again;
-      to keep it, first commit a new version of the chart with the annotation `helm.sh/resource-policy: keep` on the resource, wait until the cluster has that, and then make this change
-"#]],
+            Replace, deletes: a new chart name uninstalls HelmRelease dev/app, which then deletes the resource, and HelmRelease dev/app creates it again;
+              to keep it, first commit a new version of the chart with the annotation `helm.sh/resource-policy: keep` on the resource, wait until the cluster has that, and then make this change
+        "#]],
     );
     check_fate(
         HELM,
@@ -154,9 +154,9 @@ fn another_chart_name_installs_anew_unless_it_is_updated_in_place() {
             ("name: chart", "name: other"),
         ],
         expect![[r#"
-    Replace, deletes: a new chart name uninstalls HelmRelease dev/app, which then deletes the resource before HelmRelease dev/app creates it again;
-      to keep it, first commit a new version of the chart with the annotation `helm.sh/resource-policy: keep` on the resource, wait until the cluster has that, and then make this change
-"#]],
+            Replace, deletes: a new chart name uninstalls HelmRelease dev/app, which then deletes the resource, and HelmRelease dev/app creates it again;
+              to keep it, first commit a new version of the chart with the annotation `helm.sh/resource-policy: keep` on the resource, wait until the cluster has that, and then make this change
+        "#]],
     );
 }
 
