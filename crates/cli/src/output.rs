@@ -34,12 +34,26 @@ impl Exit {
 pub struct Out<'a> {
     writer: BufWriter<Box<dyn Write + 'a>>,
     pub has_colour: bool,
+    is_verbatim: bool,
+    /// Whether the current line has only white space so far.
+    is_line_blank: bool,
 }
 
 impl<'a> Out<'a> {
     fn new(stream: impl RawStream + 'a) -> Self {
         let has_colour = AutoStream::choice(&stream) != ColorChoice::Never;
-        Self { writer: BufWriter::with_capacity(1 << 16, Box::new(stream)), has_colour }
+        Self {
+            writer: BufWriter::with_capacity(1 << 16, Box::new(stream)),
+            has_colour,
+            is_verbatim: false,
+            is_line_blank: true,
+        }
+    }
+
+    /// From here on, a line may begin with a colon. That is for data, and for the format that is meant for GitHub.
+    pub fn verbatim(&mut self) -> &mut Self {
+        self.is_verbatim = true;
+        self
     }
 
     pub fn paint(&self, style: Style, text: impl Display) -> String {
@@ -77,8 +91,17 @@ impl<'a> Out<'a> {
 }
 
 impl Write for Out<'_> {
+    /// GitHub Actions obeys a line that begins with `::`, as one may that begins with a file's name. `./` disarms it.
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.writer.write(bytes)
+        for line in bytes.split_inclusive(|byte| *byte == b'\n') {
+            let (margin, rest) = line.split_at(line.len() - line.trim_ascii_start().len());
+            let is_command = self.is_line_blank && !self.is_verbatim && rest.starts_with(b":");
+            for part in [margin, if is_command { b"./" } else { b"" }, rest] {
+                self.writer.write_all(part)?;
+            }
+            self.is_line_blank = line.ends_with(b"\n") || (self.is_line_blank && rest.is_empty());
+        }
+        Ok(bytes.len())
     }
 
     fn flush(&mut self) -> io::Result<()> {

@@ -33,6 +33,8 @@ pub struct Session {
     workspaces: BTreeMap<PathBuf, Option<Watched>>,
     /// The roots whose findings are out of date.
     stale: BTreeSet<PathBuf>,
+    /// The roots of which the user has been told that they are too large.
+    too_large: BTreeSet<PathBuf>,
     /// Those of each open file.
     findings: HashMap<PathBuf, Vec<Finding>>,
     /// Whether the editor can be asked to tell of changes on the disk.
@@ -65,6 +67,7 @@ impl Session {
             editor,
             workspaces: BTreeMap::new(),
             stale: BTreeSet::new(),
+            too_large: BTreeSet::new(),
             findings: HashMap::new(),
             can_watch: watching.is_some_and(|watching| watching.dynamic_registration == Some(true)),
             outbox: Vec::new(),
@@ -155,6 +158,15 @@ impl Session {
                             .into_owned();
                     self.outbox.push(notification::<ShowMessage>(ShowMessageParams {
                         typ: MessageType::ERROR,
+                        message,
+                    }));
+                }
+                if let Some(warning) = opened.as_ref().ok().and_then(|watched| watched.warning.as_ref())
+                    && self.too_large.insert(root.clone())
+                {
+                    let message = printable(&format!("blanketops: {warning}")).into_owned();
+                    self.outbox.push(notification::<ShowMessage>(ShowMessageParams {
+                        typ: MessageType::WARNING,
                         message,
                     }));
                 }

@@ -11,7 +11,7 @@ use anyhow::Result;
 use blanketops_contract::manifest::Source;
 use blanketops_contract_settings::{FILE_NAME, Flags};
 use blanketops_contract_workspace::{
-    Request, Workspace,
+    Note, Request, Workspace,
     files::{self, Files, paths},
 };
 use lsp_types::{
@@ -27,6 +27,8 @@ type Stamps = BTreeMap<PathBuf, Option<SystemTime>>;
 
 pub struct Watched {
     pub workspace: Workspace,
+    /// Says that the folder is too large, so that only the open files are in the workspace.
+    pub warning: Option<String>,
     request: Request,
     stamps: Stamps,
 }
@@ -34,15 +36,20 @@ pub struct Watched {
 impl Watched {
     /// `root` is a folder, or a file that is in none of the editor's.
     pub fn open(root: &Path, texts: OpenTexts, flags: &Flags) -> Result<Self> {
-        let request = Request {
+        let mut request = Request {
             flags: flags.clone(),
             in_editor: true,
             confined_to: Some(Vec::new()),
             ..Request::on(std::iter::once(root.to_owned()).chain(texts.keys().cloned()).collect())
         };
-        let stamps = stamps(&request)?;
+        let (mut stamps, warning) = stamps(&request)?;
+        // A folder that is too large is not walked again.
+        if warning.is_some() {
+            request.paths.remove(0);
+            (stamps, _) = self::stamps(&request)?;
+        }
         let workspace = Workspace::of_files(request.clone(), Files::default().with(texts))?;
-        Ok(Self { workspace, request, stamps })
+        Ok(Self { workspace, warning, request, stamps })
     }
 
     /// Reads a file again, from the editor's text or else from the disk. Returns whether the workspace has it.
@@ -55,7 +62,7 @@ impl Watched {
 
     /// Reads the resources that have changed on the disk. Returns false if more has, so that all must be opened again.
     pub fn follow_the_disk(&mut self, texts: &OpenTexts) -> bool {
-        let Ok(now) = stamps(&self.request) else { return false };
+        let Ok((now, None)) = stamps(&self.request) else { return false };
         if !now.keys().eq(self.stamps.keys()) {
             return false;
         }
@@ -67,11 +74,12 @@ impl Watched {
     }
 }
 
-/// Those of the manifests, and of each settings file that could hold for one.
-fn stamps(request: &Request) -> Result<Stamps> {
+/// Those of the manifests, and of each settings file that could hold for one. In an editor, the only warning of a walk is its limit.
+fn stamps(request: &Request) -> Result<(Stamps, Option<String>)> {
     let mut stamps = Stamps::new();
     let stamp = |path: &Path| path.metadata().and_then(|found| found.modified()).ok();
-    for path in Workspace::find_files(request, &Files::default())? {
+    let (found, notes) = Workspace::find_files(request, &Files::default())?;
+    for path in found {
         for settings in paths::folder_of(&path).ancestors().map(|folder| folder.join(FILE_NAME)) {
             if stamps.insert(settings.clone(), stamp(&settings)).is_some() {
                 break;
@@ -79,7 +87,10 @@ fn stamps(request: &Request) -> Result<Stamps> {
         }
         stamps.insert(path.clone(), stamp(&path));
     }
-    Ok(stamps)
+    Ok((
+        stamps,
+        notes.into_iter().find_map(|note| if let Note::Warning(text) = note { Some(text) } else { None }),
+    ))
 }
 
 /// Asks the editor to tell of each change to those files.

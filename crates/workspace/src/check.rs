@@ -8,7 +8,7 @@ use blanketops_contract::check::Report;
 pub use crate::compare::Known;
 use crate::{
     compare::{self, Baselines, Earlier, Hazards},
-    discover::{Note, Project, Request},
+    discover::{Config, Note, Project, Request},
     edit::Offers,
     findings::{Finding, Options, Workspace, merge_roots},
     remote,
@@ -47,7 +47,9 @@ pub struct Outcome<'w> {
 impl Check {
     /// Reads today's state and the earlier ones.
     pub fn open(mut request: Request, against: Against) -> Result<Self> {
-        let named = |state: &str, request: &Request| Earlier::named(state, request).context("--against");
+        let is_trusted = matches!(against, Against::State(_)) || matches!(request.config, Config::File(_));
+        let named =
+            |state: &str, request: &Request| Earlier::named(state, request, is_trusted).context("--against");
         let mut states = Vec::new();
         if let Against::State(state) = &against {
             let earlier = named(state, &request)?;

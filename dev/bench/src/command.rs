@@ -176,6 +176,7 @@ pub fn rendering(binary: &Path) -> Result<()> {
         &seconds(ours, alone),
     );
 
+    beside_unrelated_files(binary, &folder)?;
     crate::clusters::commit(&folder)?;
     let patch = r#"patches: [{target: {kind: ServiceUnit}, patch: '- {op: replace, path: /spec/contract/size, value: 3}'}]"#;
     folder.write("overlays/0/kustomization.yaml", format!("namespace: n0\nresources: [../../base]\n{patch}"));
@@ -194,6 +195,26 @@ pub fn rendering(binary: &Path) -> Result<()> {
         Some(0.2),
         &seconds(plan, check),
     );
+    Ok(())
+}
+
+/// A plan in which the base of all overlays has changed, in a repository that also has an application's source code.
+fn beside_unrelated_files(binary: &Path, overlays: &testkit::Scratch) -> Result<()> {
+    let folders = [50_000, 0].map(|count| {
+        let folder = testkit::Scratch::copy_of(&overlays.path(""));
+        for number in 0..count {
+            folder.write(&format!("src/{}/{number}.go", number / 100), format!("package p{}", number % 100));
+        }
+        folder
+    });
+    let plan = |folder: &testkit::Scratch| {
+        crate::clusters::commit(folder)?;
+        folder.write("base/shop.yaml", fleet::example(None)?.replace("size: 2", "size: 4"));
+        with_renderers(folder.command(binary, "plan --jobs=2"))
+    };
+    let [beside, alone] = mean(5, 0, [plan(&folders[0])?, plan(&folders[1])?])?.map(|cost| cost.wall);
+    let measure = "`plan` for 50 changed overlays beside 50,000 unrelated files ÷ without them, wall time";
+    row(measure, beside / alone, Some(1.5), &seconds(beside, alone));
     Ok(())
 }
 

@@ -42,6 +42,9 @@ pub struct Arguments {
     /// With `--in-place`, leave out the files and folders that match; may be repeated
     #[arg(long, value_name = "GLOB", requires = "in_place")]
     exclude: Vec<String>,
+    /// With `--in-place`, let the repository refer to this folder outside it; may be repeated
+    #[arg(long, value_name = "DIR", requires = "in_place")]
+    allow_path: Vec<PathBuf>,
     /// With `--in-place`, start no renderer. A file that a kustomization lists is then not converted
     #[arg(long, requires = "in_place")]
     no_render: bool,
@@ -97,7 +100,7 @@ impl Arguments {
         if !self.report(&[converted]) {
             return Ok(Exit::Errors);
         }
-        output::print(|out| out.write_all(&written)).map(|()| Exit::Clean)
+        output::print(|out| out.verbatim().write_all(&written)).map(|()| Exit::Clean)
     }
 
     fn conversion(&self) -> Result<Conversion> {
@@ -112,6 +115,7 @@ impl Arguments {
         let flags = Flags { render: self.no_render.then_some(false), ..self.platform.flags()? };
         let request = Request {
             exclude: self.exclude.clone(),
+            allowed_paths: self.allow_path.clone(),
             ..ConfigFile::default().request(self.paths.clone(), flags)
         };
         let (draft, costs) = edit::convert(request, self.conversion()?)?;

@@ -41,7 +41,7 @@ impl Arguments {
         // Nothing is masked, as the output is meant to be applied.
         let clusters = workspace.delivered();
         output::print(|out| match self.format {
-            Format::Yaml => clusters.iter().try_for_each(|cluster| write_yaml(cluster, out)),
+            Format::Yaml => clusters.iter().try_for_each(|cluster| write_yaml(cluster, out.verbatim())),
             Format::Json => {
                 let described =
                     clusters.iter().map(|own| json!({"name": own.cluster, "resources": own.resources}));

@@ -25,6 +25,9 @@ pub struct Paths {
     /// Leave out the files and folders that match, by name or by path; may be repeated
     #[arg(long, value_name = "GLOB")]
     exclude: Vec<String>,
+    /// Let the repository refer to this folder outside it, by a path or a link; may be repeated
+    #[arg(long, value_name = "DIR")]
+    allow_path: Vec<PathBuf>,
     /// How many threads read the inputs, or roots are rendered at once [default: one for each processor]
     #[arg(long, short, value_name = "N")]
     jobs: Option<NonZeroUsize>,
@@ -54,6 +57,7 @@ impl Paths {
             ..flags
         };
         let mut request = self.config.request(self.paths.clone(), flags);
+        request.allowed_paths.clone_from(&self.allow_path);
         let project = Project::of_run(&request)?;
         if request.paths.is_empty() {
             let folder = project.folder.as_ref().unwrap_or(&request.current_folder);

@@ -103,7 +103,7 @@ fn neither_a_link_nor_an_endless_gitignore_hides_a_file() {
     {
         std::os::unix::fs::symlink(target, folder.path(name)).unwrap();
     }
-    assert_eq!(files_with_errors(&folder, "walked"), ["walked/first/a.yaml"]);
+    assert_eq!(files_with_errors(&folder, "walked --allow-path real"), ["walked/first/a.yaml"]);
     assert_eq!(files_with_errors(&folder, "."), ["real/a.yaml"]);
 }
 
@@ -145,7 +145,7 @@ fn links_are_followed_and_each_file_is_read_once() {
     ]
     .into_iter()
     .for_each(|(target, name)| link(target, name));
-    let ran = run(&folder, "check walked --format json --platform none").ending(0);
+    let ran = run(&folder, "check walked --allow-path real --format json --platform none").ending(0);
     assert_eq!(
         ran.json()["summary"],
         json!({"files": 2, "valid": 2, "invalid": 0, "skipped": 0, "errors": 0, "warnings": 1})

@@ -207,14 +207,14 @@ fn effects_follow_the_fate_and_a_shared_github_repository_is_named() {
                 "strategy: Rolling\n    gitOwner: example-org\n    manifestsRepo: {url: 'https://git.example.com/a/c.git'}\n    runtime:",
             )],
         );
+        let label = "namespace: dev\n  labels: {environments.blanketops.dev/name: shop, environments.blanketops.dev/type: dev}";
+        let resources =
+            format!("{rollout}---\n{}", shop("serviceunit", &[])).replace("namespace: dev", label);
         let folder = Scratch::empty();
         for (side, own) in [("before", "dev"), ("after", name)] {
             folder
                 .write(&format!("{side}/apps.yaml"), application(own, "dev") + &application("prod", "prod"));
-            folder.write(
-                &format!("{side}/shop/all.yaml"),
-                format!("{rollout}---\n{}", shop("serviceunit", &[])),
-            );
+            folder.write(&format!("{side}/shop/all.yaml"), &resources);
         }
         run(&folder, "plan --platform 0.8 --against ./before after").ending(0).out
     };

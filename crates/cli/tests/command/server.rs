@@ -162,3 +162,22 @@ fn a_base_has_the_findings_of_the_release_that_no_overlay_touches() {
         );
     }
 }
+
+#[test]
+fn in_a_folder_past_the_limit_only_the_open_files_are_judged() {
+    let folder = Scratch::shop();
+    let twin = shop("serviceunit", &[]);
+    assert_eq!(codes(start(&folder).write("twin.yaml", &twin)), ["duplicate-resource"]);
+
+    folder.write("many/0", "");
+    for number in 1..=50_000 {
+        std::fs::hard_link(folder.path("many/0"), folder.path(&format!("many/{number}"))).unwrap();
+    }
+    let mut editor = start(&folder);
+    assert!(!codes(editor.write("twin.yaml", &twin)).contains(&"duplicate-resource".to_owned()));
+    assert!(
+        codes(editor.write("twin.yaml", &twin.replace("size: 2", "size: two")))
+            .contains(&"wrong-type".to_owned())
+    );
+    assert!(editor.shown.len() == 1 && editor.shown[0].contains("only the open files"), "{:?}", editor.shown);
+}

@@ -29,7 +29,7 @@ pub struct Unread<'c> {
 impl Comparison {
     /// `against` is a git revision, or else the path of a copy.
     pub fn open(mut request: Request, against: &str) -> Result<Self> {
-        let earlier = Earlier::named(against, &request).context("--against")?;
+        let earlier = Earlier::named(against, &request, true).context("--against")?;
         earlier.confine(&mut request);
         Self::of_files(request, earlier.files, Files::default())
     }
@@ -45,8 +45,9 @@ impl Comparison {
 
         let wanted = &old.wanted_clusters() | &new.wanted_clusters();
         let differing = &wanted - &alike::clusters(&old.workspace.repository, &new.workspace.repository);
-        let mut earlier = old.read(&differing)?;
-        let mut today = new.read(&differing)?;
+        let workers = new.workspace.request().workers();
+        let (earlier, today) = workers.both([old, new], |pending| pending.read(&differing));
+        let (mut earlier, mut today) = (earlier?, today?);
         alike::prepare(&mut earlier, &mut today);
         Ok(Self { earlier, today })
     }
@@ -59,14 +60,18 @@ impl Comparison {
 
     /// Fails if some resource is not known in either state, as that would look like a removal or an addition.
     pub fn plan(&self) -> Result<Plan, Unread<'_>> {
-        let [earlier, today] = [&self.earlier, &self.today].map(|workspace| {
-            let mut entries = workspace.report().entries;
-            let gaps = workspace.gaps();
-            let named: HashSet<_> =
-                gaps.iter().filter(|gap| gap.allows_a_plan()).map(|gap| gap.violation(0).message).collect();
-            entries.retain(|entry| hides_an_identity(entry) && !named.contains(&entry.violation.message));
-            entries
-        });
+        let (earlier, today) =
+            self.today.request().workers().both([&self.earlier, &self.today], |workspace| {
+                let mut entries = workspace.report().entries;
+                let gaps = workspace.gaps();
+                let named: HashSet<_> = gaps
+                    .iter()
+                    .filter(|gap| gap.allows_a_plan())
+                    .map(|gap| gap.violation(0).message)
+                    .collect();
+                entries.retain(|entry| hides_an_identity(entry) && !named.contains(&entry.violation.message));
+                entries
+            });
         if !earlier.is_empty() || !today.is_empty() {
             return Err(Unread { earlier, today });
         }

@@ -9,7 +9,7 @@ use crate::{
     files::{
         Files, git,
         paths::{self, STANDARD_INPUT},
-        revision,
+        refuse_a_way_out, revision,
     },
 };
 
@@ -21,8 +21,8 @@ pub struct Earlier {
 }
 
 impl Earlier {
-    /// `state` is a git revision, or else the path of a copy.
-    pub fn named(state: &str, request: &Request) -> Result<Self> {
+    /// `state` is a git revision, or else the path of a copy. Only a trusted one may lie outside the repository.
+    pub fn named(state: &str, request: &Request, is_trusted: bool) -> Result<Self> {
         let first = request.paths.first().map_or(Path::new(""), |path| path);
         let first = paths::real(&request.current_folder.join(first));
         let top = git::top_of(&first).filter(|_| request.paths.iter().all(|path| path != STANDARD_INPUT));
@@ -35,8 +35,21 @@ impl Earlier {
         }
         let copy = request.current_folder.join(state);
         match top {
-            _ if copy.exists() => Self::of_copy(paths::real(&copy), request),
-            Some(_) => bail!("`{state}` is neither a path nor a revision that this clone has"),
+            _ if !is_trusted
+                && Files::default()
+                    .within(&request.bounds())
+                    .refuses(&request.current_folder, state.as_ref()) =>
+            {
+                bail!("`{state}` is outside the repository, so only the command line can name it")
+            }
+            _ if copy.exists() => {
+                refuse_a_way_out(&copy).with_context(|| format!("cannot read {state}"))?;
+                Self::of_copy(paths::real(&copy), request, is_trusted)
+            }
+            Some(top) => {
+                git::folder_of(top)?;
+                bail!("`{state}` is neither a path nor a revision that this clone has")
+            }
             None if first.ends_with(STANDARD_INPUT) => {
                 bail!("standard input has no earlier revision, so name a file")
             }
@@ -45,7 +58,7 @@ impl Earlier {
     }
 
     /// A copy stands for the current folder if it has the same paths in it, and else for the one input.
-    fn of_copy(copy: PathBuf, request: &Request) -> Result<Self> {
+    fn of_copy(copy: PathBuf, request: &Request, is_trusted: bool) -> Result<Self> {
         let here = &request.current_folder;
         let named: Vec<_> = request.paths.iter().map(|path| paths::real(&here.join(path))).collect();
         let is_in_copy =
@@ -56,7 +69,7 @@ impl Earlier {
             ensure!(named.len() == 1, "{} has none of the checked paths in it", copy.display());
             named[0].clone()
         };
-        let files = Files::of_copy(stands_for.clone(), copy.clone());
+        let files = Files::of_copy(stands_for.clone(), copy.clone(), is_trusted);
         Ok(Self { files, extent: Some(stands_for), copy: Some(copy) })
     }
 

@@ -1,6 +1,7 @@
 //! The files that the paths of a request stand for, and the others around them.
 
 use std::{
+    cell::Cell,
     collections::HashSet,
     path::{Path, PathBuf},
 };
@@ -9,9 +10,12 @@ use path_clean::PathClean;
 
 use super::{Note, Projects, Request};
 use crate::files::{
-    self, Entry, Files, Ignoring, Walked, git,
+    self, ALLOW_IT, Entry, Files, Ignoring, Walked, git,
     paths::{self, STANDARD_INPUT},
 };
+
+/// An editor may open any folder, even `/`.
+const MAX_ENTRIES_IN_EDITOR: usize = 50_000;
 
 /// A file to be read. Of several paths to one file, only one is found.
 #[derive(Clone)]
@@ -59,6 +63,7 @@ impl Scope {
     /// Returns the scope, and the files in the order of their names.
     pub fn find(projects: &Projects, files: &Files, notes: &mut Vec<Note>) -> (Self, Vec<Found>) {
         let request = &projects.request;
+        let files = &files.within(&projects.bounds);
         let mut search = Search { request, projects, files, found: Vec::new(), notes };
         let mut named = HashSet::new();
         let mut tops = request.confined_to.clone().unwrap_or_default();
@@ -100,14 +105,11 @@ impl Scope {
 
 /// The repository that a path is in. Without git, that is the folder of its settings, or else the current one.
 fn top_around(path: &Path, request: &Request, projects: &Projects) -> Option<PathBuf> {
-    // `/` and the home folder hold unrelated things, and would take long to walk.
-    let is_everything =
-        |folder: &Path| folder.parent().is_none() || std::env::home_dir().is_some_and(|home| home == folder);
     let of_settings = projects.of(paths::folder_of(path)).ok().and_then(|project| project.folder.clone());
     let around = [of_settings, Some(request.current_folder.clone())].into_iter().flatten();
-    let holding = around.filter(|folder| path.starts_with(folder) && !is_everything(folder));
+    let holding = around.filter(|folder| path.starts_with(folder) && !paths::holds_unrelated_things(folder));
     let outermost = holding.min_by_key(|folder| folder.components().count());
-    git::top_of(path).filter(|top| !is_everything(top)).map(Path::to_owned).or(outermost)
+    git::top_of(path).filter(|top| !paths::holds_unrelated_things(top)).map(Path::to_owned).or(outermost)
 }
 
 struct Search<'s> {
@@ -149,6 +151,12 @@ impl Search<'_> {
         for (path, cause) in &walked.failures {
             self.notes.push(Note::Failure(format!("cannot read {}: {cause}", name(path))));
         }
+        for link in &walked.outside {
+            self.notes.push(Note::Failure(format!(
+                "{} is a link that leads out of the repository: {ALLOW_IT}",
+                name(link)
+            )));
+        }
         for (link, target) in &walked.cycles {
             let cycle =
                 format!("{} is a link cycle back to {}, which is read once", name(link), name(target));
@@ -170,13 +178,26 @@ impl Search<'_> {
         }
     }
 
-    fn walk(&self, folder: &Path, is_new: &dyn Fn(&Path) -> bool) -> Walked {
+    fn walk(&mut self, folder: &Path, is_new: &dyn Fn(&Path) -> bool) -> Walked {
         let ignoring = if self.request.in_editor { Ignoring::Matched } else { Ignoring::Untracked };
-        self.files.walk(folder, ignoring, &|path, is_folder| {
-            (is_folder || paths::is_manifest(path) || paths::is_template(path))
+        let seen = Cell::new(0);
+        let is_past_limit = || self.request.in_editor && seen.get() > MAX_ENTRIES_IN_EDITOR;
+        let walked = self.files.walk(folder, ignoring, &|path, is_folder| {
+            seen.set(seen.get() + 1);
+            !is_past_limit()
+                && (is_folder || paths::is_manifest(path) || paths::is_template(path))
                 && is_new(path)
                 && !self.projects.excludes(path, folder)
-        })
+        });
+        if is_past_limit() {
+            let size = format!("more than {MAX_ENTRIES_IN_EDITOR} files and folders");
+            self.notes.push(Note::Warning(format!(
+                "{} has {size}, so only the open files are checked",
+                folder.display()
+            )));
+            return Walked::default();
+        }
+        walked
     }
 }
 

@@ -7,6 +7,7 @@ mod projects;
 use std::{
     num::NonZeroUsize,
     path::{Path, PathBuf},
+    sync::Arc,
 };
 
 use blanketops_contract_settings::Flags;
@@ -15,7 +16,7 @@ pub(crate) use projects::Projects;
 pub use projects::{Config, Project, nearest_settings};
 
 use crate::{
-    files::paths,
+    files::{Bounds, paths},
     process::{Progress, Workers},
     render::Renderer,
 };
@@ -33,6 +34,8 @@ pub struct Request {
     pub flags: Flags,
     /// Globs for more files to leave out.
     pub exclude: Vec<String>,
+    /// The folders outside the repository that may be read and written too.
+    pub allowed_paths: Vec<PathBuf>,
     /// How many threads may work at once.
     pub jobs: Option<NonZeroUsize>,
     /// Whether an editor asks. No program is started then, so a base is judged without its overlays.
@@ -62,6 +65,21 @@ impl Request {
     /// Makes the request for these paths of the current folder, with no flag.
     pub fn on(paths: Vec<PathBuf>) -> Self {
         Self { paths, current_folder: paths::real(Path::new("")), ..Self::default() }
+    }
+
+    /// The part of the disk that the user has asked about, or allowed. No settings file can widen it.
+    pub(crate) fn bounds(&self) -> Arc<Bounds> {
+        let mut bounds = Bounds::default();
+        let named = self.paths.iter().filter(|path| *path != paths::STANDARD_INPUT);
+        named.clone().for_each(|path| bounds.add_named(&self.current_folder.join(path)));
+        if named.count() == 0 {
+            bounds.add_named(&self.current_folder);
+        }
+        self.allowed_paths.iter().for_each(|path| bounds.allow(&self.current_folder.join(path)));
+        if let Config::File(path) = &self.config {
+            bounds.allow_unless_it_is_a_way_out(&self.current_folder.join(path));
+        }
+        Arc::new(bounds)
     }
 
     pub(crate) fn workers(&self) -> Workers {

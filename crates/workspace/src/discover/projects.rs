@@ -6,13 +6,13 @@ use std::{
     sync::{Arc, Mutex, PoisonError},
 };
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, bail};
 use blanketops_contract::{check::Checker, manifest::Source};
 use blanketops_contract_settings::{FILE_NAME, Settings, Text};
 use path_clean::PathClean;
 
 use super::{Request, exclude::Excluded};
-use crate::files::{Files, git, paths};
+use crate::files::{ALLOW_IT, Bounds, Files, git, paths};
 
 /// Which settings apply.
 #[derive(Clone, Default)]
@@ -32,6 +32,8 @@ pub struct Project {
     pub folder: Option<PathBuf>,
     /// The settings, with the request's flags.
     pub settings: Settings,
+    /// Whether the file has a `remote = true` that does not count.
+    pub(crate) has_ignored_remote: bool,
     pub(crate) checker: Checker,
     excluded: Excluded,
     current_folder: PathBuf,
@@ -39,6 +41,7 @@ pub struct Project {
 
 pub struct Projects {
     pub request: Request,
+    pub bounds: Arc<Bounds>,
     /// Today's files, whose settings hold for an earlier state too.
     files: Files,
     /// The earlier state that these projects are for, if they are for one.
@@ -59,15 +62,23 @@ pub fn nearest_settings(folder: &Path) -> Option<PathBuf> {
 
 impl Projects {
     pub fn new(request: &Request, files: &Files) -> Result<Self> {
-        Self::of_states(request, files, None)
+        Self::of_states(request, request.bounds(), files, None)
     }
 
     /// The same projects in an earlier state.
     pub fn as_of(&self, earlier: &Files) -> Result<Self> {
-        Self::of_states(&self.request, &self.files, Some(earlier))
+        Self::of_states(&self.request, Arc::clone(&self.bounds), &self.files, Some(earlier))
     }
 
-    fn of_states(request: &Request, files: &Files, earlier: Option<&Files>) -> Result<Self> {
+    fn of_states(
+        request: &Request,
+        bounds: Arc<Bounds>,
+        files: &Files,
+        earlier: Option<&Files>,
+    ) -> Result<Self> {
+        let files = &files.within(&bounds);
+        let earlier = earlier.map(|earlier| earlier.within(&bounds));
+        let earlier = earlier.as_ref();
         let fallback = match &request.config {
             Config::File(path) => {
                 Project::read(&request.current_folder.join(path).clean(), request, files, earlier)?
@@ -76,6 +87,7 @@ impl Projects {
         };
         Ok(Self {
             request: request.clone(),
+            bounds,
             files: files.clone(),
             earlier: earlier.cloned(),
             known: Mutex::default(),
@@ -107,6 +119,9 @@ impl Projects {
 
     fn look_up(&self, folder: &Path) -> Result<Arc<Project>> {
         let file = folder.join(FILE_NAME);
+        if self.files.refuses(folder, Path::new("")) {
+            return Ok(Arc::clone(&self.fallback));
+        }
         if self.files.is_file(&file) || file.symlink_metadata().is_ok() {
             return Project::read(&file, &self.request, &self.files, self.earlier.as_ref()).map(Arc::new);
         }
@@ -117,7 +132,7 @@ impl Projects {
             return Ok(Arc::new(gone));
         }
         match folder.parent() {
-            Some(parent) if !git::is_top(folder) || is_submodule(folder) => self.of(parent),
+            Some(parent) if !git::is_top(folder) || git::is_submodule(folder) => self.of(parent),
             _ => Ok(Arc::clone(&self.fallback)),
         }
     }
@@ -153,12 +168,6 @@ fn settings_in(file: &Path, request: &Request, files: &Files) -> Result<Settings
     Settings::read(name, Source::from_bytes(bytes).text().to_owned())
 }
 
-/// Its `.git` is a file that points into the `modules` of the repository around it.
-fn is_submodule(folder: &Path) -> bool {
-    let pointer = folder.join(".git");
-    pointer.is_file() && std::fs::read_to_string(pointer).is_ok_and(|text| text.contains("/modules/"))
-}
-
 impl Project {
     /// Returns the project that decides for a run as a whole: that of all its paths, or else that of the current folder.
     pub fn of_run(request: &Request) -> Result<Arc<Self>> {
@@ -178,8 +187,12 @@ impl Project {
 
     /// An earlier state is judged under today's settings. Its charts, sources and allowed deletions are its own.
     fn read(file: &Path, request: &Request, files: &Files, earlier: Option<&Files>) -> Result<Self> {
-        let settings = settings_in(file, request, files)?;
+        let mut settings = settings_in(file, request, files)?;
+        // Whoever writes a change can write this file too, unless the user has named it.
+        let asks_in_vain =
+            matches!(request.config, Config::Nearest) && std::mem::take(&mut settings.file.remote);
         let mut project = Self::new(Some(files.real(paths::folder_of(file))), settings, request)?;
+        project.has_ignored_remote = asks_in_vain && request.flags.remote.is_none();
         project.find_the_paths(files)?;
         if let Some(earlier) = earlier {
             let before = settings_in(file, request, earlier).unwrap_or_default().file;
@@ -200,10 +213,34 @@ impl Project {
         let start = folder.as_deref().unwrap_or(Path::new("/"));
         let mistake = |error| settings.mistake(patterns.first().map(Text::span).unwrap_or_default(), error);
         let excluded = Excluded::new(start, patterns.iter().map(Text::get_ref)).map_err(mistake)?;
-        Ok(Self { folder, settings, checker, excluded, current_folder: request.current_folder.clone() })
+        Ok(Self {
+            folder,
+            settings,
+            has_ignored_remote: false,
+            checker,
+            excluded,
+            current_folder: request.current_folder.clone(),
+        })
     }
 
     fn find_the_paths(&self, files: &Files) -> Result<()> {
+        let file = &self.settings.file;
+        let of_charts = file.chart.iter().flat_map(|chart| chart.values.iter().chain([&chart.path]));
+        let listed = file.source.iter().map(|source| &source.path).chain(of_charts);
+        let refuses =
+            |written: &Path| self.folder.as_ref().is_some_and(|folder| files.refuses(folder, written));
+        for written in listed {
+            if refuses(written.get_ref().as_ref()) {
+                let cause = format_args!("`{written}` is outside the repository: {ALLOW_IT}");
+                return Err(self.settings.mistake(written.span(), cause));
+            }
+        }
+        if let Some(baseline) = file.baseline.as_ref().filter(|baseline| refuses(baseline.as_ref())) {
+            bail!(
+                "the baseline {} of the settings is outside the repository: {ALLOW_IT}",
+                Path::new(baseline).display()
+            );
+        }
         for source in &self.settings.file.source {
             let path = self.path(source.path.get_ref());
             if !files.is_folder(&path) {

@@ -27,6 +27,12 @@ pub fn is_top(folder: &Path) -> bool {
     folder.join(".git").exists()
 }
 
+/// Its `.git` is a file that points into the `modules` of the repository around it.
+pub fn is_submodule(folder: &Path) -> bool {
+    let pointer = folder.join(".git");
+    pointer.is_file() && std::fs::read_to_string(pointer).is_ok_and(|text| text.contains("/modules/"))
+}
+
 /// Makes a command for git in a folder. The repository's own settings can name no program for it to run.
 pub fn command(folder: &Path) -> Command {
     let mut git = process::command("git");
@@ -50,7 +56,12 @@ pub fn folder_of(top: &Path) -> Result<PathBuf> {
 /// Returns what git printed, or fails with its complaint.
 pub fn output(git: &mut Command) -> Result<String> {
     let finished = process::run(git, LIMIT).context("git cannot be run")?;
-    ensure!(finished.succeeded, "{}", finished.stderr.lines().next().unwrap_or("git failed"));
+    let complaint = finished.stderr.lines().next().unwrap_or("git failed");
+    ensure!(
+        finished.succeeded || !finished.stderr.contains("safe.directory"),
+        "{complaint}. If you trust its owner, add the folder to git's `safe.directory`"
+    );
+    ensure!(finished.succeeded, "{complaint}");
     Ok(String::from_utf8_lossy(&finished.stdout).trim_end_matches('\n').to_owned())
 }
 

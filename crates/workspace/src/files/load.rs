@@ -9,7 +9,7 @@ use std::{
 use anyhow::{Context, Result};
 use blanketops_contract::manifest::Source;
 
-use super::paths::STANDARD_INPUT;
+use super::{paths::STANDARD_INPUT, refuse_a_way_out};
 
 /// What a file holds.
 pub struct Content {
@@ -41,13 +41,20 @@ pub fn name(path: &Path) -> String {
 
 /// Reads a manifest. One over the limit reads as a `limit` error.
 pub fn load(path: &Path) -> Result<Source<'static>> {
-    Ok(Content::read(path).with_context(|| format!("cannot read {}", name(path)))?.into_source())
+    Ok(named(path)?.into_source())
 }
 
 /// Reads any other file, and fails for one over the limit.
 pub fn load_bytes(path: &Path) -> Result<Vec<u8>> {
-    let content = Content::read(path).with_context(|| format!("cannot read {}", name(path)))?;
-    content.bytes.with_context(|| format!("{} is larger than {} MiB", name(path), Source::MAX_BYTES >> 20))
+    named(path)?
+        .bytes
+        .with_context(|| format!("{} is larger than {} MiB", name(path), Source::MAX_BYTES >> 20))
+}
+
+fn named(path: &Path) -> Result<Content> {
+    refuse_a_way_out(path)
+        .and_then(|()| Content::read(path))
+        .with_context(|| format!("cannot read {}", name(path)))
 }
 
 fn read_to_limit(reader: impl Read, expected: u64) -> io::Result<Option<Vec<u8>>> {

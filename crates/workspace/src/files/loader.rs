@@ -11,7 +11,8 @@ use std::{
 };
 
 use blanketops_contract::{
-    check::{Input, Outline},
+    Rule,
+    check::{Checker, Input, Outline, Role},
     manifest::Source,
 };
 use serde_json::Value;
@@ -147,6 +148,24 @@ impl LoadedFile {
     /// Whether it has a resource of ours, or a document that may be one and does not parse.
     pub fn holds_ours(&self) -> bool {
         self.mentions_ours && self.documents().any(|document| document.is_null() || is_ours(document))
+    }
+
+    /// Whether a YAML reader would expand it past the limit. A renderer has no such limit, and would use all memory.
+    pub fn has_too_many_aliases(&self) -> bool {
+        struct Explodes(bool);
+        let explodes = || {
+            let has_aliases = ['&', '*'].iter().all(|sign| self.text().contains(*sign));
+            let is_past_limit = || {
+                let checker = Checker::new();
+                let input = checker.read("", self.source(), Role::Named);
+                let mut violations =
+                    checker.report([&input]).entries.into_iter().map(|entry| entry.violation);
+                violations
+                    .any(|violation| violation.rule == Rule::Limit && violation.message.contains("aliases"))
+            };
+            Explodes(has_aliases && self.documents().any(Value::is_null) && is_past_limit())
+        };
+        self.memo.get_or(&self.path, explodes).0
     }
 
     /// Tests its text. A packed chart is unpacked for that, as far as it can be.

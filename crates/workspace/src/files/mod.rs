@@ -1,5 +1,6 @@
 //! A snapshot of files: the disk, an earlier state, or some texts laid over either. Also the one walk and the one writer.
 
+mod bounds;
 mod commit;
 pub(crate) mod git;
 mod load;
@@ -19,6 +20,7 @@ use std::{
     sync::{Arc, Mutex, PoisonError},
 };
 
+pub(crate) use bounds::{ALLOW_IT, Bounds, refuse_a_way_out};
 pub(crate) use commit::Commit;
 use commit::Node;
 pub(crate) use load::Content;
@@ -34,9 +36,11 @@ pub use writer::{NewText, Replaces, write_all};
 /// A snapshot of files.
 ///
 /// Every path is absolute, and is the one that the file has in the working tree, even if the snapshot is of a commit.
+/// On the disk it has only what lies within its bounds, and until it is given some, that is nothing.
 #[derive(Clone, Default)]
 pub struct Files {
     disk: Disk,
+    bounds: Arc<Bounds>,
     /// A commit that takes the place of the disk within its repository.
     commit: Option<Arc<Commit>>,
     /// The revisions that owners have pinned, by their folders. One that the clone lacks is `None`.
@@ -58,6 +62,8 @@ enum Disk {
 struct Earlier {
     stands_for: PathBuf,
     folder: PathBuf,
+    /// Whether the user has named it, and not the repository's own settings.
+    is_trusted: bool,
 }
 
 impl Files {
@@ -67,13 +73,36 @@ impl Files {
     }
 
     /// Makes a snapshot in which a copy stands for a folder or a file of today. Both paths are real.
-    pub(crate) fn of_copy(stands_for: PathBuf, folder: PathBuf) -> Self {
-        Self { disk: Disk::Earlier(Arc::new(Earlier { stands_for, folder })), ..Self::default() }
+    pub(crate) fn of_copy(stands_for: PathBuf, folder: PathBuf, is_trusted: bool) -> Self {
+        Self { disk: Disk::Earlier(Arc::new(Earlier { stands_for, folder, is_trusted })), ..Self::default() }
     }
 
     /// Makes a snapshot of a commit. It says nothing of what lies outside its repository, which is as it is today.
     pub(crate) fn of_commit(top: &Path, id: &str) -> anyhow::Result<Self> {
         Ok(Self { commit: Some(Arc::new(Commit::open(top, id, top.to_owned())?)), ..Self::default() })
+    }
+
+    /// The same snapshot, with the part of the disk that it may read.
+    pub(crate) fn within(&self, bounds: &Arc<Bounds>) -> Self {
+        let mut bounds = Arc::clone(bounds);
+        if let Disk::Earlier(earlier) = &self.disk
+            && earlier.is_trusted
+        {
+            Arc::make_mut(&mut bounds).add_named(&earlier.folder);
+        }
+        Self { bounds, ..self.clone() }
+    }
+
+    /// Whether a path that a file names from its folder is, or leads, out of bounds.
+    pub(crate) fn refuses(&self, folder: &Path, written: &Path) -> bool {
+        let path = folder.join(written).clean();
+        if written.is_absolute() {
+            return !self.bounds.has_real(&paths::real(&path));
+        }
+        let path = self.commit_with(&path).map_or(path.clone(), |_| self.real(&path));
+        self.commit_with(&path).is_none()
+            && !self.overlay.contains_key(&path)
+            && self.wherever_on_disk(&path).is_some_and(|on_disk| !self.bounds.has(&on_disk))
     }
 
     /// The path of a folder in a pinned revision of its repository. `id` is asked for the commit the first time.
@@ -152,7 +181,10 @@ impl Files {
             (Some(text), _) => Ok(Content { bytes: Some(text.as_bytes().to_vec()), inode: None }),
             (None, Some(commit)) => Ok(Content { bytes: commit.read(&self.real(path))?, inode: None }),
             _ if path == paths::STANDARD_INPUT => Content::read(path),
-            _ => Content::read(&self.on_disk(path).ok_or(io::ErrorKind::NotFound)?),
+            _ => {
+                let on_disk = self.wherever_on_disk(path).ok_or(io::ErrorKind::NotFound)?;
+                if self.bounds.has(&on_disk) { Content::read(&on_disk) } else { Err(bounds::refusal()) }
+            }
         }
     }
 
@@ -181,7 +213,7 @@ impl Files {
         }
     }
 
-    /// The path without links, as far as it exists.
+    /// The path without links, as far as it exists. One that leads out of bounds stays as it is, and so stays refused.
     pub(crate) fn real(&self, path: &Path) -> PathBuf {
         if let Some(commit) = self.commit_with(path) {
             return commit.real(path).unwrap_or_else(|| path.clean());
@@ -198,6 +230,10 @@ impl Files {
     }
 
     fn on_disk(&self, path: &Path) -> Option<PathBuf> {
+        self.wherever_on_disk(path).filter(|on_disk| self.bounds.has(on_disk))
+    }
+
+    fn wherever_on_disk(&self, path: &Path) -> Option<PathBuf> {
         match &self.disk {
             Disk::Today => Some(path.to_owned()),
             Disk::Earlier(earlier) => {

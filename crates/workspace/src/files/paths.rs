@@ -87,3 +87,8 @@ pub(crate) fn split_revision(path: &Path) -> Option<(&Path, String, &Path)> {
 pub(crate) fn in_working_tree(path: &Path) -> Cow<'_, Path> {
     split_revision(path).map_or(path.into(), |(top, _, rest)| top.join(rest).clean().into())
 }
+
+/// Whether a folder is `/` or the home folder, neither of which is one project.
+pub(crate) fn holds_unrelated_things(folder: &Path) -> bool {
+    folder.parent().is_none() || std::env::home_dir().is_some_and(|home| home == folder)
+}

@@ -38,6 +38,8 @@ pub struct Walked {
     pub files: Vec<Entry>,
     /// What could not be read, and why.
     pub failures: Vec<(PathBuf, String)>,
+    /// The links that lead out of bounds.
+    pub outside: Vec<PathBuf>,
     /// Each link that leads back, and the folder that it leads to.
     pub cycles: Vec<(PathBuf, PathBuf)>,
     /// The folders whose tracked files git could not list, and why.
@@ -105,9 +107,11 @@ impl Files {
         }
     }
 
-    /// Every file at any depth, as another tool would find them.
+    /// Every file at any depth, as another tool would find them. A link that leads out of bounds counts as one that cannot be read.
     pub(crate) fn all_under(&self, folder: &Path) -> Vec<Entry> {
-        self.walk(folder, Ignoring::Nothing, &|_, _| true).files
+        let Walked { mut files, outside, .. } = self.walk(folder, Ignoring::Nothing, &|_, _| true);
+        files.extend(outside.into_iter().map(|path| Entry { path, behind_link: None }));
+        files
     }
 }
 
@@ -181,6 +185,10 @@ impl<'w> Walk<'w> {
             self.endless_depth.get_or_insert(entry.depth());
         }
         if self.is_ignored(entry.path(), is_folder) {
+            return false;
+        }
+        if entry.path_is_symlink() && !self.files.bounds.has(entry.path()) {
+            self.walked.outside.push(path);
             return false;
         }
         if entry.path_is_symlink() {

@@ -11,7 +11,7 @@ use std::{
 use anyhow::{Context, Result, bail, ensure};
 use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
 
-use super::paths;
+use super::{paths, refuse_a_way_out};
 use crate::process::{Leftover, without_interruption};
 
 /// A text that is to be written.
@@ -77,6 +77,7 @@ fn nothing_written(path: &Path) -> String {
 }
 
 fn stage<'n>(new: &NewText<'n>, new_folders: &mut Vec<Leftover>) -> Result<Staged<'n>> {
+    refuse_a_way_out(new.path)?;
     let target = paths::real(new.path);
     let metadata = target.symlink_metadata().ok();
     ensure!(metadata.as_ref().is_none_or(Metadata::is_file), "it is not a regular file");

@@ -116,10 +116,11 @@ impl Workspace {
         self.repository.file(path).is_some_and(|file| !self.usage.of(file).is_resource)
     }
 
-    /// Returns the real paths of the files that a request would find now.
-    pub fn find_files(request: &Request, files: &Files) -> Result<Vec<PathBuf>> {
-        let (_, found) = Scope::find(&Projects::new(request, files)?, files, &mut Vec::new());
-        Ok(found.into_iter().map(|found| found.path).collect())
+    /// Returns the real paths of the files that a request would find now, and what was met on the way.
+    pub fn find_files(request: &Request, files: &Files) -> Result<(Vec<PathBuf>, Vec<Note>)> {
+        let mut notes = Vec::new();
+        let (_, found) = Scope::find(&Projects::new(request, files)?, files, &mut notes);
+        Ok((found.into_iter().map(|found| found.path).collect(), notes))
     }
 
     pub(crate) fn request(&self) -> &Request {

@@ -16,7 +16,7 @@ use blanketops_contract::{
 use super::{Workspace, no_effect};
 use crate::{
     discover::Project,
-    files::{Location, paths},
+    files::{ALLOW_IT, Location, paths},
     repository::{Root, RootId, Standing, State},
     tools::{Obstacle, warning},
 };
@@ -49,7 +49,7 @@ impl Workspace {
                 && !(matches!(obstacle, Obstacle::Broken(_))
                     && root.files.iter().any(|file| unparsed.contains(&*file.path)))
             {
-                let location = obstacle.file().map_or_else(|| root.location.clone(), Location::start);
+                let location = obstacle.location().unwrap_or_else(|| root.location.clone());
                 notices.extend(
                     violation_of(root, obstacle)
                         .map(|violation| self.notice_of_root(id, location, violation)),
@@ -154,6 +154,8 @@ pub(super) fn cause_of(obstacle: &Obstacle) -> String {
         | Obstacle::Incomplete { cause, .. }
         | Obstacle::Skipped { cause, .. } => shortened(cause),
         Obstacle::FileTooLarge(_) => format!("the file is larger than {mebibytes} MiB"),
+        Obstacle::Outside(path, _) => shortened(&format!("`{path}` is outside the repository")),
+        Obstacle::TooManyAliases(_) => "aliases add more than a million nodes to this file".to_owned(),
         Obstacle::OutputTooLarge => format!("the variables make it larger than {mebibytes} MiB"),
     }
 }
@@ -170,7 +172,11 @@ fn violation_of(root: &Root, obstacle: &Obstacle) -> Option<Violation> {
         Obstacle::Broken(_) | Obstacle::Missing(_) => {
             (root.standing() != Standing::Partial).then_some(failure)
         }
-        Obstacle::FileTooLarge(_) => Some(violation(Rule::Limit, cause)),
+        Obstacle::Outside(..) => Some(
+            violation(Rule::RenderFailed, format!("`{}` is not rendered, as {cause}", root.name))
+                .with_help(ALLOW_IT),
+        ),
+        Obstacle::FileTooLarge(_) | Obstacle::TooManyAliases(_) => Some(violation(Rule::Limit, cause)),
         Obstacle::OutputTooLarge => {
             Some(violation(Rule::Limit, cause.replace(" it ", &format!(" `{}` ", root.name))))
         }

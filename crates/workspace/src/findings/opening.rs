@@ -9,7 +9,7 @@ use anyhow::Result;
 
 use super::{Hidden, Set, Usage, Workspace, environments::Environments, hidden::Suspects};
 use crate::{
-    discover::{Asked, Projects, Request, Scope},
+    discover::{Asked, Note, Projects, Request, Scope},
     files::{File, Files, Loader, Naming, paths::STANDARD_INPUT},
     repository::{Cluster, Context, Repository, Root, RootId, Scanned, Standing},
     tools::ClusterId,
@@ -43,6 +43,7 @@ impl Options {
     /// Finds the roots in a snapshot.
     pub fn find(self, files: Files) -> Result<Pending> {
         let Self { request, projects, .. } = &self;
+        let files = files.within(&projects.bounds);
         let mut notes = Vec::new();
         let (scope, found) = Scope::find(projects, &files, &mut notes);
         let scanned = Scanned::all(found, request, &files, &mut notes);
@@ -142,7 +143,12 @@ impl Pending {
             let ids = set.members.iter().map(|member| member.input.id());
             workspace.positions.extend(ids.zip((0..).map(|index| (position, index))));
         }
-        Ok(Workspace { sets, ..workspace })
+        workspace.sets = sets;
+        if workspace.projects().iter().any(|project| project.has_ignored_remote) {
+            let note = "`remote = true` counts only in a file that `--config` names, so nothing was fetched: pass `--remote`";
+            workspace.notes.push(Note::Remark(note.to_owned()));
+        }
+        Ok(workspace)
     }
 }
 

@@ -1,5 +1,6 @@
 //! The one runner of other programs, and all that must be undone if the command is interrupted.
 
+mod confine;
 mod interrupt;
 mod parallel;
 mod run;
@@ -7,9 +8,10 @@ mod scratch;
 
 use std::process::Command;
 
+pub use confine::{Confinement, find_program};
 pub use interrupt::{abandon_everything, without_interruption};
 pub use parallel::{Progress, Workers};
-pub use run::{Finished, run, run_with_input};
+pub use run::{Finished, run, run_confined, run_with_input};
 pub use scratch::{Leftover, private_folder};
 
 /// A git hook sets these for the user's own repository.
@@ -28,7 +30,7 @@ const INHERITED_REPOSITORY: [&str; 12] = [
     "GIT_CONFIG",
 ];
 
-/// Makes the command for git, or for a program that may start git. It never prompts.
+/// Makes the command for a program that gets nothing from the repository to act on, such as git. It never prompts.
 pub fn command(program: &str) -> Command {
     let mut command = Command::new(program);
     for name in INHERITED_REPOSITORY {

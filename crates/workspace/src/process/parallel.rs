@@ -37,6 +37,19 @@ impl Workers {
         items.into_iter().map(task).collect()
     }
 
+    /// Does the same work for two items, such as two states of a repository.
+    pub fn both<T: Send, R: Send>(self, [one, other]: [T; 2], task: impl Fn(T) -> R + Sync) -> (R, R) {
+        if self.threads.get() == 1 {
+            return (task(one), task(other));
+        }
+        // Not a pool: its threads take up other work while they wait, which deadlocks if a task holds a lock.
+        std::thread::scope(|scope| {
+            let first = scope.spawn(|| task(one));
+            let second = task(other);
+            (first.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), second)
+        })
+    }
+
     /// Like [`map`](Self::map), and reports the progress under the name `work`.
     pub fn map_slowly<T: Send, R: Send>(
         self,

@@ -2,7 +2,8 @@
 
 use std::{
     io::{self, ErrorKind, Read, Seek, Write},
-    process::{ChildStdout, Command, Stdio},
+    path::Path,
+    process::{Child, ChildStdout, Command, Stdio},
     sync::mpsc::{Receiver, channel},
     time::Duration,
 };
@@ -10,7 +11,10 @@ use std::{
 use blanketops_contract::manifest::Source;
 use wait_timeout::ChildExt;
 
-use super::interrupt::{kill_group, leftovers, without_interruption};
+use super::{
+    Confinement,
+    interrupt::{kill_group, leftovers, without_interruption},
+};
 
 /// A longer limit is as good as none, and would overflow the clock.
 const LONGEST_LIMIT: Duration = Duration::from_secs(7 * 24 * 3600);
@@ -24,17 +28,30 @@ pub struct Finished {
 
 /// Fails with `NotFound` if there is no such program, with `TimedOut`, or with `FileTooLarge` for too much output.
 pub fn run(command: &mut Command, limit: Duration) -> io::Result<Finished> {
-    run_started(command.stdin(Stdio::null()), limit)
+    run_started(command.stdin(Stdio::null()), limit, Command::spawn)
+}
+
+/// Like [`run`], for a program that acts on what a repository says. Its environment is set here.
+pub fn run_confined(
+    command: &mut Command,
+    confinement: &Confinement<'_>,
+    limit: Duration,
+) -> io::Result<Finished> {
+    run_started(command.stdin(Stdio::null()), limit, |command| confinement.spawn(command))
 }
 
 pub fn run_with_input(command: &mut Command, input: &[u8], limit: Duration) -> io::Result<Finished> {
     let mut file = tempfile::tempfile()?;
     file.write_all(input)?;
     file.rewind()?;
-    run_started(command.stdin(file), limit)
+    run_started(command.stdin(file), limit, Command::spawn)
 }
 
-fn run_started(command: &mut Command, limit: Duration) -> io::Result<Finished> {
+fn run_started(
+    command: &mut Command,
+    limit: Duration,
+    spawn: impl FnOnce(&mut Command) -> io::Result<Child>,
+) -> io::Result<Finished> {
     log::info!("running {}", described(command));
     let limit = limit.min(LONGEST_LIMIT);
     // A helper that lives on, such as ssh's master connection, would keep a pipe open.
@@ -44,7 +61,7 @@ fn run_started(command: &mut Command, limit: Duration) -> io::Result<Finished> {
     std::os::unix::process::CommandExt::process_group(command, 0);
     command.stdout(Stdio::piped()).stderr(stderr.try_clone()?);
     let mut child = without_interruption(|| {
-        command.spawn().inspect(|child| _ = leftovers().process_groups.insert(child.id()))
+        spawn(command).inspect(|child| _ = leftovers().process_groups.insert(child.id()))
     })?;
 
     let output = collect(child.stdout.take());
@@ -83,8 +100,8 @@ fn collect(pipe: Option<ChildStdout>) -> Receiver<io::Result<Vec<u8>>> {
 
 /// A command and its folder, without the values that it sets in a chart, as those may be secret.
 fn described(command: &Command) -> String {
-    let words =
-        [command.get_program()].into_iter().chain(command.get_args()).map(|word| word.to_string_lossy());
+    let program = Path::new(command.get_program()).file_name();
+    let words = program.into_iter().chain(command.get_args()).map(|word| word.to_string_lossy());
     let shown = words.map(|word| match word.match_indices('=').nth(1) {
         Some((end, _)) if word.starts_with("--set") => format!("{}=***", &word[..end]),
         _ => word.into_owned(),

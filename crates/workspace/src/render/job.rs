@@ -17,7 +17,7 @@ use serde_json::{Value, json};
 use super::{Output, versions};
 use crate::{
     files::{File, paths},
-    process,
+    process::{self, Confinement},
 };
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -27,6 +27,8 @@ pub struct Job {
     pub program: Program,
     pub limit: Duration,
     pub may_use_network: bool,
+    /// Why it cannot be foreseen what else the program will read, as a clause. It then runs only if the kernel confines it.
+    pub doubt: Option<String>,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -82,7 +84,7 @@ impl Job {
         let file = |name: &str, text: &str| (name.into(), Staged::text(text));
         let files = [file("chart.yaml", input), file(paths::KUSTOMIZATION_FILES[0], &settings.to_string())];
         let program = Program::Kustomize { folder: PathBuf::new(), is_unrestricted: false };
-        Self { files: files.into(), program, ..*self }
+        Self { files: files.into(), program, doubt: None, ..*self }
     }
 
     fn run_program(&self) -> Result<Output> {
@@ -94,12 +96,12 @@ impl Job {
             if log::log_enabled!(log::Level::Info) {
                 versions::of(program);
             }
-            command.env("TMPDIR", scratch.path()).env("HELM_PLUGINS", scratch.path().join("no-plugins"));
-            command.env("HELM_REPOSITORY_CACHE", scratch.path().join("cache"));
-            if !self.may_use_network {
-                command.env("GIT_ALLOW_PROTOCOL", "none");
-            }
-            return Ok(match process::run(&mut command, self.limit) {
+            let confinement = Confinement {
+                scratch: scratch.path(),
+                may_fetch: self.may_use_network && self.doubt.is_none(),
+                needs_the_kernel: self.doubt.is_some(),
+            };
+            return Ok(match process::run_confined(&mut command, &confinement, self.limit) {
                 Ok(finished) if finished.succeeded => Ok(String::from_utf8_lossy(&finished.stdout).into()),
                 Ok(finished) => {
                     Err(versions::blame(program, cause(program, &finished.stderr, &copy), || {
@@ -108,6 +110,9 @@ impl Job {
                 }
                 Err(error) => match error.kind() {
                     ErrorKind::NotFound => continue,
+                    ErrorKind::Unsupported if let Some(doubt) = &self.doubt => Err(format!(
+                        "{doubt}, and without Landlock {program} is not started on what cannot be foreseen"
+                    )),
                     ErrorKind::TimedOut => {
                         Err(format!("{program} {error}, and `--render-timeout` allows more"))
                     }
@@ -127,20 +132,21 @@ impl Job {
         )
     }
 
-    /// The commands to try, until one is installed.
+    /// The commands of the programs that are installed, of which the first that starts counts.
     fn commands(&self, copy: &Path) -> Vec<(&'static str, Command)> {
         match &self.program {
             Program::Kustomize { folder, is_unrestricted } => {
                 let build = |(program, subcommand)| {
-                    let mut command = process::command(program);
+                    let mut command = Command::new(process::find_program(program)?);
                     command.current_dir(copy.join(folder)).args([subcommand, "."]);
                     command.args(is_unrestricted.then_some("--load-restrictor=LoadRestrictionsNone"));
-                    (program, command)
+                    Some((program, command))
                 };
-                [("kustomize", "build"), ("kubectl", "kustomize")].map(build).into()
+                [("kustomize", "build"), ("kubectl", "kustomize")].into_iter().filter_map(build).collect()
             }
             Program::Helm { release, flags, .. } => {
-                let mut command = process::command("helm");
+                let Some(helm) = process::find_program("helm") else { return Vec::new() };
+                let mut command = Command::new(helm);
                 command.current_dir(copy).arg("template").args(flags).args(["--", release, "./chart"]);
                 vec![("helm", command)]
             }

@@ -10,7 +10,7 @@ use crate::{
     files::File,
     tools::{
         ClusterId,
-        Obstacle::{Broken, Missing, OutputTooLarge},
+        Obstacle::{Broken, Missing, OutputTooLarge, TooManyAliases},
         helm::Values,
     },
 };
@@ -114,8 +114,10 @@ fn of_interest(roots: &[Root], context: &Context<'_>) -> HashSet<RootId> {
         found.insert(id);
         let parent_of = |&id: &RootId| roots[id].parent();
         for above in std::iter::successors(parent_of(&id), parent_of) {
-            let has_failed =
-                matches!(roots[above].state, State::Blocked(Broken(_) | Missing(_) | OutputTooLarge));
+            let has_failed = matches!(
+                roots[above].state,
+                State::Blocked(Broken(_) | Missing(_) | OutputTooLarge | TooManyAliases(_))
+            );
             let is_doubtful = has_failed || matches!(roots[above].state, State::Waiting);
             if is_doubtful && context.request.renders(&roots[above].project) {
                 found.insert(above);

@@ -133,7 +133,11 @@ impl Root {
             build.leaves_out_remote = !mentions_ours && !project.settings.is_remote();
         }
         let too_large = files.iter().find(|file| file.bytes.is_none()).cloned().map(Obstacle::FileTooLarge);
-        let obstacle = too_large.or_else(|| recipe.obstacle(&project.settings));
+        let obstacle = too_large
+            .or_else(|| {
+                files.iter().find(|file| file.has_too_many_aliases()).cloned().map(Obstacle::TooManyAliases)
+            })
+            .or_else(|| recipe.obstacle(&project.settings));
         Self {
             name: project.name_of(folder),
             folder: folder.to_owned(),
@@ -212,6 +216,7 @@ impl Root {
     pub fn may_hold_ours(&self) -> bool {
         let may_fetch = self.project.settings.is_remote();
         self.mentions_ours
+            || matches!(self.state, State::Blocked(Obstacle::Outside(..)))
             || match &self.recipe {
                 Recipe::Kustomize(build) => {
                     build.missing_base.is_some()

@@ -85,7 +85,7 @@ impl Checkout {
 
     /// Fails for a path outside it, which neither Flux nor Argo CD would read.
     pub fn confine(&self, path: &Path) -> Result<(), String> {
-        if path.starts_with(&self.top) {
+        if path.starts_with(&self.top) && !self.loader.files.refuses(path, Path::new("")) {
             return Ok(());
         }
         Err(format!("`{}` is outside the repository", paths::portable_from(&self.top, path)))
@@ -135,7 +135,7 @@ impl Checkout {
                 )
                 .into());
             }
-            Err(cause) if !folder.starts_with(&self.top) => (Some(Obstacle::Broken(cause)), Recipe::Nothing),
+            Err(cause) if self.confine(&folder).is_err() => (Some(Obstacle::Broken(cause)), Recipe::Nothing),
             Err(cause) => (Some(Obstacle::Missing(cause)), Recipe::Nothing),
         };
         // Without a kustomization, all that is in the folder is taken.

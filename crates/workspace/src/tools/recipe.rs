@@ -36,6 +36,10 @@ pub enum Obstacle {
     Skipped { cause: String, help: &'static str },
     /// One of its files is over the size limit.
     FileTooLarge(File),
+    /// It names this path, which is out of bounds. The place is that of the reference.
+    Outside(String, Location),
+    /// The aliases of one of its files multiply past the limit.
+    TooManyAliases(File),
     /// Its variables take the output over that limit.
     OutputTooLarge,
 }
@@ -50,8 +54,13 @@ impl Obstacle {
         Self::Skipped { cause: format!("it does not build without {part}: {complaint}"), help }
     }
 
-    pub fn file(&self) -> Option<&File> {
-        if let Self::FileTooLarge(file) = self { Some(file) } else { None }
+    /// Where its finding belongs, unless that is at the root as a whole.
+    pub fn location(&self) -> Option<Location> {
+        match self {
+            Self::FileTooLarge(file) | Self::TooManyAliases(file) => Some(Location::start(file)),
+            Self::Outside(_, location) => Some(location.clone()),
+            _ => None,
+        }
     }
 
     pub const FETCH_IT: &str = "pass `--remote`, or keep a copy in the repository";
@@ -120,7 +129,18 @@ impl Recipe {
             Self::Generated(generated) if !generated.patches.is_empty() => generated.staged(),
             _ => return None,
         };
-        Some(Job { files, program, limit: settings.render_limit(), may_use_network: settings.is_remote() })
+        let doubt = match self {
+            Self::Kustomize(build) => build.doubt.clone(),
+            Self::Helm(install) => install.doubt(settings),
+            _ => None,
+        };
+        Some(Job {
+            files,
+            program,
+            limit: settings.render_limit(),
+            may_use_network: settings.is_remote(),
+            doubt,
+        })
     }
 
     /// The documents of the root, given the output of its job if it has one.

@@ -41,6 +41,15 @@ impl Secrets {
             // A file that does not parse has no values, so each of its lines counts.
             if file.documents().len() == 0 || file.documents().any(Value::is_null) {
                 secrets.add_lines(file.text());
+                // A complaint about an alias or a tag quotes its name without the sign.
+                let words =
+                    file.text().split(|letter: char| letter.is_whitespace() || ",[]{}".contains(letter));
+                for name in words.filter_map(|word| word.strip_prefix(['*', '&', '!'])) {
+                    let is_in_name = |letter: char| letter.is_ascii_alphanumeric() || "-_".contains(letter);
+                    [name, name.split(|letter| !is_in_name(letter)).next().unwrap_or(name)]
+                        .into_iter()
+                        .for_each(|own| secrets.add_lines(own));
+                }
             }
             file.documents().for_each(|document| secrets.add_values(document));
         }

@@ -5,6 +5,7 @@ mod agreement;
 mod bindings;
 mod cluster;
 mod clusters;
+mod confinement;
 mod conversion;
 mod corpus;
 mod crds;

@@ -108,7 +108,9 @@ impl Arguments {
         let fixed = edit::fix(request, &self.known(), self.unsafe_fixes)?;
         fixed.declined.iter().for_each(|why| output::note("warning", why));
         if self.diff {
-            output::print(|out| fixed.draft.files().try_for_each(|file| report::diff::write(file, out)))?;
+            output::print(|out| {
+                fixed.draft.files().try_for_each(|file| report::diff::write(file, out.verbatim()))
+            })?;
         } else if let Err(error) = fixed.draft.commit() {
             output::note("error", format_args!("{error:#}"));
             return Ok(Exit::Unable);
@@ -136,7 +138,7 @@ impl Arguments {
             Format::Text => report::text::write(report, out),
             Format::Concise => report::concise::write(report, out),
             Format::Json => report.write_json(out),
-            Format::Github => report.write_github(out),
+            Format::Github => report.write_github(out.verbatim()),
             Format::Sarif => report.write_sarif(out),
         })
     }

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::{
     application::{self, FINALIZER, has_the_finalizer},
-    generators::{Generated, Generators, MAX_SETS, checkout_for_globs, kind_of},
+    generators::{Generated, Generators, MAX_MEBIBYTES, MAX_SETS, check_size, checkout_for_globs, kind_of},
     source::Source,
     templates::{Templates, as_glob},
 };
@@ -51,14 +51,17 @@ impl OwnerKind for ApplicationSet {
         let mut resolved = Vec::new();
         for (index, generator) in spec.generators.iter().enumerate() {
             let location = owner.location.key(&format!("/spec/generators/{index}"));
+            let template = spec.template_for(generator);
+            let generated = Generators { templates: &templates, known, location: &location }.run(generator);
             let Ok(Generated { sets, gap }) =
-                Generators { templates: &templates, known, location: &location }.run(generator)
+                generated.and_then(|own| check_size(&template, &own.sets).map(|()| own))
             else {
-                let excess = format!("a generator gives more than {MAX_SETS} Applications");
+                let excess = format!(
+                    "a generator gives more than {MAX_SETS} Applications, or {MAX_MEBIBYTES} MiB of them"
+                );
                 resolved.push(Resolved::Unknown(Unknown::Limit(excess)));
                 continue;
             };
-            let template = spec.template_for(generator);
             let why = match gap.map_or_else(|| templates.fill(&template, &sets), Err) {
                 Ok(filled) => {
                     resolved

@@ -22,6 +22,8 @@ use crate::{
 
 /// How many sets of parameters one generator may give.
 pub const MAX_SETS: usize = 10_000;
+/// How large all the copies of one template may be.
+pub const MAX_MEBIBYTES: usize = 16;
 
 #[derive(Default, Deserialize)]
 struct List {
@@ -189,6 +191,7 @@ impl Generators<'_> {
             return Ok(Generated::unknown("the generator `matrix` does not have exactly two generators"));
         };
         let Generated { sets: left, mut gap } = self.run(first)?;
+        check_size(second, &left)?;
         let seconds = match self.templates.fill(second, &left) {
             Ok(filled) if gap.is_none() => filled,
             filled => {
@@ -228,6 +231,15 @@ impl Generators<'_> {
             }
         }
         Ok(generated)
+    }
+}
+
+/// A template is copied for each set of parameters, so the size of all copies is checked before any is made.
+pub fn check_size(template: &Value, sets: &[Value]) -> Result<(), TooMany> {
+    if template.to_string().len().saturating_mul(sets.len()) > MAX_MEBIBYTES << 20 {
+        Err(TooMany)
+    } else {
+        Ok(())
     }
 }
 

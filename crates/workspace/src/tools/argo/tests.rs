@@ -298,8 +298,8 @@ fn a_matrix_that_explodes_is_a_limit() {
     check(
         &format!("== set.yaml\n{set}\n== shop/unit.yaml\n@ServiceUnit api"),
         expect![[r#"
-            ApplicationSet argocd/all -> unknown (a generator gives more than 10000 Applications) in .
-            error[limit]: ApplicationSet argocd/all was not followed, because a generator gives more than 10000 Applications
+            ApplicationSet argocd/all -> unknown (a generator gives more than 10000 Applications, or 16 MiB of them) in .
+            error[limit]: ApplicationSet argocd/all was not followed, because a generator gives more than 10000 Applications, or 16 MiB of them
               set.yaml | spec:
         "#]],
     );

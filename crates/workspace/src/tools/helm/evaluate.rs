@@ -52,7 +52,13 @@ pub fn evaluate(
     ];
     let files = files.map(|(path, text)| (Path::new("chart").join(path), Staged::text(text))).into();
     let program = Program::Helm { release: "templates".into(), flags: vec![], post_renderers: vec![] };
-    let job = Job { files, program, limit: known.project.settings.render_limit(), may_use_network: false };
+    let job = Job {
+        files,
+        program,
+        limit: known.project.settings.render_limit(),
+        may_use_network: false,
+        doubt: None,
+    };
     let outputs = known.request.renderer.run(&[&job], known.request.workers());
     let output = outputs.map_err(|_| unknown("a template needs helm, which is not installed"))?.remove(0);
     let output = output.map_err(|complaint| {

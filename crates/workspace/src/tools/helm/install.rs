@@ -6,17 +6,19 @@ use std::{
 };
 
 use blanketops_contract_settings::Settings;
+use memchr::memmem;
 use serde_json::Value;
 
 use super::{
     Values,
     chart::{Chart, Dependency},
+    schemas::outside_reference,
 };
 use crate::{
     data::{scalar, text},
     discover::Project,
     files::{
-        File, Loader,
+        File, Loader, Location,
         paths::{self, CHART_FILE},
     },
     ours::{embeds_ours, mentions_ours},
@@ -40,6 +42,8 @@ pub struct Install {
     pub local_dependencies: Vec<PathBuf>,
     /// Its own dependencies of which the repository has no copy.
     pub remote_dependencies: Vec<Dependency>,
+    /// The first link or dependency that leads out of bounds.
+    pub outside: Option<String>,
     pub release: Release,
 }
 
@@ -83,6 +87,7 @@ impl Install {
             files: BTreeMap::new(),
             local_dependencies: Vec::new(),
             remote_dependencies: Vec::new(),
+            outside: None,
             release: Release::default(),
         };
         // Each chart that is still to be added: the folders on the way to it, and its path in the first chart.
@@ -97,6 +102,10 @@ impl Install {
                     install.remote_dependencies.extend((way.len() == 1).then_some(dependency));
                     continue;
                 };
+                if loader.files.refuses(own_folder, path.as_ref()) {
+                    install.outside.get_or_insert(dependency.repository);
+                    continue;
+                }
                 let inner = loader.files.real(&own_folder.join(path));
                 if !way.contains(&inner) && install.local_dependencies.len() < MAX_DEPENDENCIES {
                     install.local_dependencies.push(inner.clone());
@@ -121,7 +130,13 @@ impl Install {
         if loader.files.is_file(&folder.join(CHART_FILE)) {
             for entry in loader.files.all_under(folder) {
                 let path = in_chart.join(paths::relative(folder, &entry.path));
-                self.files.extend(loader.load(entry.real_path()).map(|file| (path, file)));
+                match loader.load(entry.real_path()) {
+                    Some(file) => _ = self.files.insert(path, file),
+                    None if loader.files.refuses(entry.real_path(), Path::new("")) => {
+                        self.outside.get_or_insert_with(|| paths::portable(&path));
+                    }
+                    None => {}
+                }
             }
         }
     }
@@ -187,11 +202,42 @@ impl Install {
         let key_of = |dependency: &Dependency| dependency.alias.clone().unwrap_or(dependency.name.clone());
         let gets_ours =
             |own: &&Dependency| self.all_values().any(|values| embeds_ours(&values.data()[key_of(own)]));
-        let schema = self.files.get(Path::new("values.schema.json")).map_or("", |file| file.text());
-        let mut references = schema.split("\"$ref\"").skip(1).filter_map(|rest| rest.split('"').nth(1));
         let of_dependency = self.remote_dependencies.iter().find(gets_ours).map(Obstacle::needs_network);
-        let of_schema = references.find(|url| url.starts_with("http")).map(Obstacle::needs_network);
-        of_dependency.or(of_schema).filter(|_| !settings.is_remote())
+        let of_schema = || self.schemas().find_map(|schema| outside_reference(schema.text().as_bytes()));
+        let of_network = of_dependency.or_else(|| of_schema().map(Obstacle::needs_network));
+        let outside =
+            self.outside.clone().map(|path| Obstacle::Outside(path, Location::start(&self.chart_file)));
+        outside.or(of_network.filter(|_| !settings.is_remote()))
+    }
+
+    fn schemas(&self) -> impl Iterator<Item = &File> {
+        self.files.iter().filter(|(path, _)| path.ends_with("values.schema.json")).map(|(_, file)| file)
+    }
+
+    /// helm reads only the private copy, unless a schema or the key of a `--set-file` sends it elsewhere.
+    pub fn doubt(&self, settings: &Settings) -> Option<String> {
+        let leads_out = |text: &[u8]| {
+            let may_be_fetched = |_: &String| settings.is_remote() && memmem::find(text, b"file:").is_none();
+            outside_reference(text).is_some_and(|target| !may_be_fetched(&target))
+        };
+        let is_doubtful = |unpacked: &[u8]| {
+            let has = |name: &[u8]| memmem::find(unpacked, name).is_some();
+            has(b".tgz\0") || (has(b"values.schema.json") && leads_out(unpacked))
+        };
+        let mut archives = self.files.values().filter(|file| file.path.extension() == Some("tgz".as_ref()));
+        let file = (self.schemas().find(|schema| leads_out(schema.text().as_bytes())))
+            .or_else(|| archives.find(|archive| archive.search(is_doubtful)));
+        let names_a_file =
+            |values: &Values| matches!(values, Values::TextOf { key, .. } if key.contains([',', '=']));
+        match file {
+            Some(file) => Some(format!("{} may refer to another file", file.input.name())),
+            None => self
+                .release
+                .values
+                .iter()
+                .any(names_a_file)
+                .then(|| "the name of a file parameter has a `,` or a `=`".to_owned()),
+        }
     }
 
     pub fn documents(&self, output: Output, settings: &Settings) -> Result<Vec<Document>, Obstacle> {

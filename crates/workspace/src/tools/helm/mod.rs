@@ -4,6 +4,7 @@ mod chart;
 mod evaluate;
 mod install;
 mod origin;
+mod schemas;
 mod staging;
 mod template;
 #[cfg(test)]

@@ -36,6 +36,12 @@ pub struct Build {
     pub top: Option<PathBuf>,
     /// The files that become Secrets.
     pub secret_files: BTreeSet<File>,
+    /// The first entry that leads out of bounds, and where it is written.
+    pub outside: Option<(String, Location)>,
+    /// The paths that it may name and that do not exist. They must not exist around its private copy either.
+    pub absent: BTreeSet<PathBuf>,
+    /// Why kustomize may read more than was found here.
+    pub doubt: Option<String>,
     /// The first entry that is a URL.
     pub remote: Option<String>,
     /// Whether the first layer is an owner's [`Additions`].
@@ -127,6 +133,9 @@ impl Build {
     }
 
     pub fn obstacle(&self, settings: &Settings) -> Option<Obstacle> {
+        if let Some((path, location)) = self.outside.clone() {
+            return Some(Obstacle::Outside(path, location));
+        }
         if let Some(base) = &self.missing_base {
             let cause = format!("`{base}` is listed under `resources`, and does not exist");
             return Some(Obstacle::Missing(cause));

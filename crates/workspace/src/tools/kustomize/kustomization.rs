@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use super::Target;
+use super::{Target, references};
 use crate::{
     data::{documents_in, typed},
     files::{File, paths},
@@ -42,9 +42,6 @@ pub struct Kustomization {
     validators: Vec<String>,
     pub config_map_generator: Vec<Generator>,
     secret_generator: Vec<Generator>,
-    crds: Vec<String>,
-    configurations: Vec<String>,
-    openapi: InFile,
     helm_charts: Vec<Value>,
     helm_chart_inflation_generator: Vec<Value>,
     /// The whole document, which is null if it does not parse.
@@ -90,7 +87,6 @@ struct Plugin {
     paths: Vec<Value>,
     patches: Option<String>,
     replacements: Vec<Value>,
-    target_file_path: Option<String>,
 }
 
 #[derive(Default, Deserialize)]
@@ -108,7 +104,8 @@ pub struct Reads {
     pub replacements: Vec<Value>,
     /// The files whose content a generator turns into a Secret.
     pub secret_files: Vec<String>,
-    pub other_files: Vec<String>,
+    /// Each text that may name a file, with its pointer.
+    pub references: Vec<(String, String)>,
 }
 
 pub struct Patch {
@@ -156,13 +153,11 @@ impl Kustomization {
             Patch::all_in(&own.patches, "patches", Stage::Patches),
             Patch::all_in(&own.patches_json6902, "patchesJson6902", Stage::Json6902),
         ];
-        let other_files = own.crds.iter().chain(&own.configurations).chain(&own.openapi.path).cloned();
-        let of_config_maps = own.config_map_generator.iter().flat_map(Generator::paths);
         let reads = Reads {
             patches: patches.concat(),
             replacements: own.replacements.clone(),
             secret_files: own.secret_generator.iter().flat_map(Generator::paths).collect(),
-            other_files: other_files.chain(of_config_maps).collect(),
+            references: references::all_in(&data),
         };
         Self { data, reads, ..own }
     }
@@ -210,6 +205,12 @@ impl Kustomization {
         !self.transformers.is_empty() || !self.replacements.is_empty() || !self.vars.is_empty()
     }
 
+    /// Whether its output is just the files that it lists.
+    pub fn only_lists(&self) -> bool {
+        let mut keys = self.data.as_object().into_iter().flat_map(Map::keys);
+        keys.all(|key| ["apiVersion", "kind", "metadata", "resources", "bases"].contains(&&**key))
+    }
+
     pub fn inflates_charts(&self) -> bool {
         !self.helm_charts.is_empty() || !self.helm_chart_inflation_generator.is_empty()
     }
@@ -241,7 +242,11 @@ impl Generator {
 impl Reads {
     pub fn of_plugin(settings: &Value) -> Self {
         let plugin: Plugin = typed(settings);
-        let mut reads = Self { replacements: plugin.replacements, ..Self::default() };
+        let mut reads = Self {
+            replacements: plugin.replacements,
+            references: references::all_in(settings),
+            ..Self::default()
+        };
         match &*plugin.kind {
             "PatchStrategicMergeTransformer" => {
                 reads.patches = Patch::all_in(&plugin.paths, "paths", Stage::Transformer);
@@ -254,8 +259,7 @@ impl Reads {
                 reads.patches.extend(Patch::of(String::new(), Stage::Transformer, settings))
             }
             "SecretGenerator" => reads.secret_files = typed::<Generator>(settings).paths(),
-            "ConfigMapGenerator" => reads.other_files = typed::<Generator>(settings).paths(),
-            _ => reads.other_files.extend(plugin.target_file_path),
+            _ => {}
         }
         reads
     }

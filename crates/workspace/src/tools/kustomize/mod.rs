@@ -7,6 +7,7 @@ mod kustomization;
 mod layer;
 mod origin;
 mod reader;
+mod references;
 mod setters;
 mod staging;
 mod target;

@@ -88,21 +88,33 @@ impl<'r> Reader<'r> {
     }
 
     /// A plugin's settings are inline, in a file, or among the resources of another kustomization.
-    fn plugin_settings(&self, position: usize, mut waiting: Vec<Included>) -> Vec<(Location, Value)> {
-        let layer = &self.build.layers[position];
+    fn plugin_settings(&mut self, position: usize, mut waiting: Vec<Included>) -> Vec<(Location, Value)> {
+        let layer = self.build.layers[position].clone();
         let mut found = Vec::new();
         for (pointer, text) in layer.kustomization.plugins().filter(|(_, entry)| is_inline(entry)) {
-            found.extend(iter::repeat(layer.location.key(&pointer)).zip(documents_in(text)));
+            let documents = documents_in(text);
+            if documents.iter().any(Value::is_null) || text.contains("binary") {
+                self.build.doubt.get_or_insert_with(|| "the settings of a plugin cannot be read".to_owned());
+            }
+            found.extend(iter::repeat(layer.location.key(&pointer)).zip(documents));
         }
         waiting.reverse();
         let mut seen = BTreeSet::new();
         while let Some(included) = waiting.pop() {
             match included {
                 Included::Layer(inner) if seen.insert(inner) => {
-                    waiting.extend(self.build.layers[inner].resources.iter().rev().cloned())
+                    if !self.build.layers[inner].kustomization.only_lists() {
+                        self.build.doubt.get_or_insert_with(|| {
+                            "a kustomization changes the settings of a plugin".to_owned()
+                        });
+                    }
+                    waiting.extend(self.build.layers[inner].resources.iter().rev().cloned());
                 }
                 Included::Layer(_) => {}
-                Included::File(file) => found.extend(Location::of_each(&file).zip(file.documents().cloned())),
+                Included::File(file) => {
+                    self.doubt_unless_plain(&file);
+                    found.extend(Location::of_each(&file).zip(file.documents().cloned()));
+                }
             }
         }
         found
@@ -117,8 +129,8 @@ impl<'r> Reader<'r> {
             let listed = ListedPatch { patch: Arc::clone(patch), listed_in: listed_in.clone(), file };
             self.build.layers[position].patches.push(listed);
         }
-        for written in &reads.other_files {
-            self.file_at(&folder, written);
+        for (pointer, written) in &reads.references {
+            self.add_reference(&folder, written, || listed_in.key(pointer));
         }
         for written in &reads.secret_files {
             let file = self.file_at(&folder, written);
@@ -132,6 +144,33 @@ impl<'r> Reader<'r> {
                 None => vec![(listed_in.key(&format!("/replacements/{index}")), entry.clone())],
             };
             self.build.layers[position].replacements.extend(replacements);
+        }
+    }
+
+    /// Makes sure that a text which may be a path leads into the private copy, or else that the root is not built.
+    fn add_reference(&mut self, folder: &Path, written: &str, location: impl FnOnce() -> Location) {
+        let path = folder.join(written).clean();
+        if self.build.files.contains_key(&path) && Path::new(written).is_relative() {
+            return;
+        }
+        if is_remote(written) && !is_inline(written) {
+            self.build.remote.get_or_insert_with(|| written.to_owned());
+        } else if self.checkout.loader.files.refuses(folder, written.as_ref()) {
+            self.build.outside.get_or_insert_with(|| (written.to_owned(), location()));
+        } else if self.checkout.loader.files.is_file(&path) && self.file_at(folder, written).is_some() {
+            // It is now among the build's files.
+        } else if !path.starts_with(folder) {
+            self.build.absent.insert(path);
+        }
+    }
+
+    /// Notes a file of settings that kustomize may read otherwise than we do.
+    fn doubt_unless_plain(&mut self, file: &File) {
+        let name = file.input.name();
+        if file.documents().any(Value::is_null) {
+            self.build.doubt.get_or_insert_with(|| format!("{name} does not parse"));
+        } else if file.text().contains('!') && file.text().contains("binary") {
+            self.build.doubt.get_or_insert_with(|| format!("{name} may have an encoded value"));
         }
     }
 
@@ -161,6 +200,7 @@ impl<'r> Reader<'r> {
         if !self.positions.contains_key(folder) {
             let path = self.real(self.checkout.kustomization_in(folder)?);
             let file = self.add_file(&path)?;
+            self.doubt_unless_plain(&file);
             self.positions.insert(folder.to_owned(), self.build.layers.len());
             let location = Location::document(&file, 0);
             self.build.layers.push(Layer::new(folder, location, Kustomization::of_file(&file)));

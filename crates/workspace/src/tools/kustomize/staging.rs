@@ -25,8 +25,14 @@ impl Build {
         let folder = &self.layers[0].folder;
         // The files of a pinned revision are staged as those of the working tree are, so that equal ones are rendered once.
         let base = self.top.as_deref().filter(|top| paths::split_revision(top).is_some()).unwrap_or(base);
-        let all_paths =
-            || self.files.keys().chain(self.links.keys()).chain(self.links.values()).chain([folder]);
+        let all_paths = || {
+            self.files
+                .keys()
+                .chain(self.links.keys())
+                .chain(self.links.values())
+                .chain(&self.absent)
+                .chain([folder])
+        };
         let top = base.ancestors().find(|top| all_paths().all(|path| path.starts_with(top))).unwrap_or(base);
         let in_copy = |path: &Path| paths::relative(top, path);
 
