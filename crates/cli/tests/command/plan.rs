@@ -208,8 +208,11 @@ fn effects_follow_the_fate_and_a_shared_github_repository_is_named() {
             )],
         );
         let label = "namespace: dev\n  labels: {environments.blanketops.dev/name: shop, environments.blanketops.dev/type: dev}";
-        let resources =
-            format!("{rollout}---\n{}", shop("serviceunit", &[])).replace("namespace: dev", label);
+        let unit = shop(
+            "serviceunit",
+            &[("build\n    buildRef:\n      name: shop-build", "static\n    image: shop:v1")],
+        );
+        let resources = format!("{rollout}---\n{unit}").replace("namespace: dev", label);
         let folder = Scratch::empty();
         for (side, own) in [("before", "dev"), ("after", name)] {
             folder

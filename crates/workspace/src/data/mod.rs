@@ -1,5 +1,6 @@
 //! Documents as JSON values: the fields that every Kubernetes object has, and JSON pointers.
 
+pub mod aliases;
 mod typed;
 
 use blanketops_contract::manifest::Source;

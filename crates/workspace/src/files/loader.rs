@@ -11,14 +11,16 @@ use std::{
 };
 
 use blanketops_contract::{
-    Rule,
-    check::{Checker, Input, Outline, Role},
+    check::{Input, Outline},
     manifest::Source,
 };
 use serde_json::Value;
 
 use super::{Files, Naming, git, paths};
-use crate::ours::{is_ours, mentions_ours};
+use crate::{
+    data::aliases,
+    ours::{is_ours, mentions_ours},
+};
 
 /// Helm itself unpacks no larger chart.
 const MAX_ARCHIVE_BYTES: u64 = 100 << 20;
@@ -150,22 +152,9 @@ impl LoadedFile {
         self.mentions_ours && self.documents().any(|document| document.is_null() || is_ours(document))
     }
 
-    /// Whether a YAML reader would expand it past the limit. A renderer has no such limit, and would use all memory.
     pub fn has_too_many_aliases(&self) -> bool {
         struct Explodes(bool);
-        let explodes = || {
-            let has_aliases = ['&', '*'].iter().all(|sign| self.text().contains(*sign));
-            let is_past_limit = || {
-                let checker = Checker::new();
-                let input = checker.read("", self.source(), Role::Named);
-                let mut violations =
-                    checker.report([&input]).entries.into_iter().map(|entry| entry.violation);
-                violations
-                    .any(|violation| violation.rule == Rule::Limit && violation.message.contains("aliases"))
-            };
-            Explodes(has_aliases && self.documents().any(Value::is_null) && is_past_limit())
-        };
-        self.memo.get_or(&self.path, explodes).0
+        self.memo.get_or(&self.path, || Explodes(aliases::explode_in(self.text()))).0
     }
 
     /// Tests its text. A packed chart is unpacked for that, as far as it can be.

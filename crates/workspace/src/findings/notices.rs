@@ -155,7 +155,9 @@ pub(super) fn cause_of(obstacle: &Obstacle) -> String {
         | Obstacle::Skipped { cause, .. } => shortened(cause),
         Obstacle::FileTooLarge(_) => format!("the file is larger than {mebibytes} MiB"),
         Obstacle::Outside(path, _) => shortened(&format!("`{path}` is outside the repository")),
-        Obstacle::TooManyAliases(_) => "aliases add more than a million nodes to this file".to_owned(),
+        Obstacle::TooManyAliases(_) => {
+            "aliases add more than a million nodes to what is rendered here".to_owned()
+        }
         Obstacle::OutputTooLarge => format!("the variables make it larger than {mebibytes} MiB"),
     }
 }

@@ -133,10 +133,10 @@ impl Root {
             build.leaves_out_remote = !mentions_ours && !project.settings.is_remote();
         }
         let too_large = files.iter().find(|file| file.bytes.is_none()).cloned().map(Obstacle::FileTooLarge);
+        let exploding = files.iter().find(|file| file.has_too_many_aliases());
+        let exploding = exploding.or(recipe.has_too_many_aliases_inline().then_some(&location.file));
         let obstacle = too_large
-            .or_else(|| {
-                files.iter().find(|file| file.has_too_many_aliases()).cloned().map(Obstacle::TooManyAliases)
-            })
+            .or(exploding.cloned().map(Obstacle::TooManyAliases))
             .or_else(|| recipe.obstacle(&project.settings));
         Self {
             name: project.name_of(folder),

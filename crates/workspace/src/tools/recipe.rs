@@ -9,6 +9,7 @@ use blanketops_contract_settings::Settings;
 
 use super::{Generated, helm::Install, kustomize::Build, secrets::Secrets};
 use crate::{
+    data::aliases,
     files::{File, Location},
     render::{Document, Job, Output},
 };
@@ -112,6 +113,18 @@ impl Recipe {
         }
     }
 
+    /// Whether aliases multiply past the limit in the patches or the values that an owner gives it.
+    pub fn has_too_many_aliases_inline(&self) -> bool {
+        let release = self.install().map(|install| &install.release);
+        let of_owner = self.build().filter(|build| build.has_additions).map(|build| &build.layers[0]);
+        let layers = of_owner.into_iter().chain(release.iter().flat_map(|release| &release.post_renderers));
+        let patches = self.generated().into_iter().flat_map(|generated| &generated.patches);
+        let mut values =
+            release.iter().flat_map(|release| &release.values).filter(|values| values.file().is_none());
+        layers.map(|layer| &layer.kustomization.data).chain(patches).any(aliases::explode_in_a_value_of)
+            || values.any(|values| aliases::explode_in(values.text()))
+    }
+
     /// What keeps it from being rendered, as far as that shows without trying.
     pub fn obstacle(&self, settings: &Settings) -> Option<Obstacle> {
         match self {
@@ -130,7 +143,7 @@ impl Recipe {
             _ => return None,
         };
         let doubt = match self {
-            Self::Kustomize(build) => build.doubt.clone(),
+            Self::Kustomize(build) => build.doubt(),
             Self::Helm(install) => install.doubt(settings),
             _ => None,
         };

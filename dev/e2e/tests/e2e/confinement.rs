@@ -209,6 +209,21 @@ fn nothing_is_fetched_unless_the_user_says_so() {
             assert_eq!(ran.err.contains("`remote = true` counts only"), files == asking, "{ran:?}");
         }
     }
+    // A root that only leads to our resources is built without its URLs, as far as those can be left out.
+    let application = "{apiVersion: argoproj.io/v1alpha1, kind: Application, metadata: {name: a}, spec: {source: {path: app}}}";
+    let leading = remote_patch.replace("unit.yaml", "application.yaml");
+    let plugin =
+        format!("{{apiVersion: builtin, kind: PatchTransformer, metadata: {{name: a}}, path: '{url}/a'}}");
+    for files in [
+        [("top/application.yaml", application), ("top/kustomization.yaml", &leading)],
+        [
+            ("app/plugin.yaml", &plugin),
+            ("app/kustomization.yaml", "resources: [unit.yaml]\ntranſformers: [plugin.yaml]"),
+        ],
+        [("app/{a}", &plugin), ("app/kustomization.yaml", "resources: [unit.yaml]\ntransformers: ['{a}']")],
+    ] {
+        run(&repository(&[&files[..], &[("app/unit.yaml", &unit)]].concat()), "check --render-timeout 1");
+    }
     assert_eq!(listener.accept().unwrap_err().kind(), ErrorKind::WouldBlock);
     run(&repository(&asking), "check --config blanketops.toml");
     assert!(listener.accept().is_ok());
@@ -289,6 +304,9 @@ fn aliases_and_generators_that_multiply_are_a_limit() {
         &repository(&[listing, ("app/unit.yaml", &unit("web:1")), ("app/other.yaml", &aliases)]),
         "error[limit]",
     );
+
+    let inline = json!({"resources": ["unit.yaml"], "patches": [{"patch": aliases}]}).to_string();
+    is_refused(&repository(&[(listing.0, &inline), ("app/unit.yaml", &unit("web:1"))]), "error[limit]");
 
     let list = |key: &str| json!({"list": {"elements": Vec::from_iter((0..4000).map(|number| json!({key: number})))}});
     let set = json!({

@@ -44,6 +44,8 @@ pub struct Build {
     pub doubt: Option<String>,
     /// The first entry that is a URL.
     pub remote: Option<String>,
+    /// The first URL that is not simply an entry of a kustomization's own list, and so cannot be left out.
+    pub inner_remote: Option<String>,
     /// Whether the first layer is an owner's [`Additions`].
     pub has_additions: bool,
     /// Flux lets a kustomization read files outside its own folder.
@@ -145,6 +147,11 @@ impl Build {
         }
         let needed = self.remote.as_ref().filter(|_| !self.leaves_out_remote && !settings.is_remote());
         needed.map(Obstacle::needs_network)
+    }
+
+    pub fn doubt(&self) -> Option<String> {
+        let kept = self.inner_remote.as_ref().filter(|_| self.leaves_out_remote);
+        self.doubt.clone().or(kept.map(|url| format!("`{url}` needs the network")))
     }
 
     /// What it is built without, if there is anything.

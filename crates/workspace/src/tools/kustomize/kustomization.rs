@@ -157,7 +157,7 @@ impl Kustomization {
             patches: patches.concat(),
             replacements: own.replacements.clone(),
             secret_files: own.secret_generator.iter().flat_map(Generator::paths).collect(),
-            references: references::all_in(&data),
+            references: references::all_in(document),
         };
         Self { data, reads, ..own }
     }

@@ -71,7 +71,12 @@ impl<'r> Reader<'r> {
                 self.build.layers[position].components.push(component);
             }
         }
-        let paths = kustomization.plugins().filter(|(_, entry)| !is_inline(entry));
+        // kustomize takes an entry for a path if it is no plugin's settings, whatever it looks like.
+        let files = &self.checkout.loader.files;
+        let exists = |path: PathBuf| files.is_file(&path) || files.is_folder(&path);
+        let paths = kustomization
+            .plugins()
+            .filter(|(_, entry)| !is_inline(entry) || exists(folder.join(entry).clean()));
         paths.filter_map(|(_, written)| self.include(&folder, written)).collect()
     }
 
@@ -130,7 +135,22 @@ impl<'r> Reader<'r> {
             self.build.layers[position].patches.push(listed);
         }
         for (pointer, written) in &reads.references {
-            self.add_reference(&folder, written, || listed_in.key(pointer));
+            if is_remote(written) && !is_inline(written) {
+                let layer = &self.build.layers[position];
+                let is_own = *listed_in == layer.location && paths::is_kustomization(&listed_in.file.path);
+                let is_entry = layer
+                    .kustomization
+                    .data
+                    .pointer(pointer)
+                    .is_some_and(|entry| entry == written)
+                    && matches!(Vec::from_iter(pointer.split('/'))[..], [_, _, index] if index.parse::<usize>().is_ok());
+                if !is_own || !is_entry {
+                    self.build.inner_remote.get_or_insert_with(|| written.clone());
+                }
+                self.build.remote.get_or_insert_with(|| written.clone());
+            } else {
+                self.add_reference(&folder, written, || listed_in.key(pointer));
+            }
         }
         for written in &reads.secret_files {
             let file = self.file_at(&folder, written);
@@ -153,9 +173,7 @@ impl<'r> Reader<'r> {
         if self.build.files.contains_key(&path) && Path::new(written).is_relative() {
             return;
         }
-        if is_remote(written) && !is_inline(written) {
-            self.build.remote.get_or_insert_with(|| written.to_owned());
-        } else if self.checkout.loader.files.refuses(folder, written.as_ref()) {
+        if self.checkout.loader.files.refuses(folder, written.as_ref()) {
             self.build.outside.get_or_insert_with(|| (written.to_owned(), location()));
         } else if self.checkout.loader.files.is_file(&path) && self.file_at(folder, written).is_some() {
             // It is now among the build's files.
@@ -167,7 +185,13 @@ impl<'r> Reader<'r> {
     /// Notes a file of settings that kustomize may read otherwise than we do.
     fn doubt_unless_plain(&mut self, file: &File) {
         let name = file.input.name();
-        if file.documents().any(Value::is_null) {
+        // kustomize also takes `ſ` for `s`, and only one of two keys that differ in their letter case.
+        let keys: Vec<_> = file.data().as_object().into_iter().flat_map(|entries| entries.keys()).collect();
+        let plain: BTreeSet<_> =
+            keys.iter().filter(|key| key.is_ascii()).map(|key| key.to_ascii_lowercase()).collect();
+        if plain.len() < keys.len() {
+            self.build.doubt.get_or_insert_with(|| format!("{name} has a key that can be read in two ways"));
+        } else if file.documents().any(Value::is_null) {
             self.build.doubt.get_or_insert_with(|| format!("{name} does not parse"));
         } else if file.text().contains('!') && file.text().contains("binary") {
             self.build.doubt.get_or_insert_with(|| format!("{name} may have an encoded value"));

@@ -39,7 +39,7 @@ pub fn all_in(document: &Value) -> Vec<(String, String)> {
     let mut found = Vec::new();
     for (pointer, value) in leaves(document) {
         let Some(text) = value.as_str().filter(|text| !text.is_empty()) else { continue };
-        if !pointer.split('/').any(|key| DATA_KEYS.contains(&key)) {
+        if !pointer.split('/').any(|key| DATA_KEYS.iter().any(|known| known.eq_ignore_ascii_case(key))) {
             let after_key = text.split_once('=').map(|(_, path)| path);
             found.extend([text].into_iter().chain(after_key).map(|path| (pointer.clone(), path.to_owned())));
         }
