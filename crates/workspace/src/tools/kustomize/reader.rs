@@ -7,6 +7,7 @@ use std::{
     sync::Arc,
 };
 
+use blanketops_contract::manifest::Source;
 use path_clean::PathClean;
 use serde_json::Value;
 
@@ -98,7 +99,8 @@ impl<'r> Reader<'r> {
         let mut found = Vec::new();
         for (pointer, text) in layer.kustomization.plugins().filter(|(_, entry)| is_inline(entry)) {
             let documents = documents_in(text);
-            if documents.iter().any(Value::is_null) || text.contains("binary") {
+            let is_unread = Source::new(text).documents().any(|document| document.to_value().is_err());
+            if is_unread || text.contains("binary") {
                 self.build.doubt.get_or_insert_with(|| "the settings of a plugin cannot be read".to_owned());
             }
             found.extend(iter::repeat(layer.location.key(&pointer)).zip(documents));
