@@ -155,3 +155,13 @@ fn links_are_followed_and_each_file_is_read_once() {
     link("gone", "walked/lost.yaml");
     assert!(run(&folder, "check walked").ending(2).err.contains("cannot read walked/lost.yaml"));
 }
+
+#[test]
+fn a_variable_excuses_only_its_own_value() {
+    let contract = json!({"type": "static", "image": "nginx", "containerPort": 80, "size": "${SIZE}"});
+    let unit = json!({"apiVersion": "environments.blanketops.dev/v1", "kind": "ServiceUnit", "spec": {"contract": contract}});
+    let folder = Scratch::with(&[("unit.json", unit.to_string())]);
+    let report = run(&folder, "check --format json --platform none").ending(1).json();
+    let rules = report["diagnostics"].as_array().unwrap().iter().map(|found| &found["rule"]);
+    assert_eq!(Vec::from_iter(rules), ["required", "render-skipped"]);
+}

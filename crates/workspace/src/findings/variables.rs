@@ -25,7 +25,10 @@ impl Member {
     pub(super) fn has_variable_at(&self, entry: &Entry<'_>) -> bool {
         let marked = entry.place.input.text().get(entry.place.location.bytes.clone()).unwrap_or_default();
         // A URL with a password is wrong whatever the variable makes of that.
-        let holds_anyway = matches!(entry.violation.rule, Rule::RenderSkipped | Rule::InlineCredentials);
+        let holds_anyway =
+            matches!(entry.violation.rule, Rule::RenderSkipped | Rule::InlineCredentials | Rule::Required);
+        // A mapping or a list may stand on one line, and a variable somewhere in it excuses nothing about the whole.
+        let holds_anyway = holds_anyway || marked.starts_with(['{', '[']);
         let is_about_a_value = !entry.violation.path.is_empty() && !holds_anyway;
         self.may_have_variables()
             && is_about_a_value

@@ -168,6 +168,8 @@ fn assert_same(name: &str, theirs: &[Found], expected: &[Found], lines: &[String
 #[test]
 fn the_command_go_and_javascript_find_the_same() {
     let mut lines: Vec<String> = whole_corpus().iter().map(Value::to_string).collect();
+    // To the command, a `${VARIABLE}` in a file stands for a value that is not known yet.
+    lines.retain(|line| !line.contains("${"));
     // No parsed value has these, so they are for Go alone.
     let parsed = lines.len();
     lines.push(lines[0].replacen(r#""name":"#, r#""name":1,"labels":{"a":"b","a":"c"},"name":"#, 1));
