@@ -6,15 +6,18 @@ mod accessors;
 mod formats;
 #[path = "build/kinds.rs"]
 mod kinds;
-#[path = "build/messages.rs"]
-mod messages;
 #[path = "build/model.rs"]
 mod model;
+#[cfg(feature = "proto-json")]
+#[path = "build/proto_json.rs"]
+mod proto_json;
 #[cfg(feature = "grpc")]
 #[path = "build/service.rs"]
 mod service;
 #[path = "build/tables.rs"]
 mod tables;
+#[path = "build/types.rs"]
+mod types;
 
 use std::{
     env,
@@ -44,7 +47,9 @@ fn main() -> Result {
     fs::write(out.join("descriptors.binpb"), compiler.encode_file_descriptor_set())?;
 
     let pool = compiler.descriptor_pool();
-    messages::generate(&pool, compiler.file_descriptor_set(), &out)?;
+    types::generate(&pool, &out)?;
+    #[cfg(feature = "proto-json")]
+    proto_json::generate(&pool, compiler.file_descriptor_set(), &out)?;
     fs::write(out.join("tables.rs"), tables::generate(&pool)?)?;
     fs::write(out.join("formats.rs"), formats::generate(&pool)?)?;
     fs::write(out.join("accessors.rs"), accessors::generate(&pool)?)?;

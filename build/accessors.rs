@@ -1,4 +1,4 @@
-//! Writes the accessors that spare users `i32`s, empty strings and chains of `Option`.
+//! Writes the accessors that spare users enum numbers, empty strings and chains of `Option`.
 
 use std::fmt::Write;
 
@@ -29,6 +29,9 @@ fn accessors(field: &FieldDescriptor) -> crate::Result<String> {
             "/// Returns `{name}`, or `{default}` if it is unset.
             pub fn {id}(&self) -> &str {{ if self.{id}.is_empty() {{ {default:?} }} else {{ &self.{id} }} }}"
         ),
+        (Kind::Bool, default) => scalar_accessor(field, "bool", default.as_deref().unwrap_or("false")),
+        (Kind::Int32, default) => scalar_accessor(field, "i32", default.as_deref().unwrap_or("0")),
+        (Kind::Int64, default) => scalar_accessor(field, "i64", default.as_deref().unwrap_or("0")),
         (Kind::Message(message), _) if message.package_name() != "google.protobuf" => {
             let ty = rust_type(message.full_name());
             let getter = if rules.flag("required") {
@@ -52,6 +55,15 @@ fn accessors(field: &FieldDescriptor) -> crate::Result<String> {
     })
 }
 
+fn scalar_accessor(field: &FieldDescriptor, ty: &str, default: &str) -> String {
+    let name = field.name();
+    let id = model::identifier(field);
+    format!(
+        "/// Returns `{name}`, or `{default}` if it is unset.
+        pub fn {id}(&self) -> {ty} {{ self.{id}.unwrap_or({default}) }}"
+    )
+}
+
 fn enum_accessors(
     field: &FieldDescriptor,
     enumeration: &EnumDescriptor,
@@ -65,7 +77,7 @@ fn enum_accessors(
         return Ok(format!(
             "/// Returns the entries of `{name}`. {unknown}
             pub fn {id}(&self) -> impl Iterator<Item = {ty}> {{
-                self.{id}.iter().map(|&number| {ty}::try_from(number).unwrap_or({ty}::Unspecified))
+                self.{id}.iter().map(|&value| {ty}::try_from(value).unwrap_or({ty}::Unspecified))
             }}
             /// Appends to `{name}`.
             pub fn push_{name}(&mut self, value: {ty}) {{ self.{id}.push(value.into()); }}"
@@ -79,7 +91,7 @@ fn enum_accessors(
     Ok(format!(
         "/// Returns `{name}`, or `{unset}` if it is unset. {unknown}
         pub fn {id}(&self) -> {ty} {{
-            if self.{id} == 0 {{ {ty}::{unset} }} else {{ {ty}::try_from(self.{id}).unwrap_or({ty}::Unspecified) }}
+            if self.{id}.number() == 0 {{ {ty}::{unset} }} else {{ {ty}::try_from(self.{id}).unwrap_or({ty}::Unspecified) }}
         }}
         /// Sets `{name}`.
         pub fn set_{name}(&mut self, value: {ty}) {{ self.{id} = value.into(); }}"

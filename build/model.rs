@@ -89,6 +89,10 @@ pub fn element(field: &FieldDescriptor) -> Kind {
     }
 }
 
+pub fn is_deprecated(field: &FieldDescriptor) -> bool {
+    field.field_descriptor_proto().options.as_ref().is_some_and(|options| options.deprecated())
+}
+
 pub fn comment(file: &FileDescriptor, path: &[i32]) -> String {
     let info = file.file_descriptor_proto().source_code_info.iter();
     let location = info.flat_map(|info| &info.location).find(|location| location.path == path);

@@ -6,8 +6,8 @@ pub fn generate(mut set: FileDescriptorSet) -> crate::Result {
     set.file.retain(|file| {
         !file.service.is_empty() || file.name().ends_with("/environments/v1/environment.proto")
     });
-    let mut types = prost_build::Config::new();
-    types.enable_type_names().type_name_domain(["."], crate::messages::TYPE_DOMAIN);
+    let mut types = tonic_prost_build::Config::new();
+    types.enable_type_names().type_name_domain(["."], "type.googleapis.com");
     tonic_prost_build::configure()
         .build_transport(false)
         .emit_rerun_if_changed(false)

@@ -68,8 +68,7 @@ fn field_row(field: &FieldDescriptor) -> crate::Result<String> {
     let format =
         |name| rules.variant(name).map_or("None".to_owned(), |format| format!("Some(Format::{format})"));
     let bound = |name| rules.get(name).and_then(|value| value.as_i64());
-    let deprecated =
-        field.field_descriptor_proto().options.as_ref().is_some_and(|options| options.deprecated());
+    let deprecated = model::is_deprecated(field);
     Ok(format!(
         "Field {{ number: {number}, key: {key:?}, doc: {doc:?}, shape: Shape::{shape}, element: Type::{},
             required: {}, default: {:?}, format: {}, key_format: {}, min: {:?}, max: {:?}, max_length: {:?},

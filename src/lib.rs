@@ -69,7 +69,7 @@ pub use diagnostic::{
     text::{self, parse_error::ParseEnumError},
 };
 pub use model::{
-    common,
+    OpenEnum, common,
     convert::{ConvertError, convert, convert_lossy},
     generated::{FILE_DESCRIPTOR_SET, events, networks, sources},
     resource::{

@@ -5,6 +5,7 @@ use k8s_openapi::{apimachinery::pkg::apis::meta::v1 as meta, jiff};
 use crate::{
     manifest::WriteError,
     model::{
+        OpenEnum,
         generated::common::v1::{Condition, ConditionStatus},
         reflect::EnumTable,
         time::{Duration, Timestamp},
@@ -54,7 +55,10 @@ impl From<meta::Condition> for Condition {
     fn from(condition: meta::Condition) -> Self {
         Self {
             r#type: condition.type_,
-            status: condition.status.parse::<ConditionStatus>().map_or(EnumTable::UNKNOWN, Into::into),
+            status: condition
+                .status
+                .parse::<ConditionStatus>()
+                .map_or(OpenEnum::from_number(EnumTable::UNKNOWN), Into::into),
             observed_generation: condition.observed_generation,
             last_transition_time: Some(condition.last_transition_time.into()),
             reason: condition.reason,

@@ -7,6 +7,7 @@ macro_rules! package {
         $(#[$doc])*
         pub mod $module {
             include!(concat!(env!("OUT_DIR"), "/", $package, ".rs"));
+            #[cfg(feature = "proto-json")]
             include!(concat!(env!("OUT_DIR"), "/", $package, ".serde.rs"));
         }
     };

@@ -110,7 +110,7 @@ fn enums_parse_and_show_in_manifest_spelling() {
 #[test]
 fn an_unknown_enum_number_is_not_written_as_something_else() {
     let mut deployment: Deployment = manifest::from_str(&shop("deployment", &[])).unwrap();
-    deployment.contract_mut().strategy = 99;
+    deployment.contract_mut().strategy = blanketops_contract::OpenEnum::from_number(99);
     assert!(manifest::to_yaml(&deployment).unwrap_err().to_string().starts_with("spec.contract.strategy: "));
     assert!(AnyResource::from(deployment).to_proto_json().is_err());
 }
@@ -126,4 +126,21 @@ fn proto_json_takes_null_and_protobuf_names_unknown_fields() {
     let alpha = testkit::full("blanketops.environments.v1alpha1.Deployment").to_protobuf();
     let error = AnyResource::from_protobuf("blanketops.environments.v1.Deployment", &alpha).unwrap_err();
     assert!(error.to_string().ends_with("spec.contract[field 7]"), "{error}");
+}
+
+#[test]
+fn serde_on_a_manifest_names_the_right_call() {
+    use blanketops_contract::{environments::v1, networks::v1::DomainContract, testing};
+    use serde_json::{from_value, json};
+
+    let whole = blanketops_contract::manifest::to_value(&testing::sample::<v1::Deployment>()).unwrap();
+    for error in [
+        from_value::<v1::Deployment>(whole).unwrap_err(),
+        from_value::<v1::DeploymentStatus>(json!({"phase": "Ready"})).unwrap_err(),
+        from_value::<DomainContract>(json!({"renewBefore": "720h"})).unwrap_err(),
+    ] {
+        assert!(error.to_string().contains("`manifest::from_value`"), "{error}");
+    }
+    let of_proto_json = from_value::<v1::DeploymentStatus>(json!({"phase": "DEPLOYMENT_PHASE_NEW"}));
+    assert!(!of_proto_json.unwrap_err().to_string().contains("manifest"));
 }

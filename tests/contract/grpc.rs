@@ -57,7 +57,7 @@ fn validate_places_a_violation_by_line_or_by_index() {
     );
 
     let mut deployment: Deployment = resources(&shop("deployment", &[]))[0].to().unwrap();
-    deployment.contract_mut().strategy = 99;
+    deployment.contract_mut().strategy = blanketops_contract::OpenEnum::from_number(99);
     let request = ValidateRequest { resources: typed(vec![deployment.into()]), ..Default::default() };
     let found: Vec<_> = call!(validate, request)
         .unwrap()

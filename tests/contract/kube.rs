@@ -73,7 +73,11 @@ fn a_change_keeps_what_this_release_does_not_know() {
 fn nothing_else_drops_it_unasked() {
     let mut object: Object<Package> = serde_json::from_value(newer_package()).unwrap();
     assert!(manifest::to_yaml(&object).is_err() && convert::<Package>(&object).is_err());
-    assert!(object.modify(|package| package.status_mut().phase = 99).is_err());
+    assert!(
+        object
+            .modify(|package| package.status_mut().phase = blanketops_contract::OpenEnum::from_number(99))
+            .is_err()
+    );
     assert_eq!(object.to_value(), newer_package());
 }
 

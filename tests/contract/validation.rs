@@ -1,5 +1,5 @@
 use blanketops_contract::{
-    AnyResource, Rule, Validate, Version,
+    AnyResource, OpenEnum, Rule, Validate, Version,
     common::v1::RolloutStrategy,
     environments::{
         Artifact, Reconciliation,
@@ -69,8 +69,8 @@ fn one_mistake_gives_one_violation() {
 #[test]
 fn an_unknown_enum_number_is_a_violation_and_no_default() {
     let mut deployment: Deployment = manifest::from_str(&shop("deployment", &[])).unwrap();
-    deployment.contract_mut().strategy = 99;
-    deployment.contract_mut().reconciliation_strategy = 99;
+    deployment.contract_mut().strategy = OpenEnum::from_number(99);
+    deployment.contract_mut().reconciliation_strategy = OpenEnum::from_number(99);
     assert_eq!(deployment.contract().strategy(), RolloutStrategy::Unspecified);
     assert_eq!(deployment.contract().reconciliation().unwrap_err()[0].rule, Rule::UnsupportedValue);
     assert_eq!(
@@ -87,7 +87,7 @@ fn invariants_are_sum_types() {
     );
     deployment.contract_mut().manifests_repo = None;
     assert_eq!(deployment.contract().reconciliation().unwrap_err()[0].rule, Rule::ReconciliationStrategy);
-    deployment.contract_mut().reconciliation_strategy = 0;
+    deployment.contract_mut().reconciliation_strategy = OpenEnum::from_number(0);
     assert_eq!(deployment.contract().reconciliation(), Ok(Reconciliation::Imperative));
 
     let mut unit: ServiceUnit = manifest::from_str(&shop("serviceunit", &[])).unwrap();

@@ -46,6 +46,15 @@ macro_rules! spelled_enum {
             }
         }
 
+        /// Fails for a number that this release does not know.
+        impl TryFrom<$crate::model::OpenEnum<Self>> for $enumeration {
+            type Error = prost::UnknownEnumValue;
+
+            fn try_from(field: $crate::model::OpenEnum<Self>) -> Result<Self, Self::Error> {
+                Self::try_from(field.number())
+            }
+        }
+
         /// Reads the manifest spelling.
         impl std::str::FromStr for $enumeration {
             type Err = ParseEnumError;

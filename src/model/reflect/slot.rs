@@ -3,7 +3,10 @@
 use std::{any::Any, collections::BTreeMap, fmt::Debug};
 
 use super::{Field, MessageTable};
-use crate::model::time::{Duration, Timestamp};
+use crate::model::{
+    OpenEnum,
+    time::{Duration, Timestamp},
+};
 
 /// A message whose fields can be reached by number.
 pub trait Reflect: Any + Debug + Send + Sync {
@@ -118,14 +121,13 @@ impl Slot for String {
     }
 }
 
-/// A bare `i32` is always an enum: `build.rs` insists that integers are `optional`.
-impl Slot for i32 {
+impl<E> Slot for OpenEnum<E> {
     fn get(&self) -> Value<'_> {
-        if *self == 0 { Value::Unset } else { Value::Enum(*self) }
+        if self.number == 0 { Value::Unset } else { Value::Enum(self.number) }
     }
 
     fn edit(&mut self) -> Edit<'_> {
-        Edit::Enum(self)
+        Edit::Enum(&mut self.number)
     }
 }
 

@@ -1,7 +1,5 @@
 use std::{fmt, str::FromStr};
 
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
-
 use super::{NANOS_PER_SECOND, ParseTimeError};
 
 const SECOND: i128 = NANOS_PER_SECOND as i128;
@@ -134,20 +132,6 @@ impl FromStr for Duration {
             };
             ParseTimeError { text: text.to_owned(), what: "duration", advice }
         })
-    }
-}
-
-impl Serialize for Duration {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_str(&prost_types::Duration { seconds: self.seconds, nanos: self.nanos })
-    }
-}
-
-impl<'de> Deserialize<'de> for Duration {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let parsed = String::deserialize(deserializer)?.parse();
-        let prost_types::Duration { seconds, nanos } = parsed.map_err(serde::de::Error::custom)?;
-        Ok(Self { seconds, nanos })
     }
 }
 

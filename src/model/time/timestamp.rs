@@ -1,7 +1,5 @@
 use std::{fmt, str::FromStr, time::SystemTime};
 
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
-
 use super::{NANOS_PER_SECOND, ParseTimeError};
 
 /// A moment in the years 1 to 9999. `Display` and `FromStr` use RFC 3339.
@@ -93,21 +91,6 @@ impl FromStr for Timestamp {
         let error =
             || ParseTimeError { text: text.to_owned(), what: "timestamp", advice: Self::DESCRIPTION.into() };
         Self::parse(text).ok_or_else(error)
-    }
-}
-
-impl Serialize for Timestamp {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        if !self.is_valid() {
-            return Err(serde::ser::Error::custom("a timestamp must be in the years 1 to 9999"));
-        }
-        serializer.collect_str(self)
-    }
-}
-
-impl<'de> Deserialize<'de> for Timestamp {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        String::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)
     }
 }
 
