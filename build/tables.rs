@@ -72,7 +72,7 @@ fn field_row(field: &FieldDescriptor) -> crate::Result<String> {
     Ok(format!(
         "Field {{ number: {number}, key: {key:?}, doc: {doc:?}, shape: Shape::{shape}, element: Type::{},
             required: {}, default: {:?}, format: {}, key_format: {}, min: {:?}, max: {:?}, max_length: {:?},
-            unique: {}, open: {}, references: {:?}, any_namespace: {}, deprecated: {deprecated}, replaced_by: {:?} }}",
+            unique: {}, open: {}, always_written: {}, references: {:?}, any_namespace: {}, deprecated: {deprecated}, replaced_by: {:?} }}",
         element_type(field, &rules)?,
         rules.flag("required"),
         rules.text("default"),
@@ -83,6 +83,7 @@ fn field_row(field: &FieldDescriptor) -> crate::Result<String> {
         rules.get("max_length").and_then(|value| value.as_u32()),
         rules.flag("unique"),
         rules.flag("open"),
+        rules.flag("always_written"),
         rules.text("references"),
         rules.flag("any_namespace"),
         rules.text("replaced_by"),

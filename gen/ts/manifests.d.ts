@@ -138,17 +138,17 @@ export namespace v1alpha1 {
 
   export interface Condition {
     /** When `status` last changed. */
-    lastTransitionTime?: string | null;
+    lastTransitionTime: string;
     /** The cause, for people. */
     message?: string | null;
     /** The `metadata.generation` that it was observed on. */
     observedGeneration?: number | null;
     /** The cause, as one CamelCase word. */
-    reason?: string | null;
+    reason: string;
     /** Whether it holds. */
-    status?: string | null;
+    status: string;
     /** What was observed, such as `BuildReady`. */
-    type?: string | null;
+    type: string;
     [key: string]: unknown;
   }
 
@@ -916,17 +916,17 @@ export namespace v1beta1 {
 
   export interface Condition {
     /** When `status` last changed. */
-    lastTransitionTime?: string | null;
+    lastTransitionTime: string;
     /** The cause, for people. */
     message?: string | null;
     /** The `metadata.generation` that it was observed on. */
     observedGeneration?: number | null;
     /** The cause, as one CamelCase word. */
-    reason?: string | null;
+    reason: string;
     /** Whether it holds. */
-    status?: string | null;
+    status: string;
     /** What was observed, such as `BuildReady`. */
-    type?: string | null;
+    type: string;
     [key: string]: unknown;
   }
 
@@ -1646,17 +1646,17 @@ export namespace v1 {
 
   export interface Condition {
     /** When `status` last changed. */
-    lastTransitionTime?: string | null;
+    lastTransitionTime: string;
     /** The cause, for people. */
     message?: string | null;
     /** The `metadata.generation` that it was observed on. */
     observedGeneration?: number | null;
     /** The cause, as one CamelCase word. */
-    reason?: string | null;
+    reason: string;
     /** Whether it holds. */
-    status?: string | null;
+    status: string;
     /** What was observed, such as `BuildReady`. */
-    type?: string | null;
+    type: string;
     [key: string]: unknown;
   }
 

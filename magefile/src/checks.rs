@@ -6,9 +6,11 @@ use anyhow::{Result, ensure};
 
 use crate::shell::{command, finish, output, run, target_folder};
 
-const FEATURES: [&str; 7] = ["", "schemars", "strata", "kube", "grpc", "testing", "cel"];
+/// Each is checked alone, without the default ones.
+const FEATURES: [&str; 10] =
+    ["", "proto-json", "engine", "schemars", "strata", "kube", "runtime", "grpc", "testing", "cel"];
 
-/// What a user of the library with no features must not have to compile.
+/// What a user of the library with the default features must not have to compile.
 const HEAVY_CRATES: [&str; 6] = ["cel", "clap", "tokio", "tonic", "kube", "proptest"];
 
 /// One selection for every step builds each dependency once.
@@ -63,8 +65,9 @@ pub fn lint() -> Result<()> {
 
 pub fn features() -> Result<()> {
     for feature in FEATURES {
-        let line =
-            format!("clippy --locked --package blanketops-contract --features={feature} -- -D warnings");
+        let line = format!(
+            "clippy --locked --package blanketops-contract --no-default-features --features={feature} -- -D warnings"
+        );
         finish(&mut linter(&line)?)?;
     }
     let crates =

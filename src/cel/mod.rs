@@ -30,6 +30,13 @@ const MAX_DEPTH: u16 = 40;
 /// A CEL expression that gives `true` or `false`. Make one with `parse`.
 ///
 /// It sees `object`, the resource as a manifest, and `environment`, the Environment that composes it or else `null`.
+///
+/// ```
+/// use blanketops_contract::{Kind, check::Expression};
+///
+/// assert!(Expression::for_kinds("object.spec.contract.size > 1", &[Kind::ServiceUnit]).is_ok());
+/// assert!(Expression::for_kinds("object.spec.contract.size > 1", &[Kind::Route]).is_err());
+/// ```
 #[derive(Clone, Debug)]
 pub struct Expression {
     text: String,
@@ -54,6 +61,10 @@ impl FromStr for Expression {
 
 impl Expression {
     /// Like `parse`, but declines a field or an enum's value that none of these kinds has.
+    ///
+    /// # Errors
+    ///
+    /// Fails as `parse` does, and for a field or a value that none of the kinds has.
     pub fn for_kinds(text: &str, kinds: &[Kind]) -> Result<Self, CelError> {
         let declined =
             |why: String| CelError(format!("the expression does not compile: {}", printable(&why)));

@@ -101,9 +101,14 @@ impl CelRule {
 }
 
 impl CustomRule {
-    /// Makes a rule from CEL. It fails for a field or an enum's value that none of the rule's kinds has.
+    /// Makes a rule from CEL.
     ///
     /// An expression that fails on a resource gives an error, whatever the rule's severity.
+    ///
+    /// # Errors
+    ///
+    /// Fails for a name that a rule cannot have, and for a field or an enum's value that none of the rule's kinds
+    /// has.
     pub fn from_cel(name: &str, rule: CelRule) -> Result<Self, CelError> {
         let kinds = if rule.kinds.is_empty() { Kind::ALL.to_vec() } else { rule.kinds.clone() };
         for expression in rule.expressions() {

@@ -98,6 +98,10 @@ pub struct RuleNameError {
 
 impl CustomRule {
     /// Makes a rule that looks at one resource at a time. Its violations are errors.
+    ///
+    /// # Errors
+    ///
+    /// Fails for a name that is not in kebab-case, or that a built-in rule has.
     pub fn for_each<T: FromManifest>(
         name: &str,
         summary: &str,
@@ -110,6 +114,10 @@ impl CustomRule {
     /// Makes a rule that looks at each resource with all the others at hand.
     ///
     /// A check with such a rule keeps every typed value in memory. An admission review has no others, so it leaves the rule out.
+    ///
+    /// # Errors
+    ///
+    /// Fails for a name that is not in kebab-case, or that a built-in rule has.
     pub fn across<T: FromManifest>(
         name: &str,
         summary: &str,

@@ -12,6 +12,18 @@ use crate::{
 };
 
 /// The outcome of a check.
+///
+/// ```
+/// use blanketops_contract::{check::{Checker, Role}, manifest::Source};
+///
+/// let text = "{apiVersion: networks.blanketops.dev/v1, kind: Route, metadata: {name: shop}}";
+/// let checker = Checker::new();
+/// let inputs = [checker.read("route.yaml", Source::new(text), Role::Named)];
+/// let mut annotations = Vec::new();
+/// checker.report(&inputs).write_github(&mut annotations)?;
+/// assert!(annotations.starts_with(b"::error file=route.yaml"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Report<'a> {

@@ -2,7 +2,9 @@
 
 use std::{any::Any, borrow::Cow, ops::Deref, sync::Arc};
 
-use super::{Reference, ResourceId, ResourceSet, ResourceSummary, Stored, index::anywhere};
+use super::{
+    Reference, ResourceId, ResourceSet, ResourceSummary, Stored, index::anywhere, verdicts::Verdicts,
+};
 use crate::{
     model::{
         convert::convert_lossy,
@@ -36,6 +38,13 @@ pub struct Catalog {
     set: ResourceSet,
     /// By position in the set. A document that could not be read counts as existing, and has no value.
     values: Vec<Option<Stored>>,
+    pub(super) verdicts: Verdicts,
+}
+
+/// A resource as a catalog would keep it.
+pub struct Entry {
+    summary: Arc<ResourceSummary>,
+    pub stored: Stored,
 }
 
 impl Catalog {
@@ -52,7 +61,7 @@ impl Catalog {
     }
 
     pub(crate) fn with_values(set: ResourceSet, values: Vec<Option<Stored>>) -> Self {
-        Self { set, values }
+        Self { set, values, verdicts: Verdicts::default() }
     }
 
     pub(crate) fn into_set(self) -> ResourceSet {
@@ -63,13 +72,23 @@ impl Catalog {
     ///
     /// A resource without a name has no identity, and replaces none.
     pub fn replace(&mut self, resource: &impl AsResource) -> Option<Stored> {
-        self.make_keyed();
+        self.put(self.entry_for(resource))
+    }
+
+    pub(crate) fn entry_for(&self, resource: &impl AsResource) -> Entry {
         let parts = resource.parts();
         let releases = self.set.releases;
         let namespace = &self.set.default_namespace;
         let respelled = (!releases.is_none()).then(|| releases.read_typed(parts));
         let summary = Arc::new(ResourceSummary::of_either(parts, respelled.as_ref(), namespace, releases));
-        let stored = Stored::of(parts, respelled);
+        Entry { summary, stored: Stored::of(parts, respelled) }
+    }
+
+    pub(crate) fn put(&mut self, Entry { summary, stored }: Entry) -> Option<Stored> {
+        self.make_keyed();
+        if !self.stored(&summary.id).is_some_and(|before| before.is_judged_like(&stored)) {
+            self.verdicts = Verdicts::default();
+        }
         let Some(position) = self.set.position(&summary.id) else {
             self.set.add(summary);
             self.values.push(Some(stored));
@@ -88,6 +107,7 @@ impl Catalog {
     pub fn remove(&mut self, id: &ResourceId) -> Option<Stored> {
         self.make_keyed();
         let position = self.set.look_up(id)?;
+        self.verdicts = Verdicts::default();
         self.set.swap_remove(position);
         self.values.swap_remove(position)
     }

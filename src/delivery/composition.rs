@@ -51,6 +51,15 @@ impl<T: AsEnvironment + ?Sized> AsEnvironment for Rc<T> {}
 impl<T: AsEnvironment + ?Sized> AsEnvironment for Arc<T> {}
 
 /// An Environment and its members, as a [`ResourceSet`] has them.
+///
+/// ```
+/// use blanketops_contract::{delivery::ResourceSet, environments::v1::Environment};
+///
+/// let mut environment = Environment::new("shop", Default::default());
+/// environment.contract_mut().build = Some("image".into());
+/// let nothing_else = ResourceSet::new();
+/// assert_eq!(nothing_else.compose(&environment).members()[0].to_string(), "Build image is missing");
+/// ```
 #[derive(Clone, Debug)]
 pub struct Composition<'a> {
     pub(super) set: &'a ResourceSet,

@@ -57,6 +57,10 @@ impl ExternalSecret {
     }
 
     /// Writes the manifest as YAML, without a leading `---`.
+    ///
+    /// # Errors
+    ///
+    /// Fails for a text that YAML cannot hold so that kubectl reads it back.
     pub fn to_yaml(&self) -> Result<String, WriteError> {
         Node::yaml_of(&self.manifest).map_err(WriteError)
     }

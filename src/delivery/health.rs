@@ -2,6 +2,7 @@
 
 use std::{fmt, str::FromStr};
 
+use super::status::is_derived_condition;
 use crate::{
     diagnostic::text::ParseEnumError,
     model::{
@@ -64,6 +65,15 @@ pub struct Observed {
 /// Returns how one resource is doing, from its phase or else from its conditions.
 ///
 /// A `Ready` that was observed for an older `metadata.generation` is Pending.
+///
+/// ```
+/// use blanketops_contract::{common::v1::BuildPhase, delivery::{Health, health}, environments::v1::Build};
+///
+/// let mut build = Build::new("image", Default::default());
+/// assert_eq!(health(&build), Health::Pending);
+/// build.status_mut().set_phase(BuildPhase::Succeeded);
+/// assert_eq!(health(&build), Health::Ready);
+/// ```
 pub fn health(resource: &impl AsResource) -> Health {
     observe(resource.parts(), Releases::NONE.conventions()).health
 }
@@ -142,6 +152,7 @@ fn health_of(kind: Kind, condition: &Condition, conventions: &Conventions) -> Op
         status == ConditionStatus::False && (reason.ends_with("Failed") || reason.ends_with("Error"));
     let ready_if_true = if status == ConditionStatus::True { Health::Ready } else { Health::Pending };
     Some(match (name, name.strip_prefix(kind.name())) {
+        _ if kind == Kind::Environment && is_derived_condition(name) => return None,
         // The controller writes these with the status False.
         _ if name.ends_with("Failed") => Health::Failed,
         ("Ready" | "Succeeded", _) if gave_up => Health::Failed,

@@ -8,6 +8,13 @@ use crate::{
 };
 
 /// What identifies a resource in a cluster, whatever its version. `Display` writes `Build dev/shop`.
+///
+/// ```
+/// use blanketops_contract::{Kind, delivery::ResourceId};
+///
+/// assert_eq!("Build dev/shop".parse::<ResourceId>()?, ResourceId::new(Kind::Build, "dev", "shop"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ResourceId {
     pub(super) kind: Kind,

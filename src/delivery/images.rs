@@ -56,6 +56,23 @@ impl Catalog {
     /// Returns the image that a ServiceUnit runs: its own, or the last one that its Build pushed.
     ///
     /// A Build that is Ready without naming an image in its status has pushed the one in its contract.
+    ///
+    /// ```
+    /// use blanketops_contract::{delivery::Catalog, environments::v1::ServiceUnit, manifest};
+    ///
+    /// let unit: ServiceUnit = manifest::from_str("
+    /// apiVersion: environments.blanketops.dev/v1
+    /// kind: ServiceUnit
+    /// metadata: {name: api}
+    /// spec: {contract: {type: static, image: nginx, containerPort: 80, size: 1}}
+    /// ")?;
+    /// assert_eq!(Catalog::new().image_of(&unit)?, "nginx");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// Fails if the unit is invalid, or its Build is missing, invalid or has pushed nothing yet.
     pub fn image_of(&self, unit: &impl AsResource) -> Result<String, ImageError> {
         if unit.parts().of_type.kind != Kind::ServiceUnit {
             return Err(ImageError::NoSource);
@@ -69,7 +86,9 @@ impl Catalog {
 
     /// Returns the image of each unit that a Deployment names, in its order.
     ///
-    /// It fails if a value of the Deployment could not be read, as that might have named a unit.
+    /// # Errors
+    ///
+    /// Fails if a value of the Deployment could not be read, as that might have named a unit.
     pub fn images_of(&self, deployment: &impl AsResource) -> Result<Vec<UnitImage>, Violations> {
         Violations::refuse_errors(deployment.parts().problems.to_vec())?;
         let mut images = Vec::new();

@@ -46,12 +46,35 @@ impl Index {
         Self::by(|summary| vec![anywhere(&summary.id)])
     }
 
+    /// By what they may clash over.
+    pub fn of_stakes() -> Self {
+        Self::by(super::neighbours::keys)
+    }
+
     fn by(keys_of: fn(&ResourceSummary) -> Vec<ResourceId>) -> Self {
         Self { keys_of, entries: OnceLock::new() }
     }
 
     /// Returns what is filed under a key, in the set's order.
     pub fn get(&self, set: &ResourceSet, key: &ResourceId) -> Vec<Filed> {
+        let mut found: Vec<Filed> = self.filed(set, key).into_iter().flatten().copied().collect();
+        if set.is_keyed() {
+            found.sort_by_key(|&(position, _)| &set.summaries[position].id);
+        }
+        found
+    }
+
+    pub fn count(&self, set: &ResourceSet, key: &ResourceId) -> usize {
+        self.filed(set, key).map_or(0, BTreeSet::len)
+    }
+
+    /// Returns one of the resources that are filed under a key.
+    pub fn any<'s>(&self, set: &'s ResourceSet, key: &ResourceId) -> Option<&'s ResourceSummary> {
+        let &(position, _) = self.filed(set, key)?.first()?;
+        Some(&set.summaries[position])
+    }
+
+    fn filed(&self, set: &ResourceSet, key: &ResourceId) -> Option<&BTreeSet<Filed>> {
         let entries = self.entries.get_or_init(|| {
             let mut entries = HashMap::default();
             for (position, summary) in set.distinct() {
@@ -59,11 +82,7 @@ impl Index {
             }
             entries
         });
-        let mut found: Vec<Filed> = entries.get(key).into_iter().flatten().copied().collect();
-        if set.is_keyed() {
-            found.sort_by_key(|&(position, _)| &set.summaries[position].id);
-        }
-        found
+        entries.get(key)
     }
 
     /// Follows a change of what is at a position.

@@ -59,6 +59,23 @@ served_behind!(&T, Box<T>, Rc<T>, Arc<T>);
 ///
 /// The garbage collector follows only a reference whose API version the cluster serves, so this takes a `kube::Object`,
 /// which knows the version that it was served in. For a bare value, use [`adopt_as`].
+///
+/// ```
+/// # #[cfg(feature = "kube")] {
+/// use blanketops_contract::{delivery::adopt, environments::v1alpha1::{Build, Environment}, kube::Object};
+///
+/// let environment: Object<Environment> = serde_json::from_str(r#"{"metadata": {"name": "shop", "uid": "6f1c"}}"#)?;
+/// let mut build = Build::new("image", Default::default());
+/// assert!(adopt(&environment, &mut build)?);
+/// assert_eq!(build.metadata().owner_references[0].name, "shop");
+/// # }
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+///
+/// # Errors
+///
+/// Fails across namespaces, without the Environment's `uid`, for a name over 63 characters, and if the member is an
+/// Environment or has another.
 pub fn adopt(
     environment: &impl ServedEnvironment,
     member: &mut impl AsResourceMut,
@@ -79,6 +96,10 @@ pub fn adopt(
 /// assert_eq!(adopt_as(&environment, Version::V1alpha1, &mut build), Ok(false));
 /// assert_eq!(build.metadata().owner_references[0].api_version, "environments.blanketops.dev/v1alpha1");
 /// ```
+///
+/// # Errors
+///
+/// Fails as [`adopt`] does.
 pub fn adopt_as(
     environment: &impl AsEnvironment,
     served: Version,

@@ -74,7 +74,18 @@ impl ResourceSet {
     ///
     /// Those are the ones that refer to it, directly or through others, and the Environments of all these. For a
     /// Build, they include the units that run its image and the Deployments of those units.
+    ///
+    /// They also include the ones whose findings rest on it, such as the other side of a clash. A change can end a
+    /// clash as well as begin one, so ask both before and after it.
     pub fn affected_by(&self, id: &ResourceId) -> BTreeSet<ResourceId> {
+        let mut affected = self.dependents(id);
+        affected.extend(self.neighbours([id]));
+        affected.remove(&self.placed(id));
+        affected
+    }
+
+    /// The resources that refer to this one, directly or through others, and the Environments of all these.
+    pub(crate) fn dependents(&self, id: &ResourceId) -> BTreeSet<ResourceId> {
         let changed = self.placed(id);
         let mut affected = BTreeSet::new();
         let mut unvisited = vec![changed.clone()];

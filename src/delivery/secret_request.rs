@@ -49,6 +49,11 @@ impl SecretRequest {
         self.field.map_or_else(|| FieldPath::dotted("metadata.name"), FieldPath::in_contract)
     }
 
+    /// Crossplane's Secret is the whole cluster's, and no consumer chooses its name.
+    pub fn is_named_by_consumer(&self) -> bool {
+        self.content != Content::CrossplaneToken
+    }
+
     pub fn namespace<'a>(&self, consumers_namespace: &'a str) -> &'a str {
         if self.content == Content::CrossplaneToken { "crossplane-system" } else { consumers_namespace }
     }

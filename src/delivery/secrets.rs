@@ -98,6 +98,18 @@ impl EnvironmentFacts {
 
 impl Composition<'_> {
     /// Works out the secrets that the Environment and its existing members need.
+    ///
+    /// ```
+    /// use blanketops_contract::{delivery::ResourceSet, environments::v1::{Build, Environment}};
+    ///
+    /// let mut environment = Environment::new("shop", Default::default());
+    /// environment.contract_mut().build = Some("image".into());
+    /// let mut build = Build::new("image", Default::default());
+    /// build.contract_mut().source_mut().clone_secret = "git".into();
+    ///
+    /// let plan = ResourceSet::from_iter([&build]).compose(&environment).secrets();
+    /// assert!(plan.missing(|_| false).count() > 0);
+    /// ```
     pub fn secrets(&self) -> SecretsPlan {
         let unnamed = EnvironmentFacts::default();
         let facts = self.environment.environment().unwrap_or(&unnamed);

@@ -33,6 +33,7 @@ pub struct ResourceSet {
     labels: Index,
     pub(super) referrers: Index,
     pub(super) names: Index,
+    pub(super) stakes: Index,
     /// In a keyed set, the positions in the order of their identities, sorted when they are first needed.
     sorted: Option<OnceLock<Vec<usize>>>,
     pub(super) summaries: Vec<Arc<ResourceSummary>>,
@@ -57,6 +58,7 @@ impl ResourceSet {
             labels: Index::of_labels(),
             referrers: Index::of_referrers(),
             names: Index::of_names(),
+            stakes: Index::of_stakes(),
             sorted: None,
             summaries: Vec::new(),
             kinds: Vec::new(),
@@ -150,7 +152,7 @@ impl ResourceSet {
         before: Option<&ResourceSummary>,
         after: Option<&ResourceSummary>,
     ) {
-        for index in [&mut self.labels, &mut self.referrers, &mut self.names] {
+        for index in [&mut self.labels, &mut self.referrers, &mut self.names, &mut self.stakes] {
             index.update(position, before, after);
         }
     }
@@ -168,13 +170,25 @@ impl ResourceSet {
         Self { sorted: Some(OnceLock::new()), ..Self::for_releases(self.releases, &self.default_namespace) }
     }
 
-    /// The plain set whose positions are this one's order.
-    pub(super) fn to_plain(&self) -> Self {
+    /// Returns a plain set with the oldest resource first, and for each of its positions the rank in this set.
+    pub(super) fn oldest_first(&self) -> (Self, Vec<usize>) {
+        let mut ranked: Vec<_> = self.distinct().map(|(_, summary)| summary).enumerate().collect();
+        ranked.sort_by_key(|(_, summary)| summary.created);
         let mut plain = Self::for_releases(self.releases, &self.default_namespace);
-        for (_, summary) in self.distinct() {
+        for (_, summary) in &ranked {
             plain.add(Arc::clone(summary));
         }
-        plain
+        (plain, ranked.into_iter().map(|(rank, _)| rank).collect())
+    }
+
+    /// The number for which [`id`](Self::id) returns this identity.
+    pub(super) fn rank_of(&self, id: &ResourceId) -> Option<usize> {
+        match self.sorted_positions() {
+            Some(positions) => {
+                positions.binary_search_by_key(&id, |&position| &self.summaries[position].id).ok()
+            }
+            None => self.position(id),
+        }
     }
 
     /// Takes the place of the resource with the same identity.
@@ -210,13 +224,15 @@ impl ResourceSet {
 
     /// The position of the resource that so many others come before.
     fn in_order(&self, rank: usize) -> usize {
-        let Some(sorted) = &self.sorted else { return rank };
-        let positions = sorted.get_or_init(|| {
+        self.sorted_positions().map_or(rank, |positions| positions[rank])
+    }
+
+    fn sorted_positions(&self) -> Option<&[usize]> {
+        Some(self.sorted.as_ref()?.get_or_init(|| {
             let mut positions: Vec<usize> = (0..self.summaries.len()).collect();
             positions.sort_by_key(|&position| &self.summaries[position].id);
             positions
-        });
-        positions[rank]
+        }))
     }
 }
 

@@ -21,6 +21,11 @@ impl EnvironmentStatusKind for v1alpha1::EnvironmentStatus {}
 impl EnvironmentStatusKind for v1beta1::EnvironmentStatus {}
 impl EnvironmentStatusKind for v1::EnvironmentStatus {}
 
+/// Whether an Environment's condition of this type is about its members, as `BuildReady` is.
+pub fn is_derived_condition(condition_type: &str) -> bool {
+    condition_type.strip_suffix("Ready").and_then(Kind::named).is_some_and(|kind| CHAIN.contains(&kind))
+}
+
 impl Composition<'_> {
     /// Derives the Environment's status: its phase, a message, and a condition for each composed kind.
     ///

@@ -19,6 +19,7 @@ pub struct Stored {
     resource: Arc<AnyResource>,
     /// Most resources have none, and then cost no more than their typed value.
     remainder: Option<Arc<Remainder>>,
+    is_from_cluster: bool,
 }
 
 /// What the typed value does not tell.
@@ -31,12 +32,17 @@ struct Remainder {
 impl Stored {
     /// `respelled` is the same resource as a release reads it.
     pub(super) fn of(parts: Parts<'_>, respelled: Option<Document<'_>>) -> Self {
+        let is_from_cluster = parts.is_from_cluster;
         if let Some(Document { content: Content::Resource(resource), unread, problems, renames, .. }) =
             respelled
         {
             let is_told = problems.is_empty() && renames.is_empty();
             let remainder = (!is_told).then(|| Remainder { unread, problems, json: parts.stored.cloned() });
-            return Self { resource: Arc::new(resource), remainder: remainder.map(Arc::new) };
+            return Self {
+                resource: Arc::new(resource),
+                remainder: remainder.map(Arc::new),
+                is_from_cluster,
+            };
         }
         let mut resource = (parts.of_type.new)();
         copy(parts.message, resource.message_mut());
@@ -45,15 +51,31 @@ impl Stored {
             problems: parts.problems.to_vec(),
             json: parts.stored.cloned(),
         });
-        Self { resource: Arc::new(resource), remainder: remainder.map(Arc::new) }
+        Self { resource: Arc::new(resource), remainder: remainder.map(Arc::new), is_from_cluster }
     }
 
     /// A resource that was read in full.
     pub(crate) fn whole(resource: Arc<AnyResource>) -> Self {
-        Self { resource, remainder: None }
+        Self { resource, remainder: None, is_from_cluster: false }
+    }
+
+    /// Whether the rules between resources see no difference, as after a change of the status alone.
+    pub(crate) fn is_judged_like(&self, other: &Self) -> bool {
+        let [ours, theirs] = [self, other].map(|stored| {
+            let parts = stored.parts();
+            let metadata = parts.metadata();
+            let written_spec = parts.stored.map(|json| &json["spec"]);
+            let spec = parts.view().child("spec").value;
+            (spec, written_spec, parts.problems, &metadata.labels, metadata.creation_timestamp)
+        });
+        ours == theirs
     }
 
     /// Returns the typed resource, or every value outside its status that could not be read. It is not validated.
+    ///
+    /// # Errors
+    ///
+    /// Fails with every value outside the status that could not be read.
     pub fn get(&self) -> Result<&AnyResource, Violations> {
         Violations::refuse_errors(self.parts().problems.to_vec())?;
         Ok(self.partial())
@@ -87,9 +109,8 @@ impl Sealed for Stored {}
 
 impl AsResource for Stored {
     fn parts(&self) -> Parts<'_> {
-        let Some(Remainder { unread, problems, json }) = self.remainder.as_deref() else {
-            return self.resource.parts();
-        };
-        Parts { unread, problems, stored: json.as_ref(), ..self.resource.parts() }
+        let typed = Parts { is_from_cluster: self.is_from_cluster, ..self.resource.parts() };
+        let Some(Remainder { unread, problems, json }) = self.remainder.as_deref() else { return typed };
+        Parts { unread, problems, stored: json.as_ref(), ..typed }
     }
 }

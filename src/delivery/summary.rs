@@ -24,6 +24,8 @@ pub struct ResourceSummary {
     /// Its namespace could not be read, so nothing is known to be beside it.
     pub(super) is_placeless: bool,
     pub(super) uid: CompactString,
+    /// Its `creationTimestamp` in seconds. One that has none is yet to be created, and so is the newest.
+    pub(super) created: i64,
     /// The Environment that its label names.
     pub(super) label: CompactString,
     pub(super) renames: Option<Box<Renames>>,
@@ -167,6 +169,7 @@ impl ResourceSummary {
             is_placeless: !parts.unread.is_empty()
                 && parts.unread.covers(&FieldPath::dotted("metadata.namespace")),
             uid: (&metadata.uid).into(),
+            created: metadata.creation_timestamp.map_or(i64::MAX, |time| time.seconds),
             label: metadata
                 .labels
                 .get(ENVIRONMENT_LABEL)

@@ -6,6 +6,7 @@ mod path;
 mod place;
 mod renames;
 mod rule;
+#[cfg(feature = "engine")]
 mod serialize;
 pub mod text;
 mod violation;

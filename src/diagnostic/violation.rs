@@ -26,6 +26,14 @@ impl fmt::Display for Severity {
 /// One rule broken in one place. Its texts hold no credentials and no control characters.
 ///
 /// Match on `rule` and `path`: the wording may change.
+///
+/// ```
+/// use blanketops_contract::{Validate, networks::v1::Route};
+///
+/// let violations = Route::new("shop", Default::default()).violations();
+/// assert!(violations[0].is_error());
+/// assert_eq!(violations[0].rule_name(), "required");
+/// ```
 #[derive(Clone, Debug, Eq)]
 #[non_exhaustive]
 pub struct Violation {

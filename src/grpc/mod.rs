@@ -18,7 +18,7 @@ mod validate;
 pub use service::Contract;
 
 /// The service's messages, client and server.
-#[allow(missing_docs, clippy::all)]
+#[allow(missing_docs, clippy::all, clippy::missing_errors_doc)]
 pub mod v1alpha1 {
     include!(concat!(env!("OUT_DIR"), "/blanketops.contract.v1alpha1.rs"));
 }

@@ -13,6 +13,10 @@ use super::{
 use crate::{check::Checker, validation::Validator};
 
 /// The implementation of `ContractService`. It needs a tokio runtime.
+///
+/// ```
+/// let service = blanketops_contract::grpc::Contract::new(std::time::SystemTime::now).into_service();
+/// ```
 #[derive(Clone, Debug)]
 pub struct Contract {
     clock: fn() -> SystemTime,

@@ -23,6 +23,23 @@ use crate::{
 /// error becomes a warning, or nobody could label an old object, write its status or remove its finalizers.
 /// An object that is being deleted may always lose a finalizer. Deletions, and kinds that are not this contract's, are allowed. No annotation silences a rule here.
 /// A validator [with a release](Validator::platform) also refuses what that release would.
+///
+/// ```
+/// use blanketops_contract::{Validator, kube::review};
+///
+/// let request = serde_json::from_value(serde_json::json!({
+///     "apiVersion": "admission.k8s.io/v1", "kind": "AdmissionReview",
+///     "request": {
+///         "uid": "1", "operation": "CREATE", "userInfo": {},
+///         "kind": {"group": "networks.blanketops.dev", "version": "v1", "kind": "Route"},
+///         "resource": {"group": "networks.blanketops.dev", "version": "v1", "resource": "routes"},
+///         "object": {"apiVersion": "networks.blanketops.dev/v1", "kind": "Route", "metadata": {"name": "shop"}},
+///     },
+/// }))?;
+/// let answer = review(request, &Validator::new()).response.unwrap();
+/// assert!(!answer.allowed && answer.result.message.contains("`spec` is required"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub fn review(
     review: AdmissionReview<DynamicObject>,
     validator: &Validator,
@@ -31,6 +48,23 @@ pub fn review(
 }
 
 /// Like [`review`], with a checker's validator, silenced rules, and rules of your own for one resource.
+///
+/// ```
+/// use blanketops_contract::{check::Checker, kube::review_with};
+///
+/// # let request = serde_json::from_value(serde_json::json!({
+/// #     "apiVersion": "admission.k8s.io/v1", "kind": "AdmissionReview",
+/// #     "request": {
+/// #         "uid": "1", "operation": "CREATE", "userInfo": {},
+/// #         "kind": {"group": "networks.blanketops.dev", "version": "v1", "kind": "Route"},
+/// #         "resource": {"group": "networks.blanketops.dev", "version": "v1", "resource": "routes"},
+/// #         "object": {"apiVersion": "networks.blanketops.dev/v1", "kind": "Route", "metadata": {"name": "shop"}},
+/// #     },
+/// # }))?;
+/// let answer = review_with(request, &Checker::new()).response.unwrap();
+/// assert!(!answer.allowed);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub fn review_with(
     review: AdmissionReview<DynamicObject>,
     checker: &Checker,

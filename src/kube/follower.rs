@@ -48,6 +48,8 @@ pub struct Follower<K> {
     namespace: Option<String>,
     /// What the list in progress has had so far.
     listed: Option<BTreeSet<ResourceId>>,
+    /// What a list has changed. Their neighbours are looked for once, at its end, as many share the same.
+    changed_by_list: BTreeSet<ResourceId>,
     has_listed: bool,
     kind: PhantomData<fn(K)>,
 }
@@ -55,7 +57,13 @@ pub struct Follower<K> {
 impl<K: ContractKind> Follower<K> {
     /// Follows a watch of every namespace. A list then drops every resource of the kind that it lacks.
     pub fn all() -> Self {
-        Self { namespace: None, listed: None, has_listed: false, kind: PhantomData }
+        Self {
+            namespace: None,
+            listed: None,
+            changed_by_list: BTreeSet::new(),
+            has_listed: false,
+            kind: PhantomData,
+        }
     }
 
     /// Follows a watch of one namespace, and leaves the others alone.
@@ -72,7 +80,7 @@ impl<K: ContractKind> Follower<K> {
     /// [affects](crate::delivery::ResourceSet::affected_by).
     pub fn apply(&mut self, catalog: &mut Catalog, event: Event<K>) -> BTreeSet<ResourceId> {
         match event {
-            Event::Apply(object) => replace(catalog, &object),
+            Event::Apply(object) => self.replace(catalog, &object),
             Event::Delete(object) => remove(catalog, &ResourceId::of(&object)),
             Event::Init => {
                 self.listed = Some(BTreeSet::new());
@@ -82,7 +90,7 @@ impl<K: ContractKind> Follower<K> {
                 if let Some(listed) = &mut self.listed {
                     listed.insert(catalog.placed(&ResourceId::of(&object)));
                 }
-                replace(catalog, &object)
+                self.replace(catalog, &object)
             }
             Event::InitDone => self.drop_unlisted(catalog),
         }
@@ -96,22 +104,34 @@ impl<K: ContractKind> Follower<K> {
         };
         let gone: Vec<_> =
             catalog.ids().filter(|id| is_watched(id) && !listed.contains(id)).cloned().collect();
-        gone.iter().flat_map(|id| remove(catalog, id)).collect()
+        let mut to_wake: BTreeSet<_> = gone.iter().flat_map(|id| remove(catalog, id)).collect();
+        to_wake.extend(catalog.neighbours(&std::mem::take(&mut self.changed_by_list)));
+        to_wake
     }
-}
 
-fn replace<K: ContractKind>(catalog: &mut Catalog, object: &Object<K>) -> BTreeSet<ResourceId> {
-    let id = catalog.placed(&ResourceId::of(object));
-    // The change may take its label away, and with that its Environment.
-    let environments = catalog.environments_of(&id);
-    let before = catalog.replace(object);
-    if before.as_ref() == catalog.stored(&id) {
-        return BTreeSet::new();
+    fn replace(&mut self, catalog: &mut Catalog, object: &Object<K>) -> BTreeSet<ResourceId> {
+        let id = catalog.placed(&ResourceId::of(object));
+        // The change may take its label away, and with that its Environment. It may also end a clash.
+        let environments = catalog.environments_of(&id);
+        let entry = catalog.entry_for(object);
+        let is_judged_anew = !catalog.stored(&id).is_some_and(|before| before.is_judged_like(&entry.stored));
+        let old_neighbours = catalog.neighbours(is_judged_anew.then_some(&id));
+        if catalog.put(entry).as_ref() == catalog.stored(&id) && !is_judged_anew {
+            return BTreeSet::new();
+        }
+        let mut to_wake = catalog.dependents(&id);
+        to_wake.extend(environments);
+        if is_judged_anew {
+            to_wake.extend(old_neighbours);
+            if self.listed.is_some() {
+                self.changed_by_list.insert(id.clone());
+            } else {
+                to_wake.extend(catalog.neighbours([&id]));
+            }
+        }
+        to_wake.insert(id);
+        to_wake
     }
-    let mut to_wake = catalog.affected_by(&id);
-    to_wake.extend(environments);
-    to_wake.insert(id);
-    to_wake
 }
 
 fn remove(catalog: &mut Catalog, id: &ResourceId) -> BTreeSet<ResourceId> {

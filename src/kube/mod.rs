@@ -28,9 +28,13 @@ mod follower;
 mod foreign;
 mod object;
 mod patch;
+#[cfg(feature = "runtime")]
+mod runtime;
 mod status;
 
 pub use admission::{review, review_with};
 pub use conversion::{CONVERSION_ANNOTATION, convert_stored};
 pub use follower::{Event, Follower};
 pub use object::Object;
+#[cfg(feature = "runtime")]
+pub use runtime::{LiveCatalog, UpdateError, Watch, WatchError, WatchState, update_status};

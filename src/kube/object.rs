@@ -44,11 +44,15 @@ struct Reading<K> {
 
 impl<K: ContractKind> Object<K> {
     /// Makes the object to create a resource with.
+    ///
+    /// # Errors
+    ///
+    /// Fails for a value that a manifest cannot spell, such as an enum number that this release does not know.
     pub fn new(resource: &K) -> Result<Self, WriteError> {
         Ok(Self::holding(manifest::to_value(resource)?))
     }
 
-    fn holding(data: Value) -> Self {
+    pub(super) fn holding(data: Value) -> Self {
         Self { metadata: read_metadata(&data), data, is_metadata_lent: false, reading: OnceLock::new() }
     }
 
@@ -56,6 +60,10 @@ impl<K: ContractKind> Object<K> {
     ///
     /// Neither an unknown field nor anything in the status is a failure:
     /// [`Validate::violations`](crate::Validate::violations) gives those as warnings.
+    ///
+    /// # Errors
+    ///
+    /// Fails with every value outside the status that could not be read.
     pub fn get(&self) -> Result<&K, Violations> {
         Violations::refuse_errors(self.reading().problems.clone()).map(|()| self.partial())
     }
@@ -72,6 +80,10 @@ impl<K: ContractKind> Object<K> {
     /// A value that could not be read is unset in the typed resource, and setting its field replaces it. In the status,
     /// it also goes whenever the change touches nothing else, so that a status can always be rewritten. Elsewhere,
     /// leaving it unset keeps it: [`remove`](Self::remove) takes it out.
+    ///
+    /// # Errors
+    ///
+    /// Fails for a value that a manifest cannot spell, such as an enum number that this release does not know.
     pub fn modify(&mut self, change: impl FnOnce(&mut K)) -> Result<(), WriteError> {
         let mut changed = self.partial().clone();
         let mut data = self.to_value();
@@ -262,6 +274,7 @@ impl<K: ContractKind> AsResource for Object<K> {
             unread,
             problems,
             stored: Some(changed_data.as_ref().unwrap_or(&self.data)),
+            is_from_cluster: true,
             ..resource.parts()
         }
     }

@@ -30,7 +30,7 @@ pub fn message(
     for field in after.table().fields {
         match (before.get(field), after.get(field)) {
             (before, after) if before == after => {}
-            (_, Value::Unset) => remove(json, field.key),
+            (_, Value::Unset) if !field.always_written => remove(json, field.key),
             (before, after) => value(entry(json, field.key), field, before, after, &trail.field(field.key))?,
         }
     }

@@ -40,12 +40,20 @@ impl Source<'_> {
     /// assert_eq!(converted, text.replace("v1alpha1", "v1"));
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
+    ///
+    /// # Errors
+    ///
+    /// Fails if a document cannot be changed without touching more, as when it has anchors or is a template.
     pub fn rewritten(&self, change: impl FnMut(&mut Document<'_>)) -> Result<String, EditError> {
         TextEdit::applied(&self.edits(change)?, self.text())
             .ok_or_else(|| self.refusal(Span::default(), INTRICATE))
     }
 
     /// Returns the edits that [`rewritten`](Self::rewritten) makes.
+    ///
+    /// # Errors
+    ///
+    /// Fails if a document cannot be changed without touching more, as when it has anchors or is a template.
     pub fn edits(&self, mut change: impl FnMut(&mut Document<'_>)) -> Result<Vec<TextEdit>, EditError> {
         let mut fixes = Vec::new();
         for untyped in self.applied(Reading::Lenient) {

@@ -81,6 +81,10 @@ impl<T: Embeddable> Embedded<T> {
     }
 
     /// Returns the message, or every value that could not be read. It is not validated.
+    ///
+    /// # Errors
+    ///
+    /// Fails with every value that could not be read.
     pub fn get(&self) -> Result<&T, Violations> {
         Violations::refuse_errors(self.problems.clone())?;
         Ok(&self.message)
@@ -92,6 +96,10 @@ impl<T: Embeddable> Embedded<T> {
     }
 
     /// Changes the message, and carries just those changes into the JSON. A failure changes nothing.
+    ///
+    /// # Errors
+    ///
+    /// Fails for a value that a manifest cannot spell, such as an enum number that this release does not know.
     pub fn modify(&mut self, change: impl FnOnce(&mut T)) -> Result<(), WriteError> {
         let mut changed = self.message.clone();
         change(&mut changed);

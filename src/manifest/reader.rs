@@ -41,11 +41,36 @@ impl<K: ContractKind> FromManifest for K {
 }
 
 /// Reads a YAML or JSON text that holds exactly one resource.
+///
+/// ```
+/// use blanketops_contract::{manifest, networks::v1::Route};
+///
+/// let text = "{apiVersion: networks.blanketops.dev/v1, kind: Route, metadata: {name: shop}}";
+/// assert_eq!(manifest::from_str::<Route>(text)?.metadata().name, "shop");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+///
+/// # Errors
+///
+/// Fails with every value that could not be read, each with its line and column, and if the text is not exactly one
+/// resource of that kind.
 pub fn from_str<T: FromManifest>(text: &str) -> Result<T, Error> {
     Reader::new().read_str(text).map(|reading| reading.value)
 }
 
 /// Reads a resource from JSON data, such as the API server's.
+///
+/// ```
+/// use blanketops_contract::{manifest, networks::v1::Route};
+///
+/// let json = serde_json::json!({"apiVersion": "networks.blanketops.dev/v1", "kind": "Route", "metadata": {"name": "shop"}});
+/// assert_eq!(manifest::from_value::<Route>(&json)?.metadata().name, "shop");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+///
+/// # Errors
+///
+/// Fails with every value that could not be read, and if the data is not a resource of that kind.
 pub fn from_value<T: FromManifest>(value: &serde_json::Value) -> Result<T, Error> {
     Reader::new().read_value(value).map(|reading| reading.value)
 }
@@ -53,6 +78,23 @@ pub fn from_value<T: FromManifest>(value: &serde_json::Value) -> Result<T, Error
 /// Reads every resource of one kind in a text, or with [`AnyResource`] of all kinds, those in Lists too.
 ///
 /// Other documents are left out, but one that does not parse or is wrongly named is an error.
+///
+/// ```
+/// use blanketops_contract::{manifest, networks::v1::Route};
+///
+/// let text = "
+/// kind: Namespace
+/// apiVersion: v1
+/// ---
+/// {apiVersion: networks.blanketops.dev/v1, kind: Route, metadata: {name: shop}}
+/// ";
+/// assert_eq!(manifest::all_from_str::<Route>(text)?.len(), 1);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+///
+/// # Errors
+///
+/// Fails with every value that could not be read, and for a document that does not parse or is wrongly named.
 pub fn all_from_str<T: FromManifest>(text: &str) -> Result<Vec<T>, Error> {
     Reader::new().read_all(text).map(|reading| reading.value)
 }
@@ -98,16 +140,28 @@ impl Reader {
     }
 
     /// Like [`from_str`].
+    ///
+    /// # Errors
+    ///
+    /// Fails as [`from_str`] does, but for what this reader tolerates.
     pub fn read_str<T: FromManifest>(&self, text: &str) -> Result<Reading<T>, Error> {
         self.read_one(Source::new(text).only_document()?)
     }
 
     /// Like [`from_value`].
+    ///
+    /// # Errors
+    ///
+    /// Fails as [`from_value`] does, but for what this reader tolerates.
     pub fn read_value<T: FromManifest>(&self, value: &serde_json::Value) -> Result<Reading<T>, Error> {
         self.read_one(Document::from_tree(Node::from_value(value)))
     }
 
     /// Like [`all_from_str`].
+    ///
+    /// # Errors
+    ///
+    /// Fails as [`all_from_str`] does, but for what this reader tolerates.
     pub fn read_all<T: FromManifest>(&self, text: &str) -> Result<Reading<Vec<T>>, Error> {
         let is_wanted = |resource: &AnyResource| T::ONLY.is_none_or(|kind| kind == resource.kind());
         let source = Source::new(text);

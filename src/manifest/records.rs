@@ -35,6 +35,10 @@ pub fn identify(tree: &Node<'_>) -> Option<Identity> {
 
 impl Document<'_> {
     /// Makes the document for a strata manifest.
+    ///
+    /// # Errors
+    ///
+    /// Fails for a value that a manifest cannot spell, such as an enum number that this release does not know.
     pub fn from_strata(manifest: Manifest) -> Result<Self, WriteError> {
         let tree = encode(manifest.message(), Some((Manifest::API_VERSION, Manifest::KIND)))?.to_static();
         Ok(Self::holding(tree, Content::Record(manifest)))

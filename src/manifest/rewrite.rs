@@ -12,6 +12,10 @@ use crate::{
 
 impl Document<'_> {
     /// Makes the document that [`to_yaml`](super::to_yaml) would write for a resource.
+    ///
+    /// # Errors
+    ///
+    /// Fails for a value that a manifest cannot spell, such as an enum number that this release does not know.
     pub fn from_resource(resource: AnyResource) -> Result<Self, WriteError> {
         let tree = write::tree(&resource)?.to_static();
         Ok(Self::holding(tree, Content::Resource(resource)))
@@ -106,6 +110,10 @@ impl Document<'_> {
     /// Writes the data as YAML, without a leading `---`. Comments and anchors are not data.
     ///
     /// Another tool's document stays as it was written, as that tool may read more into it than kubectl would.
+    ///
+    /// # Errors
+    ///
+    /// Fails for a document that did not parse.
     pub fn to_yaml(&self) -> Result<String, WriteError> {
         let (Content::Other, Some(origin)) = (&self.content, &self.origin) else {
             return self.data()?.to_yaml().map_err(WriteError);
@@ -119,16 +127,28 @@ impl Document<'_> {
     }
 
     /// Writes the data as indented JSON, with its key order and the text of its numbers.
+    ///
+    /// # Errors
+    ///
+    /// Fails for a document that did not parse.
     pub fn to_json(&self) -> Result<String, WriteError> {
         Ok(self.data()?.to_json_pretty())
     }
 
     /// Writes the data as JSON on one line.
+    ///
+    /// # Errors
+    ///
+    /// Fails for a document that did not parse.
     pub fn to_json_line(&self) -> Result<String, WriteError> {
         Ok(self.data()?.to_json())
     }
 
     /// Returns the data.
+    ///
+    /// # Errors
+    ///
+    /// Fails for a document that did not parse, and for data that a `Value` cannot hold.
     pub fn to_value(&self) -> Result<serde_json::Value, WriteError> {
         self.data()?.to_value().map_err(|error| WriteError(error.to_string()))
     }

@@ -15,16 +15,52 @@ use crate::{
 pub struct WriteError(pub(crate) String);
 
 /// Writes a resource as a YAML manifest, without a leading `---`. No default is added.
+///
+/// ```
+/// use blanketops_contract::{manifest, networks::v1::Route};
+///
+/// let route = Route::new("shop", Default::default());
+/// assert!(manifest::to_yaml(&route)?.starts_with("apiVersion: networks.blanketops.dev/v1\nkind: Route\n"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+///
+/// # Errors
+///
+/// Fails for a value that a manifest cannot spell, such as an enum number that this release does not know.
 pub fn to_yaml(resource: &impl AsResource) -> Result<String, WriteError> {
     tree(resource)?.to_yaml().map_err(WriteError)
 }
 
 /// Writes a resource as an indented JSON manifest.
+///
+/// ```
+/// use blanketops_contract::{manifest, networks::v1::Route};
+///
+/// let route = Route::new("shop", Default::default());
+/// assert!(manifest::to_json(&route)?.contains(r#""kind": "Route""#));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+///
+/// # Errors
+///
+/// Fails for a value that a manifest cannot spell, such as an enum number that this release does not know.
 pub fn to_json(resource: &impl AsResource) -> Result<String, WriteError> {
     Ok(tree(resource)?.to_json_pretty())
 }
 
 /// Returns a resource as the JSON data that the API server takes.
+///
+/// ```
+/// use blanketops_contract::{manifest, networks::v1::Route};
+///
+/// let route = Route::new("shop", Default::default());
+/// assert_eq!(manifest::to_value(&route)?["apiVersion"], "networks.blanketops.dev/v1");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+///
+/// # Errors
+///
+/// Fails for a value that a manifest cannot spell, such as an enum number that this release does not know.
 pub fn to_value(resource: &impl AsResource) -> Result<serde_json::Value, WriteError> {
     tree(resource)?.to_value().map_err(|error| WriteError(error.to_string()))
 }
@@ -59,7 +95,11 @@ pub(super) fn spelled_anyhow<'a>(value: Value<'a>, field: Option<&Field>) -> Nod
     match (value, field) {
         (_, Some(field)) if let Ok(node) = encode_value(value, field, &Trail::Root) => node,
         (Value::Message(message), _) => {
-            let fields = message.table().fields.iter().filter(|field| message.get(field).is_set());
+            let fields = message
+                .table()
+                .fields
+                .iter()
+                .filter(|field| message.get(field).is_set() || field.always_written);
             Node::map(
                 fields
                     .map(|field| KeyValue::new(field.key, spelled_anyhow(message.get(field), Some(field))))
@@ -91,7 +131,7 @@ fn mapping<'a>(
 ) -> Result<Node<'a>, WriteError> {
     for field in message.table().fields {
         let value = message.get(field);
-        if value.is_set() {
+        if value.is_set() || field.always_written {
             entries.push(KeyValue::new(field.key, encode_value(value, field, &trail.field(field.key))?));
         }
     }

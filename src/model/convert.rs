@@ -56,6 +56,10 @@ fn list(fields: &[FieldPath]) -> String {
 /// assert_eq!(error.to_string(), "v1 has no place for spec.contract.gitOwner");
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
+///
+/// # Errors
+///
+/// Fails for a resource of another kind, and names every field that the target has no place for.
 pub fn convert<K: ContractKind>(resource: &impl AsResource) -> Result<K, ConvertError> {
     let (converted, mut dropped) = convert_lossy(resource)?;
     let unread: BTreeSet<_> = resource.parts().problems.iter().map(|problem| &problem.path).collect();
@@ -65,6 +69,20 @@ pub fn convert<K: ContractKind>(resource: &impl AsResource) -> Result<K, Convert
 }
 
 /// Like [`convert`], but drops the fields that the target lacks, and returns their paths.
+///
+/// ```
+/// use blanketops_contract::{convert_lossy, environments::{v1, v1alpha1}};
+///
+/// let mut alpha = v1alpha1::Deployment::new("shop", Default::default());
+/// alpha.contract_mut().git_owner = "example-org".into();
+/// let (_, dropped) = convert_lossy::<v1::Deployment>(&alpha)?;
+/// assert_eq!(dropped[0], "spec.contract.gitOwner");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+///
+/// # Errors
+///
+/// Fails for a resource of another kind.
 pub fn convert_lossy<K: ContractKind>(
     resource: &impl AsResource,
 ) -> Result<(K, Vec<FieldPath>), ConvertError> {
@@ -93,11 +111,19 @@ fn refuse_loss<T>(
 
 impl AnyResource {
     /// Returns the resource as one kind's type, from whichever version it is in. See [`convert`].
+    ///
+    /// # Errors
+    ///
+    /// Fails for a resource of another kind, and names every field that the target has no place for.
     pub fn to<K: ContractKind>(&self) -> Result<K, ConvertError> {
         convert(self)
     }
 
     /// Converts the resource to a version, or names every field that would be lost.
+    ///
+    /// # Errors
+    ///
+    /// Fails with every field that the version has no place for.
     pub fn to_version(&self, version: Version) -> Result<Self, ConvertError> {
         let (converted, dropped) = self.to_version_lossy(version);
         refuse_loss(converted, version, dropped, false)

@@ -60,17 +60,30 @@ impl Manifest {
     }
 
     /// Writes proto JSON, which is not the JSON that strata reads.
+    ///
+    /// # Errors
+    ///
+    /// Fails for an enum number that this release does not know, and for a time that is out of range.
     pub fn to_proto_json(&self) -> Result<String, EncodeError> {
         either!(self, message => serde_json::to_string_pretty(message))
             .map_err(|error| EncodeError(error.to_string()))
     }
 
     /// Decodes protobuf bytes of the named type, and refuses a field that this release does not know.
+    ///
+    /// # Errors
+    ///
+    /// Fails for a name that is no such type, and for bytes that are not a message of it or that hold an unknown
+    /// field.
     pub fn from_protobuf(type_name: &str, bytes: &[u8]) -> Result<Self, DecodeError> {
         encoding::refuse_unknown(type_name, Self::from_protobuf_lossy(type_name, bytes)?)
     }
 
     /// Decodes protobuf bytes of the named type, and names the fields that it had to drop.
+    ///
+    /// # Errors
+    ///
+    /// Fails for a name that is no such type, and for bytes that are not a message of it.
     pub fn from_protobuf_lossy(type_name: &str, bytes: &[u8]) -> Result<(Self, Vec<String>), DecodeError> {
         let mut manifest = Self::named(type_name)?;
         encoding::read_protobuf(manifest.message().table(), bytes, |bytes| {
@@ -79,9 +92,13 @@ impl Manifest {
     }
 
     /// Reads proto JSON of the named type.
+    ///
+    /// # Errors
+    ///
+    /// Fails for a name that is no such type, and at the first value that is not proto JSON for it.
     pub fn from_proto_json(type_name: &str, text: &str) -> Result<Self, DecodeError> {
         let mut manifest = Self::named(type_name)?;
-        encoding::read_proto_json(manifest.message().table(), text, |text| {
+        super::resource::lenient_json::read_proto_json(manifest.message().table(), text, |text| {
             either!(&mut manifest, message => *message = serde_json::from_str(text)?);
             Ok(manifest)
         })

@@ -37,6 +37,10 @@ impl Releases {
     pub const UNKNOWN: Self = Self { bits: (1 << Release::ALL.len()) - 1, is_unknown: true };
 
     /// Reads what `--platform` takes: the names of releases, or `none`. It returns nothing if there are no names.
+    ///
+    /// # Errors
+    ///
+    /// Fails for a name that is no known release, and for `none` beside a release.
     pub fn from_names<'n>(names: impl IntoIterator<Item = &'n str>) -> Result<Option<Self>, ParseEnumError> {
         const NONE: &str = "none";
         let names: Vec<_> = names.into_iter().collect();

@@ -15,6 +15,13 @@ use crate::{
 };
 
 /// What a CRD serves, and how strictly.
+///
+/// ```
+/// use blanketops_contract::{Kind, schema::{ConversionWebhook, CrdOptions, crd}};
+///
+/// let options = CrdOptions::new().all_versions(ConversionWebhook::service("blanketops", "webhook"));
+/// assert_eq!(crd(Kind::Route, &options)["spec"]["conversion"]["strategy"], "Webhook");
+/// ```
 #[derive(Clone, Debug)]
 pub struct CrdOptions {
     version: Version,
@@ -92,6 +99,13 @@ impl Default for CrdOptions {
 }
 
 /// Returns a kind's `apiextensions.k8s.io/v1` CustomResourceDefinition.
+///
+/// ```
+/// use blanketops_contract::{Kind, Version, schema::{CrdOptions, crd}};
+///
+/// let definition = crd(Kind::Route, &CrdOptions::new().version(Version::V1));
+/// assert_eq!(definition["spec"]["versions"][0]["name"], "v1");
+/// ```
 pub fn crd(kind: Kind, options: &CrdOptions) -> Value {
     let served = |version: Version| {
         let of_type = kind.in_version(version);
@@ -149,6 +163,17 @@ pub(super) fn schema(of_type: &ResourceType, options: &CrdOptions) -> Value {
 }
 
 /// Writes the CRDs of all kinds as one YAML stream.
+///
+/// ```
+/// use blanketops_contract::schema::{CrdOptions, crds_yaml};
+///
+/// assert_eq!(crds_yaml(&CrdOptions::new())?.matches("kind: CustomResourceDefinition").count(), 9);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+///
+/// # Errors
+///
+/// Fails for a text that YAML cannot hold so that kubectl reads it back.
 pub fn crds_yaml(options: &CrdOptions) -> Result<String, WriteError> {
     super::yaml_stream(&Kind::ALL.iter().map(|&kind| crd(kind, options)).collect::<Vec<_>>())
 }

@@ -30,6 +30,12 @@ pub struct Description {
 }
 
 /// Describes the nine kinds with the fields of every version, and with the feature `strata` both its shapes.
+///
+/// ```
+/// let kinds = blanketops_contract::schema::describe();
+/// let route = kinds.iter().find(|kind| kind.name == "Route").unwrap();
+/// assert!(route.fields.iter().any(|field| field.name == "spec" && field.required));
+/// ```
 pub fn describe() -> Vec<Description> {
     let kinds = Kind::ALL.iter().map(|kind| {
         let versions: Vec<_> =

@@ -30,6 +30,13 @@ impl SchemaFile {
 }
 
 /// Returns the draft-07 JSON Schema of a kind's manifest. The validator gives the supported runtimes.
+///
+/// ```
+/// use blanketops_contract::{Kind, Validator, Version, schema::json_schema};
+///
+/// let schema = json_schema(Kind::Route, Version::V1, &Validator::new());
+/// assert_eq!(schema["title"], "Route");
+/// ```
 pub fn json_schema(kind: Kind, version: Version, validator: &Validator) -> Value {
     let mut schema = SchemaRoot::of_kind(kind.in_version(version), validator).schema;
     schema["$schema"] = DRAFT.into();
@@ -38,6 +45,13 @@ pub fn json_schema(kind: Kind, version: Version, validator: &Validator) -> Value
 
 /// Returns the schema folder: `{group}/{kind}_{version}.json` for kubeconform and Flux, `blanketops.json` for
 /// editors, and `kustomizeconfig.yaml`.
+///
+/// ```
+/// use blanketops_contract::{Validator, schema};
+///
+/// let files = schema::files(&Validator::new());
+/// assert!(files.iter().any(|file| file.path.ends_with("route_v1.json")));
+/// ```
 pub fn files(validator: &Validator) -> Vec<SchemaFile> {
     let roots = ResourceType::all().map(|of_type| SchemaRoot::of_kind(of_type, validator));
     #[cfg(feature = "strata")]

@@ -20,6 +20,10 @@ use crate::{
 /// Returns what validation walks: every kind, message, format, forbidden state and rule.
 ///
 /// The Go module is generated from it. Its shape may change with any release.
+///
+/// ```
+/// assert!(blanketops_contract::schema::tables().to_string().contains("RouteContract"));
+/// ```
 pub fn tables() -> Value {
     let mut tables = Tables::default();
     let mut kinds = Vec::new();

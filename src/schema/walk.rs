@@ -48,8 +48,8 @@ impl Walk<'_> {
             properties.insert(field.key.to_owned(), self.field(field, section.enter(field)));
         }
         let mut schema = json!({"type": "object", "description": table.doc, "properties": properties});
-        let required: Vec<_> =
-            table.fields.iter().filter(|field| field.required).map(|field| field.key).collect();
+        let is_required = |field: &&Field| field.required && self.has_rules_in(section);
+        let required: Vec<_> = table.fields.iter().filter(is_required).map(|field| field.key).collect();
         if self.dialect.has_cel() && CHANGED_BY_THE_PLATFORM.contains(&table.name) {
             table
                 .fields
@@ -88,13 +88,18 @@ impl Walk<'_> {
         schema
     }
 
+    /// A CRD says only what type each field of a status has, so that one writer's mistake blocks no other writer.
+    fn has_rules_in(&self, section: Section) -> bool {
+        section != Section::Status || self.dialect == Dialect::JsonSchema
+    }
+
     fn field(&self, field: &'static Field, section: Section) -> Value {
         let mut schema = match field.shape {
             // A CRD may say nothing about metadata: the API server has its own rules.
             _ if section == Section::Metadata && self.dialect != Dialect::JsonSchema => {
                 return json!({"type": "object"});
             }
-            Shape::Single => self.value(field, section, field.required),
+            Shape::Single => self.value(field, section, field.required && self.has_rules_in(section)),
             Shape::List => self.list(field, section),
             Shape::Map => {
                 let mut map = json!({"type": "object", "additionalProperties": self.nullable(self.value(field, section, false))});
@@ -134,10 +139,16 @@ impl Walk<'_> {
     fn value(&self, field: &'static Field, section: Section, must_be_set: bool) -> Value {
         match field.element {
             Type::Message(table) => self.message(table, section),
+            Type::Text if !self.has_rules_in(section) => json!({"type": "string"}),
             Type::Text => self.text(field.format, field.length_limit(section), must_be_set),
             Type::Bool => json!({"type": "boolean"}),
             Type::Int32 => json!({"type": "integer", "minimum": field.range().0, "maximum": field.range().1}),
-            Type::Int64 if let Some(min) = field.min => json!({"type": "integer", "minimum": min}),
+            Type::Int64
+                if let Some(min) = field.min
+                    && self.has_rules_in(section) =>
+            {
+                json!({"type": "integer", "minimum": min})
+            }
             Type::Int64 => json!({"type": "integer"}),
             Type::Enum(_) if section == Section::Status || field.open => json!({"type": "string"}),
             Type::Enum(table) => {

@@ -11,6 +11,15 @@ use crate::{
 /// A [`Manifest`] with the data that it was read from, so that writing it loses nothing.
 ///
 /// Parse one from JSON or YAML with [`str::parse`]. Reading does not validate.
+///
+/// ```
+/// use blanketops_contract::{manifest::Source, strata::Record};
+///
+/// # let text = std::fs::read_to_string("tests/fixtures/strata/written-build.json")?;
+/// let record = Record::read(&Source::new(&text))?;
+/// assert!(record.diff(&record).is_empty());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Record {
     manifest: Manifest,
@@ -20,12 +29,20 @@ pub struct Record {
 
 impl Record {
     /// Makes the record of a manifest that was built in memory.
+    ///
+    /// # Errors
+    ///
+    /// Fails for a value that a manifest cannot spell, such as an enum number that this release does not know.
     pub fn new(manifest: impl Into<Manifest>) -> Result<Self, WriteError> {
         let manifest = manifest.into();
         Ok(Self { data: Document::from_strata(manifest.clone())?.tree, manifest, warnings: Vec::new() })
     }
 
     /// Reads a source that holds exactly one manifest.
+    ///
+    /// # Errors
+    ///
+    /// Fails with every value that could not be read, and if the source is not exactly one strata manifest.
     pub fn read(source: &Source<'_>) -> Result<Self, manifest::Error> {
         let mut document = source.only_document()?;
         if document.is_readable() && document.strata().is_none() {

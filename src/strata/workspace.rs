@@ -7,6 +7,10 @@ pub trait Workspace {
     /// Opens a file. The path is relative, has forward slashes, and holds no `..`.
     ///
     /// A path that leaves the folder through a link must give [`OpenError::LeavesRoot`].
+    ///
+    /// # Errors
+    ///
+    /// Fails for a file that is missing, outside the folder or unreadable.
     fn open(&self, path: &str) -> Result<Box<dyn Read + '_>, OpenError>;
 }
 

@@ -34,12 +34,26 @@ const SHOP: [&str; 9] = [
 ];
 
 /// Returns one resource of each kind. Together they are a whole application, in the namespace `dev`.
+///
+/// ```
+/// use blanketops_contract::{Version, delivery::{Completeness, ResourceSet}, testing};
+///
+/// let shop = ResourceSet::from_iter(testing::application(Version::V1));
+/// assert_eq!(shop.check(Completeness::Complete), []);
+/// ```
 pub fn application(version: Version) -> Vec<AnyResource> {
     let read = |text| manifest::from_str::<AnyResource>(text).ok()?.to_version(version).ok();
     SHOP.map(|text| read(text).expect("a test reads the shop in every version")).into()
 }
 
 /// Returns the [`application`]'s resource of a kind.
+///
+/// ```
+/// use blanketops_contract::{Validate, networks::v1::Route, testing};
+///
+/// testing::sample::<Route>().validate()?;
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub fn sample<K: ContractKind>() -> K {
     let found = application(K::VERSION).into_iter().find_map(|resource| K::try_from(resource).ok());
     found.expect("the shop has every kind")

@@ -17,12 +17,24 @@ type Drawn = BoxedStrategy<Node<'static>>;
 
 /// Returns a strategy for valid resources of one type. It varies the name, the labels and every field of the
 /// contract, sets no status, and shrinks toward the required fields alone.
+///
+/// ```
+/// use blanketops_contract::{Validate, networks::v1::Route, testing};
+///
+/// proptest::proptest!(|(route in testing::valid::<Route>())| assert!(route.validate().is_ok()));
+/// ```
 pub fn valid<K: ContractKind>() -> impl Strategy<Value = K> {
     valid_resource(K::KIND, K::VERSION)
         .prop_filter_map("it is of that type", |resource| K::try_from(resource).ok())
 }
 
 /// Like [`valid`], for a kind and version that are known only at run time.
+///
+/// ```
+/// use blanketops_contract::{Kind, Version, testing::valid_resource};
+///
+/// proptest::proptest!(|(any in valid_resource(Kind::Route, Version::V1))| assert_eq!(any.kind(), Kind::Route));
+/// ```
 pub fn valid_resource(kind: Kind, version: Version) -> impl Strategy<Value = AnyResource> {
     let of_type = kind.in_version(version);
     let spec = of_type.table.field("spec").and_then(Field::message).expect("every kind has a spec");

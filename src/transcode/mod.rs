@@ -29,6 +29,17 @@ use crate::{
 };
 
 /// What resources are converted to.
+///
+/// ```
+/// use blanketops_contract::{Releases, Version, manifest::Source, transcode::{Conversion, Converted, Encoding}};
+///
+/// let text = "{apiVersion: networks.blanketops.dev/v1, kind: Route, metadata: {name: shop}}";
+/// let conversion = Conversion { version: Some(Version::V1alpha1), releases: Releases::NONE };
+/// let mut cost = Converted::default();
+/// let json = conversion.of_manifests(&Source::new(text), Encoding::Json, &mut cost)?;
+/// assert!(cost.obstacles.is_empty() && String::from_utf8(json)?.contains("v1alpha1"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy, Debug)]
 pub struct Conversion {
     /// The API version. Without one, each keeps its own.
@@ -54,6 +65,10 @@ pub struct Converted {
 pub struct RequestError(String);
 
 impl Conversion {
+    /// Checks that the version and the releases go together.
+    ///
+    /// # Errors
+    ///
     /// Fails if the releases do not serve the version.
     pub fn ensure_it_is_served(self) -> Result<(), RequestError> {
         if self.releases.is_none() || self.version.is_none_or(|version| version == Version::V1alpha1) {
@@ -86,6 +101,11 @@ impl Conversion {
     }
 
     /// Converts every document of a text.
+    ///
+    /// # Errors
+    ///
+    /// Fails for a text without a document, and for a proto format unless the text is one resource. What is wrong
+    /// inside a document goes to `converted`.
     pub fn of_manifests(
         self,
         source: &Source<'_>,
@@ -110,6 +130,11 @@ impl Conversion {
     }
 
     /// Converts one message of the named type, such as `blanketops.environments.v1.Deployment`.
+    ///
+    /// # Errors
+    ///
+    /// Fails if `from` is no proto format, or the name is no such type. What is wrong with the bytes goes to
+    /// `converted`.
     pub fn of_message(
         self,
         bytes: &[u8],

@@ -16,6 +16,10 @@ impl<T: Embeddable> Validate for Embedded<T> {
 
 impl<T: Embeddable> Embedded<T> {
     /// Like [`validate`](Validate::validate), with each path below the place that this has in your resource.
+    ///
+    /// # Errors
+    ///
+    /// Fails with every error. Warnings do not count.
     pub fn validate_at(&self, place: &FieldPath) -> Result<(), Violations> {
         let mut violations = self.violations();
         for violation in &mut violations {

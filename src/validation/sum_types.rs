@@ -76,6 +76,10 @@ macro_rules! typed_views {
     ($($version:ident),*) => {$(
         impl $version::DeploymentContract {
             /// Returns `reconciliationStrategy` with its `manifestsRepo`, or why they do not fit together.
+            ///
+            /// # Errors
+            ///
+            /// Fails if the strategy is unknown, or the repository is missing or out of place for it.
             pub fn reconciliation(&self) -> Result<Reconciliation<'_, $version::ManifestsRepo>, Violations> {
                 reconciliation(self)
             }
@@ -90,6 +94,10 @@ macro_rules! typed_views {
 
         impl $version::ServiceUnitContract {
             /// Returns `type` with its `image` or `buildRef`, or why they do not fit together.
+            ///
+            /// # Errors
+            ///
+            /// Fails if the type is unset or unknown, or the fields do not fit it.
             pub fn artifact(&self) -> Result<Artifact<'_>, Violations> {
                 artifact(self)
             }

@@ -58,12 +58,20 @@ pub static IMMUTABLE: [Immutable; 3] = [
 ///
 /// assert_eq!(validate_update(&old, &new).unwrap_err()[0].rule, Rule::Immutable);
 /// ```
+///
+/// # Errors
+///
+/// Fails with every error of `new`, and every immutable field that it changes.
 pub fn validate_update(old: &impl AsResource, new: &impl AsResource) -> Result<(), Violations> {
     Validator::new().validate_update(old, new)
 }
 
 impl Validator {
     /// Like [`validate_update`], with this validator's settings.
+    ///
+    /// # Errors
+    ///
+    /// Fails as [`validate_update`] does.
     pub fn validate_update(&self, old: &impl AsResource, new: &impl AsResource) -> Result<(), Violations> {
         let mut violations = self.violations(new);
         if self.releases.is_none() {

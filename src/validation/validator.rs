@@ -1,6 +1,6 @@
 use super::{Walk, invariants};
 use crate::{
-    diagnostic::{Listing, Trail, Unread, Violation, Violations},
+    diagnostic::{Listing, Severity, Trail, Unread, Violation, Violations},
     model::{
         reflect::{MessageTable, Reflect, Section},
         resource::{AsResource, Parts},
@@ -24,6 +24,10 @@ pub trait Validate {
     #[doc(hidden)]
     fn subject(&self) -> WalkStart<'_>;
 
+    /// Checks the value.
+    ///
+    /// # Errors
+    ///
     /// Fails with every error. Warnings do not count.
     fn validate(&self) -> Result<(), Violations> {
         Validator::new().validate(self)
@@ -115,6 +119,10 @@ impl Validator {
         Self { releases, ..self }
     }
 
+    /// Checks the value.
+    ///
+    /// # Errors
+    ///
     /// Fails with every error. Warnings do not count.
     pub fn validate(&self, value: &(impl Validate + ?Sized)) -> Result<(), Violations> {
         Violations::refuse_errors(self.violations(value))
@@ -123,6 +131,15 @@ impl Validator {
     /// Returns every error and warning.
     pub fn violations(&self, value: &(impl Validate + ?Sized)) -> Vec<Violation> {
         let subject = value.subject();
+        let mut violations = self.all_violations(&subject);
+        if subject.resource.is_some_and(|parts| parts.is_from_cluster) {
+            let in_status = violations.iter_mut().filter(|violation| violation.path.is_in_status());
+            in_status.for_each(|violation| violation.severity = Severity::Warning);
+        }
+        violations
+    }
+
+    fn all_violations(&self, subject: &WalkStart<'_>) -> Vec<Violation> {
         if let Some(parts) = subject.resource.filter(|_| !self.releases.is_none()) {
             return self.judge(&mut self.releases.read_typed(parts), Listing::unlimited());
         }

@@ -49,7 +49,7 @@ fn any_object_deserializes_and_serializes_as_it_came() {
 fn a_change_keeps_what_this_release_does_not_know() {
     let (mut object, mut expected): (Object<Package>, _) =
         (serde_json::from_value(newer_package()).unwrap(), newer_package());
-    assert!(object.validate().is_ok() && object.violations().len() == 6, "{:?}", object.violations());
+    assert!(object.validate().is_ok() && object.violations().len() == 8, "{:?}", object.violations());
 
     object.labels_mut().insert("tier".into(), "web".into());
     assert_eq!(object.get().unwrap().metadata().labels["tier"], "web");

@@ -4,7 +4,7 @@ use blanketops_contract::{
     ContractKind, Duration, Kind, KindStatus, Timestamp, Validate, Version,
     common::v1::{Condition, ServiceUnitPhase},
     convert,
-    delivery::adopt,
+    delivery::{Catalog, ResourceId, adopt},
     environments::{
         v1,
         v1alpha1::{Environment, ServiceUnit, ServiceUnitStatus},
@@ -144,4 +144,44 @@ fn an_object_knows_its_crd() {
         >(crd)
         .unwrap();
     }
+}
+
+fn condition(condition_type: &str, reason: &str) -> Value {
+    json!({"type": condition_type, "status": "True", "reason": reason, "message": "", "lastTransitionTime": "2026-01-01T00:00:00Z"})
+}
+
+#[test]
+fn another_writers_invalid_condition_blocks_nobody_and_ones_own_is_refused() {
+    let object = stored(json!({"/status": {"conditions": [condition("Theirs", "no word")]}}));
+    let catalog = Catalog::from_iter([&object]);
+    assert!(object.validate().is_ok() && !object.violations().is_empty());
+    assert!(catalog.stored(&ResourceId::of(&object)).unwrap().validate().is_ok());
+    assert_eq!(object.partial().validate().unwrap_err()[0].path, "status.conditions[0].reason");
+
+    let now = "2026-01-01T00:00:00Z".parse().unwrap();
+    let add = |reason| {
+        object.status_patch(|status| _ = status.set_condition(Condition::new("Mine", true, reason, ""), now))
+    };
+    let both = json!([condition("Theirs", "no word"), condition("Mine", "Seen")]);
+    assert_eq!(add("Seen").unwrap(), Some(Patch::Merge(json!({"status": {"conditions": both}}))));
+    assert!(add("").unwrap_err().to_string().starts_with("the condition `Mine` is not valid"));
+}
+
+#[test]
+fn a_derived_status_drops_only_its_own_conditions_and_then_stays() {
+    let conditions = [condition("BuildReady", "Ready"), condition("Theirs", "Seen")];
+    let with_status = |status| -> Object<Environment> {
+        serde_json::from_value(json!({"metadata": {"name": "shop"}, "status": status})).unwrap()
+    };
+    let environment = with_status(json!({"conditions": conditions}));
+    assert_eq!(environment.merge_status(&Default::default()).unwrap(), None);
+
+    let derive = |environment: &Object<Environment>, seconds| {
+        let now = Timestamp { seconds, nanos: 0 };
+        environment
+            .merge_status(&Catalog::new().compose(environment).status(environment.partial().status(), now))
+    };
+    let Some(Patch::Merge(patch)) = derive(&environment, 1).unwrap() else { panic!("nothing is written") };
+    assert_eq!(patch["status"]["conditions"], json!([conditions[1]]));
+    assert_eq!(derive(&with_status(patch["status"].clone()), 2).unwrap(), None);
 }

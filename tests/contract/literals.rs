@@ -16,7 +16,7 @@ const NOT_SCANNED: [&str; 4] =
 /// The single words in those files that are not the protos': conditions, Secrets' keys, and values of free strings.
 const OTHER_WORDS: &str = "
     Error Missing missing health resource problems Stored
-    Opaque dockerconfigjson hookurl known_hosts secret ssh_privatekey ssh_publickey token
+    Opaque dockerconfigjson hookurl known_hosts of store secret ssh_privatekey ssh_publickey token
     Event foregroundDeletion orphan v1
     blanketops cel grpc localhost knative kubernetes kustomization strata true";
 

@@ -39,3 +39,5 @@ mod strata_evidence;
 mod support;
 mod threads;
 mod validation;
+#[cfg(feature = "kube")]
+mod waking;

@@ -4,6 +4,7 @@
 //! one of the webhook beside it. `bench --unrelated BLANKETOPS RELEASED` compares it with the build of a release.
 
 mod bindings;
+mod building;
 mod catalog;
 mod clusters;
 mod command;
@@ -44,6 +45,7 @@ fn main() -> Result<()> {
             catalog::measure();
             Ok(())
         }
+        ["--building"] => building::measure(),
         ["--library"] => library::measure(),
         [binary, applications @ ..] => {
             println!("| Measure | Result | Target | From |\n|---|---|---|---|");
@@ -61,6 +63,7 @@ fn main() -> Result<()> {
             webhook::measure(&Path::new(binary).with_file_name("blanketops-webhook"))?;
             bindings::measure(Path::new(binary))?;
             catalog::measure();
+            building::measure()?;
             library::measure()
         }
         [] => bail!("usage: bench BLANKETOPS [APPLICATIONS]"),

@@ -11,13 +11,12 @@ use blanketops_contract::{
     common::v1::{Condition, DeploymentPhase, ServiceUnitPhase},
     delivery::{Health, ImageError, ResourceId, UnitImage},
     environments::v1alpha1::{DeployedUnit, Deployment, DeploymentStatus, ServiceUnit},
-    kube::Object,
+    kube::{Object, update_status},
 };
 use futures::StreamExt;
 use k8s_openapi::api::apps::v1 as apps;
 use kube::{
     Api, Resource, ResourceExt,
-    api::PatchParams,
     runtime::{
         Controller,
         controller::Action,
@@ -28,14 +27,13 @@ use kube::{
 
 use crate::{Context, Error, workloads::Workloads};
 
-pub const MANAGER: &str = "example-operator";
 const FINALIZER: &str = "example.com/remove-workloads";
 
 pub async fn run(context: Arc<Context>) {
     let client = &context.client;
     let results = Controller::new(Api::<Object<Deployment>>::all(client.clone()), watcher::Config::default())
         .owns(Api::<apps::Deployment>::all(client.clone()), watcher::Config::default())
-        .reconcile_on(context.view.affected())
+        .reconcile_on(context.catalog.triggers())
         .shutdown_on_signal()
         .run(reconcile, |_, _, _| Action::requeue(Duration::from_secs(1)), context);
     results
@@ -73,7 +71,7 @@ async fn roll_out(
     context: &Context,
 ) -> Result<(), Error> {
     let mut status = DeploymentStatus::default();
-    let images = deployment.validate().and_then(|()| context.view.catalog().images_of(deployment));
+    let images = deployment.validate().and_then(|()| context.catalog.read().images_of(deployment));
     match images {
         Err(violations) => {
             status.set_phase(DeploymentPhase::Failed);
@@ -89,33 +87,17 @@ async fn roll_out(
         }
     }
 
-    // Starting from the stored condition keeps its time while its status stays the same.
-    let stored = deployment.partial().status();
-    status.conditions.extend(stored.and_then(|stored| stored.condition("Ready")).cloned());
-    let ready = Condition::new(
-        "Ready",
-        status.phase() == DeploymentPhase::Ready,
-        status.phase().to_string(),
-        &status.message,
-    );
-    status.set_condition(ready.observed_at(deployment.meta().generation), SystemTime::now().into());
-
-    let ours = |status: &DeploymentStatus| {
-        (
-            status.phase,
-            status.message.clone(),
-            status.service_unit_statuses.clone(),
-            status.condition("Ready").cloned(),
-        )
-    };
-    if stored.map(ours) != Some(ours(&status)) {
-        api.patch_status(
-            &deployment.name_any(),
-            &PatchParams::apply(MANAGER).force(),
-            &deployment.apply_status(&status)?,
-        )
-        .await?;
-    }
+    // The platform's CRDs drop every field but the conditions, so `Ready` has the phase as its reason.
+    let phase = status.phase();
+    let ready = Condition::new("Ready", phase == DeploymentPhase::Ready, phase.to_string(), &status.message);
+    let ready = ready.observed_at(deployment.meta().generation);
+    update_status(api, deployment, |stored| {
+        stored.set_phase(phase);
+        stored.message.clone_from(&status.message);
+        stored.service_unit_statuses.clone_from(&status.service_unit_statuses);
+        stored.set_condition(ready.clone(), SystemTime::now().into());
+    })
+    .await?;
     Ok(())
 }
 
@@ -139,7 +121,7 @@ async fn run_unit(
         Err(why) => return Ok(state(ServiceUnitPhase::Pending, String::new(), why.to_string())),
     };
     // If the unit has changed since its image was read, that change wakes this Deployment again.
-    let unit = context.view.catalog().get::<ServiceUnit>(&id).map(Cow::into_owned);
+    let unit = context.catalog.read().get::<ServiceUnit>(&id).map(Cow::into_owned);
     Ok(match unit.filter(|unit| unit.validate().is_ok()) {
         Some(unit) if workloads.run(&unit, &image).await? => {
             state(ServiceUnitPhase::Ready, image, String::new())

@@ -6,17 +6,18 @@ use std::{
 };
 
 use blanketops_contract::{
-    AnyResource, ContractKind, Kind, Validate,
+    AnyResource, ContractKind, Kind, KindStatus, Validate,
+    common::v1::{Condition, EnvironmentPhase},
     delivery::{AsEnvironment, ResourceId, adopt},
     environments::v1alpha1::{Build, Deployment, Environment, Package, ServiceUnit},
     events::v1alpha1::GitHubEvent,
-    kube::Object,
+    kube::{Object, update_status},
     networks::v1alpha1::{Domain, Route},
     sources::v1alpha1::GitRepository,
 };
 use futures::StreamExt;
 use kube::{
-    Api, Client, ResourceExt,
+    Api, Client, Resource,
     api::{Patch, PatchParams},
     runtime::{Controller, controller::Action, watcher},
 };
@@ -25,7 +26,7 @@ use crate::{Context, Error};
 
 pub async fn run(context: Arc<Context>) {
     let results = Controller::new(Api::all(context.client.clone()), watcher::Config::default())
-        .reconcile_on(context.view.affected())
+        .reconcile_on(context.catalog.triggers())
         .shutdown_on_signal()
         .run(reconcile, |_, _, _| Action::requeue(Duration::from_secs(1)), context);
     results
@@ -50,12 +51,17 @@ async fn reconcile(environment: Arc<Object<Environment>>, context: Arc<Context>)
         }
     }
 
-    let previous = environment.partial().status();
-    let status = context.view.catalog().compose(&environment).status(previous, SystemTime::now().into());
-    if let Some(patch) = environment.merge_status(&status)? {
-        let api: Api<Object<Environment>> = Api::namespaced(context.client.clone(), id.namespace());
-        api.patch_status(&environment.name_any(), &PatchParams::default(), &patch).await?;
-    }
+    let api = Api::namespaced(context.client.clone(), id.namespace());
+    let now = SystemTime::now().into();
+    update_status(&api, &environment, |status| {
+        *status = context.catalog.read().compose(&environment).status(Some(&*status), now);
+        // The platform's CRDs drop the phase, so a condition says it too.
+        let phase = status.phase();
+        let ready =
+            Condition::new("Ready", phase == EnvironmentPhase::Ready, phase.to_string(), &status.message);
+        status.set_condition(ready.observed_at(environment.meta().generation), now);
+    })
+    .await?;
     Ok(Action::await_change())
 }
 
@@ -69,7 +75,7 @@ impl Member<'_> {
     /// Tries the adoption on the catalog's copy first, so that an adopted member costs no request.
     async fn adopt_if_needed(&self, context: &Context) -> kube::Result<()> {
         let known: Option<AnyResource> =
-            context.view.catalog().stored(&self.id).map(|stored| stored.partial().clone());
+            context.catalog.read().stored(&self.id).map(|stored| stored.partial().clone());
         let Some(known) = known else { return Ok(()) };
         let mut adopted = known.clone();
         if let Err(refusal) = adopt(self.environment, &mut adopted) {

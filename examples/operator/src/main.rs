@@ -1,17 +1,16 @@
-//! An operator for Environments and Deployments.
-//!
-//! It needs the CRDs of `blanketops crds`: the platform's own prune `status.phase`.
+//! An operator for Environments and Deployments. It runs on the platform's CRDs and on ours.
 
 mod deployments;
 mod environments;
-mod view;
 mod workloads;
 
 use std::sync::Arc;
 
+use blanketops_contract::kube::{LiveCatalog, UpdateError};
+
 struct Context {
     client: kube::Client,
-    view: view::View,
+    catalog: LiveCatalog,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -19,14 +18,16 @@ enum Error {
     #[error(transparent)]
     Cluster(#[from] kube::Error),
     #[error(transparent)]
-    Status(#[from] blanketops_contract::manifest::WriteError),
+    Status(#[from] UpdateError),
 }
 
 #[tokio::main]
-async fn main() -> Result<(), kube::Error> {
+async fn main() -> Result<(), Box<dyn std::error::Error>> {
     let client = kube::Client::try_default().await?;
-    let view = view::View::of(&client).await;
-    let context = Arc::new(Context { client, view });
+    let catalog = LiveCatalog::start(&client);
+    // Until every kind has been listed, a resource that exists could be taken for missing.
+    catalog.ready().await?;
+    let context = Arc::new(Context { client, catalog });
     tokio::join!(environments::run(Arc::clone(&context)), deployments::run(context));
     Ok(())
 }

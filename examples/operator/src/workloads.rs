@@ -18,8 +18,7 @@ use kube::{
     api::{DeleteParams, ListParams, ObjectMeta, Patch, PatchParams},
 };
 
-use crate::deployments::MANAGER;
-
+const MANAGER: &str = "example-operator";
 const OWNER_LABEL: &str = "example.com/deployment-uid";
 const UNIT_LABEL: &str = "example.com/unit";
 

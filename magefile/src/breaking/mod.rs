@@ -12,6 +12,18 @@ use serde_json::Value;
 
 use crate::shell;
 
+/// Rules that were tightened because they passed what an API server refuses. The changelog has the upgrade step.
+const CORRECTED: [&str; 8] = [
+    "blanketops.common.v1.Condition.type: `required` was unset",
+    "blanketops.common.v1.Condition.type: `format` was unset",
+    "blanketops.common.v1.Condition.status: `required` was unset",
+    "blanketops.common.v1.Condition.observed_generation: `min` was unset",
+    "blanketops.common.v1.Condition.last_transition_time: `required` was unset",
+    "blanketops.common.v1.Condition.reason: `required` was unset",
+    "blanketops.common.v1.Condition.reason: `format` was unset",
+    "blanketops.common.v1.Condition.message: `max_length` was unset",
+];
+
 #[derive(Debug)]
 struct Break {
     /// The proto file, as far as it is known.
@@ -22,7 +34,8 @@ struct Break {
 impl Break {
     /// The kinds' `v1alpha1` may break. The service has that version in its path too, and running clients depend on it.
     fn is_allowed(&self) -> bool {
-        self.file.contains("/v1alpha1/") && !self.file.contains("/contract/")
+        let is_of_v1alpha1 = self.file.contains("/v1alpha1/") && !self.file.contains("/contract/");
+        is_of_v1alpha1 || CORRECTED.iter().any(|change| self.message.starts_with(change))
     }
 }
 
@@ -39,7 +52,7 @@ fn hold(current: &Path, release: &Path) -> Result<usize> {
     let breaks = structure(current, release)?.into_iter().chain(options::compare(current, release)?);
     let (allowed, refused): (Vec<_>, Vec<_>) = breaks.partition(Break::is_allowed);
     allowed.iter().for_each(|found| {
-        println!("note: v1alpha1 has changed since {name}: {}: {}", found.file, found.message)
+        println!("note: an allowed change since {name}: {}: {}", found.file, found.message)
     });
     let lines: Vec<_> = refused.iter().map(|found| format!("  {}: {}", found.file, found.message)).collect();
     ensure!(lines.is_empty(), "the protos break {name}:\n{}", lines.join("\n"));

@@ -21,7 +21,7 @@ const RAISING: Allows = |old, new| new.is_none() || (old.is_some() && number(new
 
 fn allows(rule: &str) -> Allows {
     match rule {
-        "columns" => |_, _| true,
+        "columns" | "always_written" => |_, _| true,
         "required" | "unique" | "format" | "key_format" => REMOVAL,
         "pattern" => |old, new| covers(new, old, Reach::Whole),
         "forbidden" | "credentials" => |old, new| new.is_none() || covers(old, new, Reach::Anywhere),

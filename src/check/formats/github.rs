@@ -9,6 +9,10 @@ use crate::{
 
 impl Report<'_> {
     /// Writes what `check --format github` prints: a workflow command for each entry, and the summary.
+    ///
+    /// # Errors
+    ///
+    /// Fails if `out` does.
     pub fn write_github(&self, mut out: impl Write) -> io::Result<()> {
         for entry in &self.entries {
             let file = escape(&printable(entry.place.input.path_in_repository()))

@@ -11,6 +11,10 @@ use crate::{
 
 impl Report<'_> {
     /// Writes what `check --format json` prints: the summary, and one diagnostic a line.
+    ///
+    /// # Errors
+    ///
+    /// Fails if `out` does.
     pub fn write_json(&self, mut out: impl Write) -> io::Result<()> {
         write!(out, r#"{{"summary":{},"diagnostics":"#, serde_json::to_string(&self.summary)?)?;
         write_array(self.entries.iter().map(|entry| diagnostic(entry).to_json()), &mut out)?;

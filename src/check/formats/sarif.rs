@@ -23,6 +23,10 @@ const NOT_IN_A_URI_PATH: &AsciiSet =
 
 impl Report<'_> {
     /// Writes what `check --format sarif` prints. Of more than 25,000 entries it keeps the errors first.
+    ///
+    /// # Errors
+    ///
+    /// Fails if `out` does.
     pub fn write_sarif(&self, mut out: impl Write) -> io::Result<()> {
         let custom: BTreeMap<_, _> = self
             .entries

@@ -38,7 +38,7 @@ pub enum Completeness {
 pub struct Finding {
     /// What is wrong.
     pub violation: Violation,
-    /// The resource at fault. Of two that clash, it is the later.
+    /// The resource at fault. Of two that clash, it is the later in a set, and the newer in a catalog.
     pub resource: ResourceId,
     /// Its [position](ResourceSet::id) in the set.
     pub position: usize,
@@ -61,10 +61,18 @@ pub struct Related {
 impl ResourceSet {
     /// Applies every rule between resources. The findings are in the order of their resources.
     pub fn check(&self, completeness: Completeness) -> Vec<Finding> {
-        if self.is_keyed() {
-            return self.to_plain().check(completeness);
+        if !self.is_keyed() {
+            return self.check_keeping(completeness, &mut |_, _| true);
         }
-        self.check_keeping(completeness, &mut |_, _| true)
+        // Each rule blames the later of two resources, and in a cluster that is the newer.
+        let (by_age, ranks) = self.oldest_first();
+        let mut findings = by_age.check(completeness);
+        for finding in &mut findings {
+            finding.position = ranks[finding.position];
+            finding.related.iter_mut().for_each(|related| related.position = ranks[related.position]);
+        }
+        findings.sort_by_key(|finding| finding.position);
+        findings
     }
 
     /// Like [`check`](Self::check), but asks `keeps` about each violation and its resource's position.

@@ -2,11 +2,7 @@ use foldhash::{HashMap, HashMapExt};
 
 use super::{Audit, environments::Composers};
 use crate::{
-    delivery::{
-        ResourceSummary,
-        secret_request::{Content, SecretRequest},
-        summary::EnvironmentFacts,
-    },
+    delivery::{ResourceSummary, secret_request::SecretRequest, summary::EnvironmentFacts},
     diagnostic::{FieldPath, Rule, Violation, text::quoted},
     model::resource::Kind,
 };
@@ -33,8 +29,7 @@ pub fn conflicts(audit: &mut Audit<'_>, composers: &Composers) {
         let environment =
             composers[position].and_then(|composer| audit.set.summaries[composer].environment());
         let known_store = environment.filter(|facts| !facts.names_store || !facts.provider.is_empty());
-        // Crossplane's Secret is the whole cluster's, and no consumer chooses its name.
-        for request in consumer.secrets.iter().filter(|request| request.content != Content::CrossplaneToken) {
+        for request in consumer.secrets.iter().filter(|request| request.is_named_by_consumer()) {
             let claim =
                 Claim { position, request, store: known_store.filter(|_| request.content.is_from_store()) };
             let precedent = precedents

@@ -6,6 +6,14 @@ use crate::diagnostic::Severity;
 macro_rules! rules {
     ($($rule:ident = ($name:literal, $severity:ident, $scope:ident, $summary:literal, $reason:literal),)*) => {
         /// Something that can be wrong with a manifest, a resource or a set of them.
+        ///
+        /// ```
+        /// use blanketops_contract::{Rule, Severity};
+        ///
+        /// let rule: Rule = "route-conflict".parse()?;
+        /// assert_eq!((rule, rule.severity()), (Rule::RouteConflict, Severity::Error));
+        /// # Ok::<(), Box<dyn std::error::Error>>(())
+        /// ```
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         #[non_exhaustive]
         pub enum Rule {

@@ -32,6 +32,12 @@ pub fn printable(text: &str) -> Cow<'_, str> {
 }
 
 /// Whether a character acts on a terminal, reorders text, or passes for a space or for nothing.
+///
+/// ```
+/// use blanketops_contract::text::is_unseen;
+///
+/// assert!(is_unseen('\u{a0}') && !is_unseen(' '));
+/// ```
 pub fn is_unseen(c: char) -> bool {
     c.is_control()
         || (c.is_whitespace() && c != ' ')
@@ -50,6 +56,12 @@ pub(crate) fn bounded(text: &str) -> Cow<'_, str> {
 }
 
 /// Returns a value as a message shows it: printable, short and in backticks.
+///
+/// ```
+/// use blanketops_contract::text::quoted;
+///
+/// assert_eq!(quoted("a\tb"), "`a\\tb`");
+/// ```
 pub fn quoted(text: &str) -> String {
     let text = printable(text);
     match text.char_indices().nth(80) {
@@ -118,11 +130,23 @@ pub(crate) fn write_lines(f: &mut fmt::Formatter<'_>, items: &[impl fmt::Display
 }
 
 /// Returns "1 file" or "2 files".
+///
+/// ```
+/// use blanketops_contract::text::counted;
+///
+/// assert_eq!([counted(1, "file"), counted(2, "file")], ["1 file", "2 files"]);
+/// ```
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 /// Escapes the characters in a JSON text's strings that [act on a terminal or reorder text](is_unseen). It means the same.
+///
+/// ```
+/// use blanketops_contract::text::escape_unseen;
+///
+/// assert_eq!(escape_unseen("\"a\u{202e}\""), r#""a\u202e""#);
+/// ```
 pub fn escape_unseen(json: &str) -> Cow<'_, str> {
     let needs_escape = |c: char| c != '\n' && is_unseen(c);
     if !json.contains(needs_escape) {

@@ -25,6 +25,12 @@ const MIN_TOKEN: usize = 16;
 /// Masks the credentials of every URL in a text with one `*` for each character, so columns stay true.
 ///
 /// It errs on the side of masking: a malformed URL leaks as much as a valid one.
+///
+/// ```
+/// use blanketops_contract::text::redact;
+///
+/// assert_eq!(redact("https://bot:pw@example.com"), "https://******@example.com");
+/// ```
 pub fn redact(text: &str) -> Cow<'_, str> {
     let text = redact_credentials(text);
     let tokens = path_tokens(&text).collect();
@@ -32,6 +38,12 @@ pub fn redact(text: &str) -> Cow<'_, str> {
 }
 
 /// Like [`redact`], and leaves the paths of URLs as they are.
+///
+/// ```
+/// use blanketops_contract::text::redact_credentials;
+///
+/// assert!(!redact_credentials("clone https://bot:pw@example.com/a").contains("pw"));
+/// ```
 pub fn redact_credentials(text: &str) -> Cow<'_, str> {
     let text = mask_users(text);
     let secrets = cut_passwords(&text).chain(query_secrets(&text)).collect();

@@ -1,4 +1,10 @@
 /// Returns the choice that the writer most likely meant, if one is near.
+///
+/// ```
+/// use blanketops_contract::text::closest;
+///
+/// assert_eq!(closest("stagign", ["staging", "testing"]), Some("staging"));
+/// ```
 pub fn closest<'a>(written: &str, choices: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let mut choices: Vec<_> =
         choices.into_iter().filter(|choice| written.len() <= 2 * choice.len() + 8).collect();

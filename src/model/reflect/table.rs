@@ -48,6 +48,7 @@ pub struct Field {
     pub max_length: Option<usize>,
     pub unique: bool,
     pub open: bool,
+    pub always_written: bool,
     pub references: Option<&'static str>,
     pub any_namespace: bool,
     pub deprecated: bool,

@@ -3,6 +3,14 @@
 macro_rules! kinds {
     ($(#[$doc:meta] $kind:ident = ($group:literal, $plural:literal),)*) => {
         /// One of the nine kinds, in whichever version.
+        ///
+        /// ```
+        /// use blanketops_contract::Kind;
+        ///
+        /// let kind: Kind = "Route".parse()?;
+        /// assert_eq!((kind.plural(), kind.group()), ("routes", "networks.blanketops.dev"));
+        /// # Ok::<(), Box<dyn std::error::Error>>(())
+        /// ```
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         #[non_exhaustive]
         pub enum Kind {
@@ -53,6 +61,16 @@ macro_rules! resources {
         /// A resource of any kind and version.
         ///
         /// To read one kind in whichever version it came, use [`AnyResource::to`].
+        ///
+        /// ```
+        /// use blanketops_contract::{AnyResource, Kind, manifest, networks::v1alpha1::Route};
+        ///
+        /// let text = "{apiVersion: networks.blanketops.dev/v1, kind: Route, metadata: {name: shop}}";
+        /// let resource: AnyResource = manifest::from_str(text)?;
+        /// assert_eq!(resource.kind(), Kind::Route);
+        /// assert_eq!(resource.to::<Route>()?.metadata().name, "shop");
+        /// # Ok::<(), Box<dyn std::error::Error>>(())
+        /// ```
         #[derive(Clone, Debug, PartialEq, Eq, Hash)]
         #[non_exhaustive]
         pub enum AnyResource {
@@ -74,6 +92,7 @@ macro_rules! resources {
                 match self { $(Self::$variant(resource) => prost::Message::encode_to_vec(&**resource),)* }
             }
 
+            #[cfg(all(feature = "engine", feature = "proto-json"))]
             pub(crate) fn write_proto_json(&self) -> serde_json::Result<String> {
                 match self { $(Self::$variant(resource) => serde_json::to_string_pretty(resource),)* }
             }
@@ -108,6 +127,7 @@ macro_rules! resources {
                 }
             }
 
+            #[cfg(all(feature = "engine", feature = "proto-json"))]
             pub(crate) fn decode_proto_json(&self, text: &str) -> serde_json::Result<AnyResource> {
                 match (self.kind, self.version) {
                     $((Kind::$kind, Version::$version) => serde_json::from_str(text).map(AnyResource::$variant),)*
@@ -184,7 +204,15 @@ macro_rules! resources {
             impl AsResource for $resource {
                 fn parts(&self) -> Parts<'_> {
                     let of_type = ResourceType::of(Self::KIND, Self::VERSION);
-                    Parts { of_type, message: self, unread: Unread::none(), problems: &[], stored: None }
+                    Parts {
+                        of_type,
+                        message: self,
+                        unread: Unread::none(),
+                        problems: &[],
+                        #[cfg(feature = "engine")]
+                        stored: None,
+                        is_from_cluster: false,
+                    }
                 }
             }
 

@@ -3,6 +3,8 @@
 mod any;
 pub(crate) mod encoding;
 mod kind;
+#[cfg(all(feature = "engine", feature = "proto-json"))]
+pub(crate) mod lenient_json;
 pub(crate) mod macros;
 mod status;
 mod traits;

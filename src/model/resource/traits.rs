@@ -83,7 +83,10 @@ pub struct Parts<'a> {
     pub(crate) unread: &'a Unread,
     pub(crate) problems: &'a [Violation],
     /// The JSON that it was read from, if it keeps that.
+    #[cfg(feature = "engine")]
     pub(crate) stored: Option<&'a serde_json::Value>,
+    /// Whether it is a cluster's object, whose status others write too. Nothing in that status is then an error.
+    pub(crate) is_from_cluster: bool,
 }
 
 impl<'a> Parts<'a> {

@@ -3,6 +3,13 @@ use std::{fmt, str::FromStr};
 use crate::diagnostic::text::ParseEnumError;
 
 /// An API version. Each has all the fields of those after it.
+///
+/// ```
+/// use blanketops_contract::Version;
+///
+/// assert_eq!("v1alpha1".parse::<Version>()?, Version::V1alpha1);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum Version {

@@ -33,6 +33,14 @@ pub enum PolicyAction {
 }
 
 /// What [`admission_policies`] enforce, where, and how firmly.
+///
+/// ```
+/// use blanketops_contract::schema::{PolicyAction, PolicyOptions, admission_policies};
+///
+/// let policies = admission_policies(&PolicyOptions::new().action(PolicyAction::Warn));
+/// assert!(policies.to_yaml()?.contains("- Warn"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, Default)]
 pub struct PolicyOptions {
     checker: Checker,
@@ -124,6 +132,10 @@ pub fn admission_policies(options: &PolicyOptions) -> AdmissionPolicies {
 
 impl AdmissionPolicies {
     /// Writes the objects as one YAML stream.
+    ///
+    /// # Errors
+    ///
+    /// Fails for a text that YAML cannot hold so that kubectl reads it back.
     pub fn to_yaml(&self) -> Result<String, WriteError> {
         super::yaml_stream(&self.objects)
     }

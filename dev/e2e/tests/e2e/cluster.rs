@@ -2,20 +2,21 @@
 
 use std::{fs::File, process::Command};
 
-use blanketops_contract::{
-    Kind, Version,
-    schema::{CrdOptions, crd},
-};
+use blanketops_contract::{Kind, Version};
 use kube::{Client, Config, config::Kubeconfig};
 use serde_json::{Value, json};
 use testkit::{Ran, Scratch};
 
-use crate::programs::{Running, blanketops, eventually, free_ports, tool};
+use crate::{
+    platform_crds,
+    programs::{Running, blanketops, eventually, free_ports, tool},
+};
 
 pub struct Cluster {
     programs: Vec<Running>,
     folder: Scratch,
     etcd: String,
+    api_server: String,
 }
 
 impl Cluster {
@@ -32,19 +33,38 @@ impl Cluster {
             ("tokens.csv", "test,test,1,system:masters\n".to_owned()),
         ];
         let etcd = format!("http://127.0.0.1:{etcd}");
-        let mut cluster = Self { programs: Vec::new(), folder: Scratch::with(&files), etcd: etcd.clone() };
+        let api_server = format!(
+            "kube-apiserver --etcd-servers={etcd} --cert-dir=certificates --secure-port={api} --bind-address=127.0.0.1
+            --advertise-address=127.0.0.1 --endpoint-reconciler-type=none --service-account-issuer=https://localhost
+            --service-account-key-file=accounts.key --service-account-signing-key-file=accounts.key --token-auth-file=tokens.csv
+            --authorization-mode=RBAC"
+        );
+        let mut cluster =
+            Self { programs: Vec::new(), folder: Scratch::with(&files), etcd: etcd.clone(), api_server };
         Ran::of(&mut cluster.inside(tool("openssl genrsa -out accounts.key 2048")), "").ending(0);
         cluster.run(tool(&format!(
             "etcd --data-dir etcd --listen-client-urls {etcd} --advertise-client-urls {etcd} --listen-peer-urls http://127.0.0.1:{peer}"
         )));
-        cluster.run(tool(&format!(
-            "kube-apiserver --etcd-servers={etcd} --cert-dir=certificates --secure-port={api} --bind-address=127.0.0.1
-            --advertise-address=127.0.0.1 --endpoint-reconciler-type=none --service-account-issuer=https://localhost
-            --service-account-key-file=accounts.key --service-account-signing-key-file=accounts.key --token-auth-file=tokens.csv"
-        )));
+        cluster.run(tool(&cluster.api_server));
         eventually("ok", || cluster.kubectl("get --raw /readyz", "").out);
         cluster.kubectl("create namespace dev", "").ending(0);
         cluster
+    }
+
+    /// Kills the API server, calls `meanwhile`, and starts it again.
+    pub fn restart(&mut self, meanwhile: impl FnOnce(&Self)) {
+        _ = self.programs[1].0.kill();
+        _ = self.programs[1].0.wait();
+        meanwhile(self);
+        self.run(tool(&self.api_server));
+        self.programs.swap_remove(1);
+        eventually("ok", || self.kubectl("get --raw /readyz", "").out);
+    }
+
+    /// Deletes an object behind the API server's back, so that no watch hears of it.
+    pub fn delete_from_etcd(&self, key: &str) {
+        let delete = tool(&format!("etcdctl --endpoints {} del /registry/{key}", self.etcd));
+        assert_eq!(Ran::of(&mut self.inside(delete), "").ending(0).out, "1\n");
     }
 
     fn inside(&self, mut command: Command) -> Command {
@@ -96,23 +116,14 @@ impl Cluster {
         self.apply_crds(&blanketops(&format!("crds {flags}"), "").ending(0).out);
     }
 
-    /// Installs CRDs of the platform's shape: any contract, any status, and no category.
+    /// Installs CRDs that say what the platform's do: any contract, and a status of `conditions` and `contract`.
+    pub fn install_the_platforms(&self) {
+        self.apply_crds(&platform_crds::all(&[Version::V1alpha1], &platform_crds::status()));
+    }
+
+    /// Installs CRDs like the platform's, but for these versions and with any status.
     pub fn install_like_the_platform(&self, versions: &[Version]) {
-        let any = json!({"type": "object", "x-kubernetes-preserve-unknown-fields": true});
-        let spec = json!({"type": "object", "required": ["contract"], "properties": {"contract": any}});
-        let schema =
-            json!({"openAPIV3Schema": {"type": "object", "properties": {"spec": spec, "status": any}}});
-        let served = |version: &Version| {
-            let is_stored = *version == versions[0];
-            json!({"name": version.name(), "served": true, "storage": is_stored, "subresources": {"status": {}}, "schema": schema})
-        };
-        let open = |&kind| {
-            let mut crd = crd(kind, &CrdOptions::new());
-            crd["spec"]["versions"] = versions.iter().map(served).collect();
-            crd["spec"]["names"]["categories"].take();
-            crd.to_string()
-        };
-        self.apply_crds(&Kind::ALL.iter().map(open).collect::<String>());
+        self.apply_crds(&platform_crds::all(versions, &platform_crds::any_object()));
     }
 
     pub fn apply_crds(&self, crds: &str) {
@@ -121,9 +132,20 @@ impl Cluster {
     }
 
     pub async fn client(&self) -> Client {
+        Client::try_from(self.config().await).unwrap()
+    }
+
+    /// A client that acts as another user, who has only the rights that a test gives it.
+    pub async fn client_as(&self, user: &str, groups: &[&str]) -> Client {
+        let mut config = self.config().await;
+        config.auth_info.impersonate = Some(user.to_owned());
+        config.auth_info.impersonate_groups = Some(groups.iter().map(ToString::to_string).collect());
+        Client::try_from(config).unwrap()
+    }
+
+    async fn config(&self) -> Config {
         let kubeconfig = Kubeconfig::read_from(self.folder.path("kubeconfig")).unwrap();
-        let config = Config::from_custom_kubeconfig(kubeconfig, &Default::default()).await.unwrap();
-        Client::try_from(Config::clone(&config)).unwrap()
+        Config::from_custom_kubeconfig(kubeconfig, &Default::default()).await.unwrap()
     }
 }
 

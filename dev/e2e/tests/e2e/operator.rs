@@ -135,7 +135,7 @@ fn a_deployment_becomes_workloads_and_then_costs_no_writes() {
     set_status("build/shop-build", r#""phase":"Succeeded","image":"shop:built""#);
     eventually("Deploying/Deploying/False", state);
     assert_eq!(get(workload, "{.spec.replicas}/{..image}/{..containerPort}"), "2/shop:built/8080");
-    // No kubelet runs here, so the test reports for it. Another writer's field must survive the operator's apply.
+    // No kubelet runs here, so the test reports for it. Another writer's field must survive the operator's write.
     set_status(ours, r#""runtime":"theirs""#);
     set_status(
         workload,
@@ -146,10 +146,6 @@ fn a_deployment_becomes_workloads_and_then_costs_no_writes() {
         get(ours, "{.status.runtime}/{.metadata.finalizers[0]}"),
         "theirs/example.com/remove-workloads"
     );
-    let managers = cluster.kubectl(&format!("get {ours} --show-managed-fields --output json"), "").json();
-    let is_the_apply =
-        |entry: &serde_json::Value| entry["manager"] == "example-operator" && entry["operation"] == "Apply";
-    assert!(managers["metadata"]["managedFields"].as_array().unwrap().iter().any(is_the_apply));
 
     std::thread::sleep(Duration::from_secs(2));
     let writes_before = writes(&cluster);
@@ -229,4 +225,48 @@ fn a_new_image_wakes_exactly_its_deployments_and_a_malformed_unit_runs_nothing()
     let was_woken: Vec<bool> = counts().iter().zip(before).map(|(&now, then)| now > then).collect();
     assert_eq!(was_woken, [true, true, false, false]);
     assert_eq!(requests(&cluster, is_a_read), reads_before, "the catalog answers, and not the server");
+}
+
+#[test]
+fn on_the_platforms_crds_conditions_reach_ready_and_then_nothing_changes() {
+    let mut cluster = Cluster::start();
+    cluster.install_the_platforms();
+    cluster.run(Command::new(built("example-operator")));
+    let imperative = testkit::shop("deployment", &[]).split("    imageAutomation").next().unwrap().to_owned();
+    cluster.kubectl("apply --filename -", testkit::whole_shop()).ending(0);
+    cluster.kubectl("apply --filename -", imperative).ending(0);
+    let deployment = "deployment.environments.blanketops.dev/shop-rollout";
+    let environment = "environment/shop-main";
+    let get = |resource: &str, path: &str| {
+        cluster.kubectl(&format!("get {resource} --output jsonpath={path}"), "").out
+    };
+    let ready = |resource: &str| get(resource, r#"{.status.conditions[?(@.type=="Ready")].reason}"#);
+    let set_status = |resource: &str, status: Value| {
+        let patch = json!({"status": status});
+        cluster
+            .kubectl(&format!("patch {resource} --subresource status --type merge --patch {patch}"), "")
+            .ending(0);
+    };
+    eventually("Pending", || ready(environment));
+
+    // The test writes what the platform's controller and the kubelet would.
+    let done = json!({"type": "Ready", "status": "True", "reason": "Done", "message": "", "lastTransitionTime": "2026-01-01T00:00:00Z"});
+    let members = "gitrepository/shop-source githubevent/shop-push build/shop-build package/shop-config
+        serviceunit/shop-api route/shop-route domain/shop-domain";
+    members.split_whitespace().for_each(|member| set_status(member, json!({"conditions": [done]})));
+    eventually("Deploying", || ready(deployment));
+    set_status(
+        "deployment.apps/shop-rollout-shop-api",
+        json!({"observedGeneration": 1, "replicas": 2, "updatedReplicas": 2, "readyReplicas": 2, "availableReplicas": 2}),
+    );
+    eventually("Ready Ready", || [deployment, environment].map(ready).join(" "));
+
+    std::thread::sleep(Duration::from_secs(2));
+    let activity = || {
+        let versions = [deployment, environment].map(|resource| get(resource, "{.metadata.resourceVersion}"));
+        (versions, cluster.last_log().lines().count())
+    };
+    let settled = activity();
+    std::thread::sleep(Duration::from_secs(3));
+    assert_eq!(activity(), settled, "the phase that the server drops wakes nobody");
 }
