@@ -65,7 +65,10 @@ fn a_change_keeps_what_this_release_does_not_know() {
     expected["spec"]["contract"]["maintainers"] =
         json!([{"name": "b", "email": "platform@example.com"}, {"name": "a", "email": "new@b", "pager": 1}]);
     expected["spec"]["contract"]["repository"].as_object_mut().unwrap().remove("credentialsSecret");
-    expected["status"]["conditions"].as_array_mut().unwrap().insert(0, json!({"type": "Seen"}));
+    expected["status"]["conditions"]
+        .as_array_mut()
+        .unwrap()
+        .insert(0, json!({"type": "Seen", "message": ""}));
     assert_eq!(object.to_value(), expected);
 }
 

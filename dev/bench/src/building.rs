@@ -9,7 +9,7 @@ use crate::row;
 pub fn measure() -> Result<()> {
     let default = build(&[])?;
     let types = build(&["--no-default-features"])?;
-    let runtime = build(&["--features=runtime,k8s-openapi/latest"])?;
+    let runtime = build(&["--features=runtime"])?;
     for (name, cost, limit) in [("no features", types, Some(0.6)), ("`runtime`", runtime, None)] {
         let measure = format!("A cold build of the library with {name} ÷ with the default ones, wall time");
         let from = format!(
