@@ -138,5 +138,7 @@ pub fn bench(applications: &[String]) -> Result<()> {
     )?;
     crate::dist::run(&["npm".to_owned()])?;
     let folder = target_folder()?.join("release");
-    finish(Command::new(folder.join("bench")).arg(folder.join("blanketops")).args(applications))
+    finish(Command::new(folder.join("bench")).arg(folder.join("blanketops")).args(applications))?;
+    // What it measures is the API server, so its own build need not be fast.
+    run(&format!("cargo test {WORKSPACE} --bench policies"))
 }

@@ -9,7 +9,7 @@ use serde_json::Number;
 use super::{
     evaluate,
     fields::Fields,
-    pattern, signatures,
+    format, pattern, signatures,
     term::{Literal, Step, Term},
     types::{BOOL, INT, STRING, Type},
 };
@@ -18,9 +18,9 @@ use crate::{diagnostic::text::quoted, model::resource::Kind};
 pub const TYPE_NAMES: [&str; 9] =
     ["bool", "int", "uint", "double", "string", "list", "map", "null_type", "type"];
 /// What stands before the dot in the name of a function.
-pub const LIBRARIES: [&str; 2] = ["sets", "optional"];
+pub const LIBRARIES: [&str; 3] = ["sets", "optional", "strings"];
 /// The server converts a literal when it takes the policy, and refuses that if it fails.
-const CONVERSIONS: [&str; 6] = ["int", "uint", "double", "string", "duration", "timestamp"];
+const CONVERSIONS: [&str; 7] = ["bool", "int", "uint", "double", "string", "duration", "timestamp"];
 
 pub struct Compiled {
     pub term: Term,
@@ -38,6 +38,8 @@ pub struct Typed {
 
 pub struct Compiler {
     pub variables: Vec<(String, Type, Fields)>,
+    /// For each variable of an `optMap` that may be a list, its position and how often it has been read.
+    pub growing_lists: Vec<(usize, usize)>,
     inputs: Vec<Vec<String>>,
     needs_environment: bool,
 }
@@ -47,7 +49,8 @@ pub fn condition(parsed: &IdedExpr, kinds: &[Kind]) -> Result<Compiled, String> 
         ("object".to_owned(), Type::Dyn, Fields::of(kinds)),
         ("environment".to_owned(), Type::Dyn, Fields::of(&[Kind::Environment])),
     ];
-    let mut compiler = Compiler { variables, inputs: Vec::new(), needs_environment: false };
+    let mut compiler =
+        Compiler { variables, growing_lists: Vec::new(), inputs: Vec::new(), needs_environment: false };
     let term = compiler.test(parsed)?;
     Ok(Compiled { term, inputs: compiler.inputs, needs_environment: compiler.needs_environment })
 }
@@ -115,6 +118,7 @@ impl Compiler {
                 Type::Named("type"),
             ));
         };
+        self.growing_lists.iter_mut().filter(|(own, _)| *own == position).for_each(|(_, reads)| *reads += 1);
         self.needs_environment |= position == 1;
         let input = (position == 0).then_some(self.inputs.len());
         self.inputs.extend(input.map(|_| Vec::new()));
@@ -130,7 +134,7 @@ impl Compiler {
         let value = match container {
             Type::Dyn => Type::Dyn,
             Type::List(entry) if key.of_type.joined(&INT).is_some() && !entry.is_open() => (**entry).clone(),
-            Type::Map(value) if key.of_type.joined(&STRING).is_some() && !value.is_open() => {
+            Type::Map(keys, value) if key.of_type.joined(keys).is_some() && !value.is_open() => {
                 (**value).clone()
             }
             _ => {
@@ -190,14 +194,51 @@ impl Compiler {
         let mut values = Vec::new();
         for entry in &map.entries {
             let EntryExpr::MapEntry(entry) = &entry.expr else { continue };
-            let key = self.typed(&entry.key)?.text().map(str::to_owned).filter(|key| !keys.contains(key));
-            keys.push(key.ok_or("each key of a map must be another string in quotes")?);
+            keys.push((&entry.key, false));
             values.push((&entry.value, entry.optional));
         }
-        let (values, of_type) = self.entries(values.into_iter())?;
+        let (keys, of_keys) = self.entries(keys.into_iter())?;
+        if !matches!(of_keys, Type::Dyn | Type::Open | Type::Named("string" | "int")) {
+            return Err(format!("a key is a string or an int, and not of type {of_keys}"));
+        }
+        let (values, of_values) = self.entries(values.into_iter())?;
         let entries =
-            keys.into_iter().zip(values).map(|(key, (value, is_optional))| (key, value, is_optional));
-        Ok(Typed::new(Term::Map(entries.collect()), Type::Map(of_type.into())))
+            keys.into_iter().zip(values).map(|((key, _), (value, is_optional))| (key, value, is_optional));
+        Ok(Typed::new(Term::Map(entries.collect()), Type::Map(of_keys.into(), of_values.into())))
+    }
+
+    /// As a side of `:`, the server's `has()` gives an optional and no boolean if it looks into one.
+    fn branch(&mut self, parsed: &IdedExpr) -> Result<Typed, String> {
+        let branch = self.typed(parsed)?;
+        if matches!(&branch.term, Term::Step(operand, _, Step::Has) if may_be_optional(operand)) {
+            return Err("an API server fails on this `has(…)` beside `:`: write `has(…) == true`".to_owned());
+        }
+        Ok(branch)
+    }
+
+    /// On the server, adding to the variable of an `optMap` changes that variable if it is an empty list.
+    fn sum(&mut self, left: &IdedExpr, right: &IdedExpr) -> Result<Typed, String> {
+        let reads_before = self.growing_lists.clone();
+        let left = self.typed(left)?;
+        let reads_one = self.growing_lists != reads_before;
+        let right = self.typed(right)?;
+        if reads_one && left.of_type.may_be_list() && right.of_type.may_be_list() {
+            return Err(
+                "an API server may change the variable of `optMap` when a list is added to it: use `orValue`"
+                    .to_owned(),
+            );
+        }
+        function(operators::ADD, vec![left, right])
+    }
+
+    /// Only here may the entries of a list have different types.
+    fn format(&mut self, template: &IdedExpr, values: &[IdedExpr]) -> Result<Typed, String> {
+        let template = self.typed(template)?;
+        let values = values.iter().map(|value| self.typed(value)).collect::<Result<Vec<_>, _>>()?;
+        let types: Vec<_> = values.iter().map(|value| value.of_type.clone()).collect();
+        format::check(template.text().ok_or("the template of `format` must be a string in quotes")?, &types)?;
+        let values = Term::List(values.into_iter().map(|value| (value.term, false)).collect());
+        Ok(Typed::new(Term::Call("format", vec![template.term, values]), STRING))
     }
 
     fn call(&mut self, call: &CallExpr) -> Result<Typed, String> {
@@ -216,10 +257,18 @@ impl Compiler {
                 let sides = [self.test(left)?, self.test(right)?];
                 Ok(Typed::new(Term::Logic(sides.into(), name == operators::LOGICAL_OR), BOOL))
             }
+            (operators::ADD, [left, right]) => self.sum(left, right),
+            (".format", [IdedExpr { expr: Expr::List(list), .. }])
+                if let Some(template) = receiver
+                    && list.optional_indices.is_empty() =>
+            {
+                self.format(template, &list.elements)
+            }
+            (".format", _) => Err("the values of `format` must be a list in brackets".to_owned()),
             (operators::CONDITIONAL, [test, then, otherwise]) => {
                 let test = self.test(test)?;
-                let then = self.typed(then)?;
-                let otherwise = self.typed(otherwise)?;
+                let then = self.branch(then)?;
+                let otherwise = self.branch(otherwise)?;
                 let differ = || {
                     format!("the two sides of `:` have the types {} and {}", then.of_type, otherwise.of_type)
                 };
@@ -251,6 +300,11 @@ impl Compiler {
 fn function(name: &str, arguments: Vec<Typed>) -> Result<Typed, String> {
     let types: Vec<_> = arguments.iter().map(|argument| argument.of_type.clone()).collect();
     let (name, of_type) = signatures::resolve(name, &types)?;
+    if let ("@in", [key, Type::Map(keys, _)]) = (name, &types[..])
+        && key.joined(keys).is_none()
+    {
+        return Err(format!("the keys of the map are of type {keys}, and not {key}"));
+    }
     check_literals(name, &arguments)?;
     let fields = match name {
         "dyn" | "value" | "or" | "orValue" => arguments[0].fields.clone(),
@@ -260,9 +314,11 @@ fn function(name: &str, arguments: Vec<Typed>) -> Result<Typed, String> {
     let is_constant = arguments.iter().all(|argument| is_constant(&argument.term));
     let terms: Vec<_> = arguments.into_iter().map(|argument| argument.term).collect();
     let term = match (name, &terms[..]) {
-        ("matches" | "find" | "findAll", [text, Term::Literal(Literal::Text(written))]) => {
-            Term::Match(name, text.clone().into(), pattern::compile(written)?)
+        ("matches" | "find" | "findAll", [text, Term::Literal(Literal::Text(written)), limit @ ..]) => {
+            Term::Match(name, [text].into_iter().chain(limit).cloned().collect(), pattern::compile(written)?)
         }
+        // The server picks the zero of an empty list by the first overload that fits its type.
+        ("sum", [list]) => Term::Call(name, vec![list.clone(), zero_of(&of_type)]),
         ("matches" | "find" | "findAll", _) => {
             return Err(format!("the pattern of `{name}` must be a string in quotes"));
         }
@@ -277,11 +333,24 @@ fn function(name: &str, arguments: Vec<Typed>) -> Result<Typed, String> {
     Ok(Typed::new(term, of_type).with_fields(fields))
 }
 
+fn may_be_optional(term: &Term) -> bool {
+    match term {
+        Term::Step(operand, _, step) => *step == Step::Optional || may_be_optional(operand),
+        Term::Variable(_) | Term::Map(_) | Term::List(_) => false,
+        _ => true,
+    }
+}
+
+fn zero_of(of_type: &Type) -> Term {
+    let name = if let Type::Named(name) = of_type { name } else { "int" };
+    Term::Call(name, vec![Term::Literal(Literal::Text("0".to_owned()))])
+}
+
 fn is_constant(term: &Term) -> bool {
     match term {
         Term::Literal(_) => true,
         Term::List(entries) => entries.iter().all(|(entry, _)| is_constant(entry)),
-        Term::Map(entries) => entries.iter().all(|(_, value, _)| is_constant(value)),
+        Term::Map(entries) => entries.iter().all(|(key, value, _)| is_constant(key) && is_constant(value)),
         Term::Call(name, arguments) => {
             (CONVERSIONS.contains(name) || ["dyn", "type"].contains(name))
                 && arguments.iter().all(is_constant)

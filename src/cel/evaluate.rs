@@ -1,7 +1,5 @@
 //! Evaluates a term within a budget.
 
-use std::collections::BTreeMap;
-
 use serde_json::Value as Json;
 
 use super::{
@@ -51,9 +49,15 @@ impl<'d> Evaluation<'d> {
                 Ok(Value::List(list.into()))
             }
             Term::Map(entries) => {
-                let mut map = BTreeMap::new();
+                let mut map = Vec::new();
                 for (key, value, is_optional) in entries {
-                    map.extend(self.entry(value, *is_optional)?.map(|value| (key.as_str().into(), value)));
+                    let key = self.value(key)?;
+                    let value = self.entry(value, *is_optional)?;
+                    // Of two equal keys, the later counts.
+                    if let Some(position) = self.position_of(&key, &map)? {
+                        map.remove(position);
+                    }
+                    map.extend(value.map(|value| (key, value)));
                 }
                 Ok(Value::Map(map.into()))
             }
@@ -75,11 +79,36 @@ impl<'d> Evaluation<'d> {
                     arguments.iter().map(|argument| self.value(argument)).collect::<Outcome<Vec<_>>>()?;
                 functions::call(name, &arguments, &mut self.budget)
             }
-            Term::Match(name, text, pattern) => {
-                functions::search(name, &self.value(text)?, pattern, &mut self.budget)
+            Term::Match(name, arguments, pattern) => {
+                let arguments =
+                    arguments.iter().map(|argument| self.value(argument)).collect::<Outcome<Vec<_>>>()?;
+                functions::search(name, &arguments, pattern, &mut self.budget)
             }
             Term::Loop(each) => self.run(each),
         }
+    }
+
+    fn position_of(&mut self, key: &Value<'d>, map: &[(Value<'d>, Value<'d>)]) -> Outcome<Option<usize>> {
+        if !matches!(key, Value::Text(_) | Value::Int(_) | Value::Uint(_) | Value::Double(_) | Value::Bool(_))
+        {
+            return Err(format!("a value of type {} is no key", key.type_name()));
+        }
+        key.position_among(map.iter().map(|(key, _)| key), &mut self.budget)
+    }
+
+    /// Joins maps that have no key in common.
+    fn joined(&mut self, maps: Vec<Value<'d>>) -> Outcome<Value<'d>> {
+        let mut entries = Vec::new();
+        for map in maps {
+            for key in map.keys(&mut self.budget)? {
+                if self.position_of(&key, &entries)?.is_some() {
+                    return Err("`transformMapEntry` gives a key twice".to_owned());
+                }
+                let value = map.under(&key, &mut self.budget)?.unwrap_or(Value::Null);
+                entries.push((key, value));
+            }
+        }
+        Ok(Value::Map(entries.into()))
     }
 
     fn literal(&mut self, literal: &Literal) -> Outcome<Value<'d>> {
@@ -157,8 +186,8 @@ impl<'d> Evaluation<'d> {
     fn run(&mut self, each: &Loop) -> Outcome<Value<'d>> {
         if let (LoopKind::OptMap | LoopKind::OptFlatMap, Some(result)) = (each.kind, &each.result) {
             let Some(value) = self.entry(&each.range, true)? else { return Ok(Value::Optional(None)) };
-            let mapped = self.with(&[value], |this| this.entry(result, each.kind == LoopKind::OptFlatMap))?;
-            return Ok(Value::optional(mapped));
+            let mapped = self.with(&[value], |this| this.value(result))?;
+            return Ok(if each.kind == LoopKind::OptMap { Value::optional(Some(mapped)) } else { mapped });
         }
         let range = self.value(&each.range)?;
         let firsts = if let Value::List(entries) = &range {
@@ -181,20 +210,23 @@ impl<'d> Evaluation<'d> {
         if matches!(each.kind, LoopKind::All | LoopKind::Exists) {
             return self.any_is(each.kind == LoopKind::Exists, firsts.len(), passes);
         }
+        let mut keys = Vec::new();
         let mut results = Vec::new();
         for position in 0..firsts.len() {
             if passes(self, position)? {
                 let bound = bind(self, position)?;
+                keys.push(bound[0].clone());
                 results.push(self.with(&bound, |this| {
                     each.result.as_ref().map_or(Ok(Value::Null), |result| this.value(result))
                 })?);
             }
         }
-        Ok(if each.kind == LoopKind::ExistsOne {
-            Value::Bool(results.len() == 1)
-        } else {
-            Value::List(results.into())
-        })
+        match each.kind {
+            LoopKind::ExistsOne => Ok(Value::Bool(results.len() == 1)),
+            LoopKind::CollectValues => Ok(Value::Map(keys.into_iter().zip(results).collect())),
+            LoopKind::CollectEntries => self.joined(results),
+            _ => Ok(Value::List(results.into())),
+        }
     }
 
     fn with<T>(&mut self, bound: &[Value<'d>], work: impl FnOnce(&mut Self) -> T) -> T {

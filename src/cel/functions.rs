@@ -3,7 +3,7 @@
 use regex::Regex;
 
 use super::{
-    kubernetes,
+    format, kubernetes,
     operators::{self, SECOND},
     value::{
         Budget, Outcome,
@@ -30,14 +30,28 @@ fn mismatch(name: &str, arguments: &[Value<'_>]) -> String {
     format!("`{}` does not take ({})", name.trim_matches(['_', '@']), types.join(", "))
 }
 
-pub fn search<'d>(name: &str, text: &Value<'d>, pattern: &Regex, budget: &mut Budget) -> Outcome<Value<'d>> {
-    let Text(text) = text else { return Err(mismatch(name, std::slice::from_ref(text))) };
+pub fn search<'d>(
+    name: &str,
+    arguments: &[Value<'d>],
+    pattern: &Regex,
+    budget: &mut Budget,
+) -> Outcome<Value<'d>> {
+    let (text, limit) = match arguments {
+        [Text(text)] => (text, usize::MAX),
+        [Text(text), Int(limit)] => (text, at_most(*limit)),
+        _ => return Err(mismatch(name, arguments)),
+    };
     budget.spend_on_text((text.len() + 1) * pattern.as_str().len().div_ceil(4))?;
     match name {
         "matches" => Ok(Bool(pattern.is_match(text))),
         "find" => Ok(Text(pattern.find(text).map_or("", |found| found.as_str()).into())),
-        _ => texts(pattern.find_iter(text).map(|found| found.as_str()), budget),
+        _ => texts(pattern.find_iter(text).take(limit).map(|found| found.as_str()), budget),
     }
+}
+
+/// A negative limit is none.
+fn at_most(limit: i64) -> usize {
+    usize::try_from(limit).unwrap_or(usize::MAX)
 }
 
 fn texts<'t, 'd>(parts: impl Iterator<Item = &'t str>, budget: &mut Budget) -> Outcome<Value<'d>> {
@@ -62,6 +76,19 @@ fn of_texts<'d>(name: &str, arguments: &[Value<'d>], budget: &mut Budget) -> Out
         ("endsWith", [Text(part)]) => Bool(text.ends_with(&**part)),
         ("indexOf", [Text(part)]) => position(text.find(&**part)),
         ("lastIndexOf", [Text(part)]) => position(text.rfind(&**part)),
+        ("indexOf" | "lastIndexOf", [Text(part), Int(from)]) if part.is_empty() => Int(*from),
+        ("indexOf" | "lastIndexOf", [Text(part), Int(from)]) => match offset(*from) {
+            Err(outside) if *from < 0 => return Err(outside.to_owned()),
+            Ok(start) if start < text.len() && name == "indexOf" => {
+                position(text[start..].find(&**part).map(|found| start + found))
+            }
+            Ok(start) if start < text.len() => {
+                position(text[..text.floor_char_boundary(start + part.len())].rfind(&**part))
+            }
+            _ => Int(-1),
+        },
+        ("strings.quote", []) => Text(format::quote(text, false).into()),
+        ("format", [List(values)]) => Text(format::apply(text, values, budget)?.into()),
         ("lowerAscii", []) => Text(text.to_ascii_lowercase().into()),
         ("upperAscii", []) => Text(text.to_ascii_uppercase().into()),
         ("trim", []) => Text(text.trim().into()),
@@ -70,16 +97,27 @@ fn of_texts<'d>(name: &str, arguments: &[Value<'d>], budget: &mut Budget) -> Out
         ("substring", &[Int(start), Int(end)]) => {
             Text(text.get(offset(start)?..offset(end)?).ok_or("a substring ends before it begins")?.into())
         }
-        ("split", [Text(separator)]) if separator.is_empty() => {
-            texts(text.split_inclusive(|_| true), budget)?
-        }
-        ("split", [Text(separator)]) => texts(text.split(&**separator), budget)?,
-        ("replace", [Text(old), Text(new)]) => {
-            budget.spend_on_text(text.matches(&**old).count().saturating_mul(new.len()))?;
-            Text(text.replace(&**old, new).into())
-        }
+        ("split", [Text(separator)]) => split(text, separator, usize::MAX, budget)?,
+        ("split", [Text(separator), Int(limit)]) => split(text, separator, at_most(*limit), budget)?,
+        ("replace", [Text(old), Text(new)]) => replace(text, old, new, usize::MAX, budget)?,
+        ("replace", [Text(old), Text(new), Int(limit)]) => replace(text, old, new, at_most(*limit), budget)?,
         _ => return Ok(None),
     }))
+}
+
+/// As in Go, an empty separator splits between characters, and the last part has all that is left.
+fn split<'d>(text: &str, separator: &str, limit: usize, budget: &mut Budget) -> Outcome<Value<'d>> {
+    if !separator.is_empty() {
+        return texts(text.splitn(limit, separator), budget);
+    }
+    let starts: Vec<_> =
+        text.char_indices().map(|(start, _)| start).take(limit).chain([text.len()]).collect();
+    texts(starts.windows(2).map(|pair| &text[pair[0]..pair[1]]), budget)
+}
+
+fn replace<'d>(text: &str, old: &str, new: &str, limit: usize, budget: &mut Budget) -> Outcome<Value<'d>> {
+    budget.spend_on_text(text.matches(old).take(limit).count().saturating_mul(new.len()))?;
+    Ok(Text(text.replacen(old, new, limit).into()))
 }
 
 fn of_lists<'d>(name: &str, arguments: &[Value<'d>], budget: &mut Budget) -> Outcome<Option<Value<'d>>> {
@@ -121,6 +159,25 @@ fn of_lists<'d>(name: &str, arguments: &[Value<'d>], budget: &mut Budget) -> Out
                 _ => best.ok_or("the list is empty")?.clone(),
             }
         }
+        ("sum", [zero]) => {
+            // Of a list of unknown type, the first entry says what is added up.
+            let start = match entries.first() {
+                Some(Int(_) | Value::Uint(_) | Value::Double(_) | Duration(_)) | None => {
+                    entries.first().unwrap_or(zero)
+                }
+                Some(_) => return Ok(None),
+            };
+            let add = |sum, entry: &Value<'d>| call("_+_", &[sum, entry.clone()], budget);
+            entries.iter().skip(1).try_fold(start.clone(), add)?
+        }
+        ("optional.unwrap" | "unwrapOpt", []) => {
+            budget.spend(entries.len())?;
+            let inner = |entry: &Value<'d>| match entry {
+                Optional(value) => value.as_deref().cloned().map(Ok),
+                other => Some(Err(format!("a value of type {} is not optional", other.type_name()))),
+            };
+            List(entries.iter().filter_map(inner).collect::<Outcome<_>>()?)
+        }
         ("join", [] | [Text(_)]) => {
             let separator = if let [Text(separator)] = others { separator } else { "" };
             let mut parts = Vec::new();
@@ -144,6 +201,8 @@ fn of_others<'d>(name: &str, arguments: &[Value<'d>], _: &mut Budget) -> Outcome
     Ok(Some(match (name, arguments, unit) {
         ("size", [map], _) if let Some(size) = map.map_size() => Int(size as i64),
         ("optional.of", [value], _) => Value::optional(Some(value.clone())),
+        ("optional.ofNonZeroValue", [value], _) => Value::optional((!value.is_zero()).then(|| value.clone())),
+        ("optional.none", [], _) => Optional(None),
         ("hasValue", [Optional(value)], _) => Bool(value.is_some()),
         ("value", [Optional(value)], _) => value.as_deref().cloned().ok_or("an optional has no value")?,
         (_, &[Duration(nanos)], Some((_, (seconds, _)))) => {

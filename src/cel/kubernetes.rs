@@ -32,12 +32,16 @@ pub fn apply<'d>(name: &str, arguments: &[Value<'d>], _: &mut Budget) -> Outcome
         _ => None,
     };
     Ok(Some(match (name, arguments) {
-        ("isSemver", [Text(text)]) => Bool(semver::Version::parse(text).is_ok()),
+        ("isSemver", [Text(text)]) => Bool(version(text, false).is_some()),
+        ("isSemver", [Text(text), Bool(is_loose)]) => Bool(version(text, *is_loose).is_some()),
         ("isQuantity", [Text(text)]) => Bool(quantity(text).is_some()),
         ("isURL", [Text(text)]) => Bool(Url::parse(text).is_some()),
         ("isIP", [Text(text)]) => Bool(address(text).is_some()),
         ("isCIDR", [Text(text)]) => Bool(Network::parse(text).is_some()),
-        ("semver", [Text(text)]) => Semver(semver::Version::parse(text).map_err(|_| malformed())?.into()),
+        ("semver", [Text(text)]) => Semver(version(text, false).ok_or_else(malformed)?.into()),
+        ("semver", [Text(text), Bool(is_loose)]) => {
+            Semver(version(text, *is_loose).ok_or_else(malformed)?.into())
+        }
         ("quantity", [Text(text)]) => Quantity(quantity(text).ok_or_else(malformed)?),
         ("url", [Text(text)]) => Value::Url(Url::parse(text).ok_or_else(malformed)?.into()),
         ("cidr", [Text(text)]) => Cidr(Network::parse(text).ok_or_else(malformed)?),
@@ -56,6 +60,23 @@ pub fn apply<'d>(name: &str, arguments: &[Value<'d>], _: &mut Budget) -> Outcome
         }
         _ => return Ok(None),
     }))
+}
+
+/// A loose version may begin with `v`, have leading zeros, and lack its minor and patch numbers.
+fn version(text: &str, is_loose: bool) -> Option<semver::Version> {
+    if !is_loose {
+        return text.parse().ok();
+    }
+    let without_zeros = |part: &str| match part.trim_start_matches('0') {
+        _ if part.len() <= 1 => part.to_owned(),
+        rest if rest.starts_with(|c: char| c.is_ascii_digit()) => rest.to_owned(),
+        rest => format!("0{rest}"),
+    };
+    let mut parts: Vec<_> =
+        text.strip_prefix('v').unwrap_or(text).splitn(3, '.').map(without_zeros).collect();
+    // A short version with a suffix, such as `1.2-rc`, becomes one that does not parse.
+    parts.resize(3, "0".to_owned());
+    parts.join(".").parse().ok()
 }
 
 fn pattern(text: &str) -> Regex {

@@ -9,12 +9,12 @@ use super::{
     compile::{Compiler, LIBRARIES, TYPE_NAMES, Typed},
     fields::Fields,
     term::{Loop, LoopKind, Term},
-    types::{BOOL, INT, STRING, Type},
+    types::{BOOL, INT, Type},
 };
 
 /// The words that CEL keeps for itself, and the libraries of an API server.
 const RESERVED: &str = "as break const continue else for function if import let loop package namespace return var void while \
-    bytes cel format ip math strings";
+    bytes cel format ip math";
 
 struct Written<'p> {
     kind: LoopKind,
@@ -66,6 +66,12 @@ impl Compiler {
             ("exists_one" | "existsOne", [_, _, test]) => (LoopKind::ExistsOne, 2, Some(test), None),
             ("transformList", [_, _, result]) => (LoopKind::Collect, 2, None, Some(result)),
             ("transformList", [_, _, test, result]) => (LoopKind::Collect, 2, Some(test), Some(result)),
+            ("transformMap", [_, _, result]) => (LoopKind::CollectValues, 2, None, Some(result)),
+            ("transformMap", [_, _, test, result]) => (LoopKind::CollectValues, 2, Some(test), Some(result)),
+            ("transformMapEntry", [_, _, result]) => (LoopKind::CollectEntries, 2, None, Some(result)),
+            ("transformMapEntry", [_, _, test, result]) => {
+                (LoopKind::CollectEntries, 2, Some(test), Some(result))
+            }
             ("optMap", [_, result]) => (LoopKind::OptMap, 1, None, Some(result)),
             ("optFlatMap", [_, result]) => (LoopKind::OptFlatMap, 1, None, Some(result)),
             _ => return Ok(None),
@@ -85,6 +91,10 @@ impl Compiler {
         let range = self.typed(range)?;
         let bound = variables_of(&range, kind, names.len())?;
         let outer = self.variables.len();
+        let of_first = bound[0].0.clone();
+        if matches!(kind, LoopKind::OptMap | LoopKind::OptFlatMap) && of_first.may_be_list() {
+            self.growing_lists.push((outer, 0));
+        }
         for (name, (of_type, fields)) in names.iter().zip(bound) {
             let mut taken = RESERVED.split(' ').chain(TYPE_NAMES).chain(LIBRARIES);
             if !name.starts_with(char::is_alphabetic) || taken.any(|word| word == *name) {
@@ -95,12 +105,19 @@ impl Compiler {
         let test = test.map(|test| self.test(test)).transpose()?;
         let result = result.map(|result| self.typed(result)).transpose()?;
         self.variables.truncate(outer);
+        self.growing_lists.retain(|(position, _)| *position < outer);
 
         let of_type = match (kind, result.as_ref().map(|result| result.of_type.clone())) {
             (_, None) => BOOL,
-            (LoopKind::OptFlatMap, Some(optional @ Type::Optional(_))) => optional,
+            (LoopKind::OptFlatMap, Some(optional @ (Type::Optional(_) | Type::Dyn))) => optional,
             (LoopKind::OptFlatMap, _) => return Err("`optFlatMap` needs an optional result".to_owned()),
             (LoopKind::OptMap, Some(value)) => Type::Optional(value.into()),
+            (LoopKind::CollectValues, Some(value)) => Type::Map(of_first.into(), value.into()),
+            (LoopKind::CollectEntries, Some(map @ Type::Map(..))) => map,
+            (LoopKind::CollectEntries, Some(Type::Dyn)) => Type::Map(Type::Dyn.into(), Type::Dyn.into()),
+            (LoopKind::CollectEntries, _) => {
+                return Err("`transformMapEntry` needs a map as its result".to_owned());
+            }
             (_, Some(entry)) => Type::List(entry.into()),
         };
         let result = result.map(|result| result.term);
@@ -129,7 +146,7 @@ fn variables_of(range: &Typed, kind: LoopKind, count: usize) -> Result<Vec<(Type
         (other, _) if is_optional => return Err(format!("a value of type {other} is not optional")),
         (Type::List(of_type), 1) => vec![entry(of_type)],
         (Type::List(of_type), _) => vec![unknown(INT), entry(of_type)],
-        (Type::Map(value), _) => vec![unknown(STRING), unknown((**value).clone())],
+        (Type::Map(key, value), _) => vec![unknown((**key).clone()), unknown((**value).clone())],
         (Type::Dyn, 1) => vec![entry(&Type::Dyn)],
         (Type::Dyn, _) => vec![unknown(Type::Dyn), entry(&Type::Dyn)],
         (other, _) => return Err(format!("a value of type {other} is neither a list nor a map")),

@@ -6,6 +6,7 @@
 mod compile;
 mod evaluate;
 mod fields;
+mod format;
 mod functions;
 mod kubernetes;
 mod loops;
@@ -18,6 +19,7 @@ mod value;
 
 use std::str::FromStr;
 
+use regex::Regex;
 use serde_json::Value;
 use term::Term;
 
@@ -78,6 +80,9 @@ impl Expression {
                 .map(|error| format!("{:.200}, at its character {}", error.msg, error.pos.1));
             declined(first.unwrap_or_default())
         })?;
+        if has_exists_one_with_one_variable(text) {
+            return Err(declined("with one variable, Kubernetes spells it `exists_one`".to_owned()));
+        }
         let compiled = compile::condition(&parsed, kinds).map_err(declined)?;
         Ok(Self {
             text: text.trim().to_owned(),
@@ -104,6 +109,14 @@ impl Expression {
     pub(crate) fn holds(&self, object: &Value, environment: &Value) -> Result<bool, String> {
         evaluate::condition(&self.term, object, environment)
     }
+}
+
+/// The parser expands this macro and leaves no trace of its name.
+fn has_exists_one_with_one_variable(text: &str) -> bool {
+    // Under another name it stays a call. The form with two variables is left out of that.
+    let two_variables = Regex::new(r"existsOne(\s*\(\s*\w+\s*,\s*\w+\s*,)").expect("a valid pattern");
+    let renamed = two_variables.replace_all(text, "exists_one$1").replace("existsOne", "existsOnce");
+    parser().parse(&renamed).is_ok_and(|parsed| parsed.references().has_function("existsOnce"))
 }
 
 fn parser() -> ::cel::parser::Parser {

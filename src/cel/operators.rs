@@ -102,13 +102,9 @@ fn convert<'d>(name: &str, value: &Value<'d>) -> Outcome<Option<Value<'d>>> {
                 |number: &f64| number.is_infinite() && text.contains(|c: char| c.is_ascii_digit());
             Double(text.parse().ok().filter(|number| !has_overflowed(number)).ok_or_else(malformed)?)
         }
-        ("string", Bool(flag)) => Text(flag.to_string().into()),
-        ("string", Int(number)) => Text(number.to_string().into()),
-        ("string", Uint(number)) => Text(number.to_string().into()),
-        ("string", &Double(number)) => Text(as_go_prints(number).into()),
-        ("string", &Duration(nanos)) => {
-            Text(format!("{}s", (nanos / SECOND as i64) as f64 + (nanos % SECOND as i64) as f64 / 1e9).into())
-        }
+        ("string", _) if let Some(text) = as_text(value) => Text(text.into()),
+        ("bool", Text(text)) if ["1", "t", "T", "true", "True", "TRUE"].contains(&&**text) => Bool(true),
+        ("bool", Text(text)) if ["0", "f", "F", "false", "False", "FALSE"].contains(&&**text) => Bool(false),
         ("duration", Text(text)) => {
             let parsed: time::Duration = text.parse().map_err(|_| malformed())?;
             Duration(fit(nanos(parsed.seconds, parsed.nanos))?)
@@ -120,6 +116,21 @@ fn convert<'d>(name: &str, value: &Value<'d>) -> Outcome<Option<Value<'d>>> {
         ("timestamp", &Int(seconds)) if TIMES.contains(&seconds.into()) => Timestamp(nanos(seconds, 0)),
         _ => return Ok(None),
     }))
+}
+
+/// What `string()` makes of a value.
+pub fn as_text(value: &Value<'_>) -> Option<String> {
+    Some(match value {
+        Text(text) => text.to_string(),
+        Bool(flag) => flag.to_string(),
+        Int(number) => number.to_string(),
+        Uint(number) => number.to_string(),
+        Double(number) => as_go_prints(*number),
+        Duration(nanos) => {
+            format!("{}s", (nanos / SECOND as i64) as f64 + (nanos % SECOND as i64) as f64 / 1e9)
+        }
+        _ => return None,
+    })
 }
 
 /// Go's `%g`.

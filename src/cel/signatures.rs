@@ -18,44 +18,52 @@ const SIGNATURES: &[(&str, &str, &str)] = &[
     ("_+_ _-_", "duration duration | timestamp duration", "="),
     ("_+_", "duration timestamp", "timestamp"),
     ("_-_", "timestamp timestamp", "duration"),
-    ("@in", "T list<T> | string map<dyn>", "bool"),
+    ("@in", "T list<T> | dyn map<dyn>", "bool"),
     ("size .size", "string | list<T> | map<T>", "int"),
     ("int", "int | uint | double | string | timestamp | duration", "int"),
     ("uint", "int | uint | double | string", "uint"),
     ("double", "int | uint | double | string", "double"),
     ("string", "string | bool | int | uint | double | duration", "string"),
+    ("bool", "bool | string", "bool"),
     ("duration", "string | duration", "duration"),
-    ("timestamp", "string | timestamp", "timestamp"),
+    ("timestamp", "string | int | timestamp", "timestamp"),
     ("dyn", "T", "dyn"),
     ("type", "T", "type"),
     (".getHours .getMinutes .getSeconds", "duration | timestamp", "int"),
-    (".contains .startsWith .endsWith .matches", "string string", "bool"),
+    (".contains .startsWith .endsWith .matches matches", "string string", "bool"),
     (".find", "string string", "string"),
-    (".findAll .split", "string string", "list<string>"),
-    (".lowerAscii .upperAscii .trim", "string", "string"),
+    (".findAll .split", "string string | string string int", "list<string>"),
+    (".lowerAscii .upperAscii .trim strings.quote", "string", "string"),
     (".charAt .substring", "string int", "string"),
     (".substring", "string int int", "string"),
-    (".replace", "string string string", "string"),
-    (".indexOf .lastIndexOf", "string string | list<T> T", "int"),
+    (".replace", "string string string | string string string int", "string"),
+    (".format", "string list<dyn>", "string"),
+    (".indexOf .lastIndexOf", "string string | string string int | list<T> T", "int"),
     (".join", "list<string> | list<string> string", "string"),
     (
         ".isSorted",
         "list<int> | list<uint> | list<double> | list<string> | list<bool> | list<duration> | list<timestamp>",
         "bool",
     ),
-    (".min .max", "list<int>", "int"),
-    (".min .max", "list<double>", "double"),
+    (".min .max .sum", "list<int>", "int"),
+    (".min .max .sum", "list<uint>", "uint"),
+    (".min .max .sum", "list<double>", "double"),
+    (".min .max", "list<bool>", "bool"),
+    (".min .max", "list<timestamp>", "timestamp"),
     (".min .max", "list<string>", "string"),
-    (".min .max", "list<duration>", "duration"),
+    (".min .max .sum", "list<duration>", "duration"),
     (".first .last", "list<T>", "optional<T>"),
     ("sets.contains sets.intersects sets.equivalent", "list<T> list<T>", "bool"),
-    ("optional.of", "T", "optional<T>"),
+    ("optional.of optional.ofNonZeroValue", "T", "optional<T>"),
+    ("optional.none", "", "optional<T>"),
+    ("optional.unwrap .unwrapOpt", "list<optional<T>>", "list<T>"),
     (".hasValue", "optional<T>", "bool"),
     (".value", "optional<T>", "T"),
     (".or", "optional<T> optional<T>", "optional<T>"),
     (".orValue", "optional<T> T", "T"),
     ("isSemver isQuantity isURL isIP isCIDR", "string", "bool"),
-    ("semver", "string", "semver"),
+    ("isSemver", "string bool", "bool"),
+    ("semver", "string | string bool", "semver"),
     ("quantity", "string", "quantity"),
     ("url", "string", "url"),
     ("cidr", "string", "cidr"),
@@ -74,12 +82,12 @@ pub fn resolve(name: &str, arguments: &[Type]) -> Result<(&'static str, Type), S
         let Some(own) = names.split(' ').find(|own| *own == name) else { continue };
         known = Some(own.trim_start_matches('.'));
         for list in lists.split(" | ") {
-            let wanted: Vec<_> = list.split(' ').map(Type::of).collect();
+            let wanted: Vec<_> = list.split_whitespace().map(Type::of).collect();
             let mut parameter = Type::Open;
             if wanted.len() == arguments.len()
                 && wanted.iter().zip(arguments).all(|(wanted, given)| wanted.takes(given, &mut parameter))
             {
-                if parameter == Type::Open && arguments.contains(&Type::Dyn) {
+                if parameter == Type::Open && arguments.iter().any(Type::has_dyn) {
                     parameter = Type::Dyn;
                 }
                 results

@@ -10,7 +10,7 @@ pub enum Term {
     Variable(usize),
     /// Each entry, and whether it is left out if it has no value.
     List(Vec<(Term, bool)>),
-    Map(Vec<(String, Term, bool)>),
+    Map(Vec<(Term, Term, bool)>),
     Step(Box<Term>, Box<Term>, Step),
     /// `||` if the flag is true, and `&&` if it is false. That is the value which decides it.
     Logic(Box<[Term; 2]>, bool),
@@ -19,7 +19,8 @@ pub enum Term {
     Or(Box<[Term; 2]>, bool),
     /// A function or an operator. A method's receiver comes first.
     Call(&'static str, Vec<Term>),
-    Match(&'static str, Box<Term>, Regex),
+    /// The terms are the text, and for `findAll` perhaps the most matches.
+    Match(&'static str, Vec<Term>, Regex),
     Loop(Box<Loop>),
 }
 
@@ -59,6 +60,10 @@ pub enum LoopKind {
     ExistsOne,
     /// `map`, `filter` or `transformList`.
     Collect,
+    /// `transformMap`, which keeps the keys.
+    CollectValues,
+    /// `transformMapEntry`, which joins maps.
+    CollectEntries,
     OptMap,
     OptFlatMap,
 }

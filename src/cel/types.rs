@@ -11,8 +11,8 @@ pub enum Type {
     /// One without parts, such as `int`.
     Named(&'static str),
     List(Box<Type>),
-    /// Its keys are strings.
-    Map(Box<Type>),
+    /// Its keys and its values.
+    Map(Box<Type>, Box<Type>),
     Optional(Box<Type>),
     /// In a signature, any one type.
     Parameter,
@@ -30,7 +30,7 @@ impl Type {
             "T" => Self::Parameter,
             "dyn" => Self::Dyn,
             _ if let Some(entry) = inner("list<") => Self::List(entry),
-            _ if let Some(value) = inner("map<") => Self::Map(value),
+            _ if let Some(value) = inner("map<") => Self::Map(Self::Dyn.into(), value),
             _ if let Some(value) = inner("optional<") => Self::Optional(value),
             _ => Self::Named(text),
         }
@@ -42,7 +42,9 @@ impl Type {
             (Self::Open, only) | (only, Self::Open) => only.clone(),
             (Self::Dyn, _) | (_, Self::Dyn) => Self::Dyn,
             (Self::List(a), Self::List(b)) => Self::List(a.joined(b)?.into()),
-            (Self::Map(a), Self::Map(b)) => Self::Map(a.joined(b)?.into()),
+            (Self::Map(key, a), Self::Map(other, b)) => {
+                Self::Map(key.joined(other)?.into(), a.joined(b)?.into())
+            }
             (Self::Optional(a), Self::Optional(b)) => Self::Optional(a.joined(b)?.into()),
             (a, b) if a == b => a.clone(),
             _ => return None,
@@ -53,9 +55,9 @@ impl Type {
     pub fn takes(&self, argument: &Self, parameter: &mut Self) -> bool {
         match (self, argument) {
             (Self::Parameter, _) => parameter.joined(argument).map(|joined| *parameter = joined).is_some(),
-            (Self::Dyn, _) | (_, Self::Dyn) => true,
+            (Self::Dyn, _) | (_, Self::Dyn | Self::Open) => true,
             (Self::List(wanted), Self::List(given))
-            | (Self::Map(wanted), Self::Map(given))
+            | (Self::Map(_, wanted), Self::Map(_, given))
             | (Self::Optional(wanted), Self::Optional(given)) => wanted.takes(given, parameter),
             _ => self == argument,
         }
@@ -65,15 +67,26 @@ impl Type {
         match self {
             Self::Parameter => parameter.clone(),
             Self::List(inner) => Self::List(inner.with(parameter).into()),
-            Self::Map(inner) => Self::Map(inner.with(parameter).into()),
+            Self::Map(key, inner) => Self::Map(key.clone(), inner.with(parameter).into()),
             Self::Optional(inner) => Self::Optional(inner.with(parameter).into()),
             _ => self.clone(),
         }
     }
 
+    pub fn has_dyn(&self) -> bool {
+        match self {
+            Self::List(inner) | Self::Map(_, inner) | Self::Optional(inner) => inner.has_dyn(),
+            _ => *self == Self::Dyn,
+        }
+    }
+
+    pub fn may_be_list(&self) -> bool {
+        matches!(self, Self::List(_) | Self::Dyn | Self::Open)
+    }
+
     pub fn is_open(&self) -> bool {
         match self {
-            Self::List(inner) | Self::Map(inner) | Self::Optional(inner) => inner.is_open(),
+            Self::List(inner) | Self::Map(_, inner) | Self::Optional(inner) => inner.is_open(),
             _ => *self == Self::Open,
         }
     }
@@ -85,7 +98,7 @@ impl fmt::Display for Type {
             Self::Dyn | Self::Open | Self::Parameter => f.write_str("dyn"),
             Self::Named(name) => f.write_str(name),
             Self::List(entry) => write!(f, "list<{entry}>"),
-            Self::Map(value) => write!(f, "map<{value}>"),
+            Self::Map(key, value) => write!(f, "map<{key}, {value}>"),
             Self::Optional(value) => write!(f, "optional<{value}>"),
         }
     }

@@ -1,6 +1,6 @@
 //! What an expression evaluates to, and what that may cost.
 
-use std::{cmp::Ordering, collections::BTreeMap, rc::Rc};
+use std::{cmp::Ordering, rc::Rc};
 
 use serde_json::{Map, Value as Json};
 
@@ -20,7 +20,8 @@ pub enum Value<'d> {
     Double(f64),
     Text(Rc<str>),
     List(Rc<[Value<'d>]>),
-    Map(Rc<BTreeMap<Rc<str>, Value<'d>>>),
+    /// One that an expression has made. Its keys may be numbers too.
+    Map(Rc<[(Value<'d>, Value<'d>)]>),
     /// A mapping of a resource. Only what is read of it is converted, so a large Environment costs nothing.
     Data(&'d Map<String, Json>),
     Optional(Option<Rc<Value<'d>>>),
@@ -107,6 +108,37 @@ impl<'d> Value<'d> {
         }
     }
 
+    /// The name that the server prints for a type.
+    pub fn full_type_name(name: &str) -> &str {
+        match name {
+            "duration" => "google.protobuf.Duration",
+            "timestamp" => "google.protobuf.Timestamp",
+            "optional" => "optional_type",
+            "semver" => "kubernetes.Semver",
+            "quantity" => "kubernetes.Quantity",
+            "url" => "kubernetes.URL",
+            "cidr" => "net.CIDR",
+            _ => name,
+        }
+    }
+
+    /// Whether it is what a variable of its type starts as, in Go.
+    pub fn is_zero(&self) -> bool {
+        const YEAR_ONE: i128 = -62_135_596_800_000_000_000;
+        match self {
+            Self::Null
+            | Self::Bool(false)
+            | Self::Int(0)
+            | Self::Uint(0)
+            | Self::Duration(0)
+            | Self::Timestamp(YEAR_ONE) => true,
+            Self::Double(number) => *number == 0.0,
+            Self::Text(text) => text.is_empty(),
+            Self::List(entries) => entries.is_empty(),
+            _ => self.map_size() == Some(0),
+        }
+    }
+
     /// How many entries it has, if it is a map.
     pub fn map_size(&self) -> Option<usize> {
         match self {
@@ -119,7 +151,7 @@ impl<'d> Value<'d> {
     pub fn keys(&self, budget: &mut Budget) -> Outcome<Vec<Self>> {
         budget.spend(self.map_size().unwrap_or(0) / BYTES_PER_UNIT)?;
         match self {
-            Self::Map(entries) => Ok(entries.keys().cloned().map(Self::Text).collect()),
+            Self::Map(entries) => Ok(entries.iter().map(|(key, _)| key.clone()).collect()),
             Self::Data(entries) => entries.keys().map(|key| Self::text(key, budget)).collect(),
             other => Err(format!("a value of type {} is neither a list nor a map", other.type_name())),
         }
@@ -127,7 +159,10 @@ impl<'d> Value<'d> {
 
     pub fn under(&self, key: &Self, budget: &mut Budget) -> Outcome<Option<Self>> {
         match (self, key) {
-            (Self::Map(entries), Self::Text(key)) => Ok(entries.get(key).cloned()),
+            (Self::Map(entries), _) => {
+                let position = key.position_among(entries.iter().map(|(key, _)| key), budget)?;
+                Ok(position.map(|position| entries[position].1.clone()))
+            }
             (Self::Data(entries), Self::Text(key)) => {
                 entries.get(&**key).map(|value| Self::of(value, budget)).transpose()
             }

@@ -13,7 +13,7 @@ use crate::{
     diagnostic::{FieldPath, Rule, Severity, Violation, text::printable},
     manifest::{self, Document},
     model::resource::Kind,
-    release::with_every_spelling,
+    release::{sensor, with_every_spelling},
 };
 
 /// A rule in CEL, from which [`CustomRule::from_cel`] makes one for a checker.
@@ -30,6 +30,8 @@ use crate::{
 #[non_exhaustive]
 pub struct CelRule {
     /// The kinds that it looks at. With none, it looks at all.
+    ///
+    /// A rule for several kinds spares the GitHubEvents of the platform's sensor, which no team can change.
     pub kinds: Vec<Kind>,
     /// Which of those resources it applies to.
     pub when: Option<Expression>,
@@ -41,6 +43,8 @@ pub struct CelRule {
     pub message: String,
     /// How to mend it.
     pub help: Option<String>,
+    /// The resources that it leaves alone, whatever `when` says.
+    spared: Option<Expression>,
 }
 
 impl CelRule {
@@ -53,6 +57,7 @@ impl CelRule {
             path: FieldPath::default(),
             message: message.into(),
             help: None,
+            spared: None,
         }
     }
 
@@ -65,16 +70,25 @@ impl CelRule {
             return None;
         }
         let unless = self.when.as_ref().map_or("false".to_owned(), |when| format!("!{}", when.enclosed()));
+        let spared =
+            self.spared.as_ref().map(|spared| format!("{} || ", spared.enclosed())).unwrap_or_default();
         let mut violation = Violation::new(Rule::Custom, self.path.clone(), printable(&self.message));
         violation.help = self.help.as_deref().map(|help| printable(help).into());
         Some(PortableRule {
-            expression: format!("{unless} || {}", self.require.enclosed()),
+            expression: format!("{spared}{unless} || {}", self.require.enclosed()),
             inputs: self.expressions().flat_map(|expression| expression.inputs.clone()).collect(),
             violation,
         })
     }
 
     fn apply(&self, scene: &Scene<'_>, findings: &mut Findings) {
+        if self
+            .spared
+            .as_ref()
+            .is_some_and(|spared| spared.holds(scene.object, scene.environment) == Ok(true))
+        {
+            return;
+        }
         let applies = self.when.as_ref().map_or(Ok(true), |when| when.holds(scene.object, scene.environment));
         // As in `!when || require`, either side may decide it though the other fails.
         let holds = match applies {
@@ -109,10 +123,13 @@ impl CustomRule {
     ///
     /// Fails for a name that a rule cannot have, and for a field or an enum's value that none of the rule's kinds
     /// has.
-    pub fn from_cel(name: &str, rule: CelRule) -> Result<Self, CelError> {
+    pub fn from_cel(name: &str, mut rule: CelRule) -> Result<Self, CelError> {
         let kinds = if rule.kinds.is_empty() { Kind::ALL.to_vec() } else { rule.kinds.clone() };
         for expression in rule.expressions() {
             Expression::for_kinds(expression.text(), &kinds)?;
+        }
+        if kinds.len() > 1 && kinds.contains(&Kind::GitHubEvent) {
+            rule.spared = Some(sensor::in_cel().parse()?);
         }
         let portable = rule.portable().map(Arc::new);
         let words: Vec<_> = rule.expressions().map(Expression::text).collect();

@@ -1,6 +1,7 @@
 //! How anything is said to be wrong: rules, violations, field paths, and text that is safe to show.
 
 mod fix;
+pub(crate) mod forcing;
 mod listing;
 mod path;
 mod place;

@@ -32,7 +32,7 @@ mod patch;
 mod runtime;
 mod status;
 
-pub use admission::{review, review_with};
+pub use admission::{review, review_json, review_with};
 pub use conversion::{CONVERSION_ANNOTATION, convert_stored};
 pub use follower::{Event, Follower};
 pub use object::Object;

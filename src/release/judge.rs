@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use super::{
     Release, Releases, TYPE_LABEL,
     generated::{Caveat, Generates},
-    spellings,
+    sensor, spellings,
     table::{Between, Evidence, Fact, FactPlace, When},
 };
 use crate::{
@@ -154,7 +154,7 @@ impl When {
             Self::NameIsNoLabel | Self::NameBeginsWithADigit => FactPlace::Name.path(),
             Self::LacksLabel(key) => FactPlace::Label(key).path(),
             Self::VersionIsNot(_) => FactPlace::ApiVersion.path(),
-            Self::InSet(_) => FieldPath::default(),
+            Self::InSet(_) | Self::IsNotTheSensors => FieldPath::default(),
         }
     }
 
@@ -164,7 +164,7 @@ impl When {
 }
 
 impl FactPlace {
-    pub(super) fn path(self) -> FieldPath {
+    pub(crate) fn path(self) -> FieldPath {
         match self {
             Self::Field(path) => FieldPath::in_contract(path),
             Self::Label(key) => Trail::Root.field("metadata").field("labels").key(key).to_path(),
@@ -211,6 +211,10 @@ impl<'t, 'a> Written<'t, 'a> {
                 name().is_some_and(|name| name.starts_with(|c: char| c.is_ascii_digit()))
             }
             When::LacksLabel(key) => self.label(key).is_none_or(Node::is_vacant),
+            When::IsNotTheSensors => {
+                let namespace = self.manifest.at("metadata.namespace").and_then(Node::as_text);
+                namespace != Some(sensor::NAMESPACE) || self.label(sensor::LABEL).is_none_or(Node::is_vacant)
+            }
             When::VersionIsNot(version) => {
                 self.manifest.text_at("apiVersion").and_then(|text| text.rsplit('/').next()) != Some(version)
             }

@@ -15,6 +15,7 @@ mod mirror;
 mod notes;
 mod reading;
 mod releases;
+pub(crate) mod sensor;
 pub mod spellings;
 pub mod table;
 #[cfg(test)]

@@ -73,6 +73,8 @@ pub enum When {
     NameIsNoLabel,
     NameBeginsWithADigit,
     LacksLabel(&'static str),
+    /// The platform's sensor has not written it.
+    IsNotTheSensors,
     VersionIsNot(&'static str),
     /// It is set, and is not the folder `overlays/` and the type label.
     IsNotTheOverlay(&'static str),

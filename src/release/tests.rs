@@ -49,6 +49,7 @@ fn assert_holds_names(kind: Kind, when: When) {
         | When::IsNotTheName(path)
         | When::IsNotTheOverlay(path) => assert_resolves(kind, path, None),
         When::NameIsNoLabel
+        | When::IsNotTheSensors
         | When::NameBeginsWithADigit
         | When::LacksLabel(_)
         | When::VersionIsNot(_)

@@ -5,10 +5,7 @@ use serde_json::{Value, json};
 use super::walk::push;
 use crate::{
     model::reflect::{Field, MessageTable, Shape, Type},
-    validation::{
-        invariants::{Forbidden, Test},
-        update::Immutable,
-    },
+    validation::invariants::{Forbidden, Test},
 };
 
 pub const IS_POSITIVE_DURATION: (&str, &str) =
@@ -16,17 +13,25 @@ pub const IS_POSITIVE_DURATION: (&str, &str) =
 pub const IS_TIMESTAMP: (&str, &str) =
     ("self == '' || timestamp(self) >= timestamp('0001-01-01T00:00:00Z')", "not a date and time that exists");
 
+const RULES: &str = "x-kubernetes-validations";
 const OLD: &str = "oldSelf.value()";
 
 /// Keys that the server escapes, as CEL reserves them.
 const RESERVED: &str = "true false null in as break const continue else for function if import let loop package namespace return var void while";
 
 pub fn add(schema: &mut Value, rule: Value) {
-    push(schema, "x-kubernetes-validations", rule);
+    push(schema, RULES, rule);
 }
 
 pub fn refuse_pattern(pattern: &str, message: &str) -> Value {
-    json!({"rule": format!("!self.matches(r'{pattern}')"), "message": message})
+    unless_unchanged(&format!("!self.matches(r'{pattern}')"), message)
+}
+
+/// A rule for one value that excuses the stored one itself.
+///
+/// The server would not excuse a value on which the rule fails. Before Kubernetes 1.33, it excuses none in a status write.
+pub fn unless_unchanged(rule: &str, message: &str) -> Value {
+    json!({"rule": format!("oldSelf.hasValue() && {OLD} == self || {rule}"), "optionalOldSelf": true, "message": message})
 }
 
 /// Adds nothing if this version of the message cannot be in that state.
@@ -52,6 +57,11 @@ pub fn forbid(schema: &mut Value, table: &'static MessageTable, state: &Forbidde
 pub fn require(schema: &mut Value, field: &Field) {
     let [lacks, lacked] = ["self", OLD].map(|root| format!("!({})", reach(root, field.key).0));
     add(schema, unless_stored(&lacks, &lacked, "Required value", field.key));
+}
+
+/// For an entry of a keyed list, which has an `oldSelf` only if a stored entry has the same key.
+pub fn require_key(key: &str) -> Value {
+    unless_stored(&format!("self.{key} == ''"), "true", "Required value", key)
 }
 
 /// The server excuses a broken rule only while the whole mapping that has the rule stays the same.
@@ -87,57 +97,21 @@ pub fn holds(test: Test, field: &Field, value: &str, is_set: &str) -> String {
     }
 }
 
-/// Compares leaf by leaf, as validation does: an empty string and an absent key are the same.
-pub fn keep_unchanged(root: &'static MessageTable, rule: &Immutable) -> Option<Value> {
-    let mut unchanged = Vec::new();
-    leaves_unchanged(rule.path, root.field_at(rule.path)?, &mut unchanged);
-    let unless = match rule.once {
-        Some((path, value)) => format!("{} != '{value}' || ", or_zero("oldSelf", path, root.field_at(path)?)),
-        None => String::new(),
-    };
-    let mut same_run = Vec::new();
-    for path in rule.within {
-        leaves_unchanged(path, root.field_at(path)?, &mut same_run);
-    }
-    let unless = same_run.iter().fold(unless, |unless, test| format!("{unless}!({test}) || "));
-    Some(json!({
-        "rule": format!("{unless}{}", unchanged.join(" && ")),
-        "message": rule.message,
-        "fieldPath": format!(".{}", rule.path),
-    }))
-}
-
-fn leaves_unchanged(path: &str, field: &Field, tests: &mut Vec<String>) {
-    let old = or_zero("oldSelf", path, field);
-    let new = or_zero("self", path, field);
-    match (field.shape, field.element) {
-        (Shape::Single, Type::Message(table)) => {
-            table
-                .fields
-                .iter()
-                .for_each(|inner| leaves_unchanged(&format!("{path}.{}", inner.key), inner, tests));
-        }
-        (Shape::Single, Type::Timestamp) => {
-            tests.push(format!(
-                "({old} == {new} || {old} != '' && {new} != '' && timestamp({old}) == timestamp({new}))"
-            ));
-        }
-        _ => tests.push(format!("{old} == {new}")),
-    }
-}
-
 /// The tests that a path is there, and the expression for its value. CEL's optional values would be shorter,
 /// but the server cannot estimate their size, and so refuses to compare two.
 fn reach(root: &str, path: &str) -> (String, String) {
     let mut tests = Vec::new();
     let mut value = root.to_owned();
     for key in path.split('.') {
-        value += &if RESERVED.split(' ').any(|word| word == key) {
-            format!(".__{key}__")
+        let is_reserved = RESERVED.split(' ').any(|word| word == key);
+        if is_reserved && root == OLD {
+            // The server unwraps an optional `oldSelf` into a plain map, whose keys are not escaped.
+            tests.push(format!("dyn({value})[?'{key}'].hasValue()"));
+            value = format!("dyn({value})['{key}']");
         } else {
-            format!(".{key}")
-        };
-        tests.push(format!("has({value})"));
+            value += &if is_reserved { format!(".__{key}__") } else { format!(".{key}") };
+            tests.push(format!("has({value})"));
+        }
     }
     (tests.join(" && "), value)
 }
@@ -155,4 +129,37 @@ pub fn zero(field: &Field) -> &'static str {
 fn or_zero(root: &str, path: &str, field: &Field) -> String {
     let (is_there, value) = reach(root, path);
     format!("({is_there} ? {value} : {})", zero(field))
+}
+
+/// Moves the rules of a contract's fields up to the contract, and makes each pass if a stored value has a wrong type.
+///
+/// The server excuses such a value, but a rule that reads it fails, and then no update can remove a finalizer. CEL
+/// cannot catch a failure. It does find a mapping unequal to itself if it holds such a value, and only the contract
+/// is sure to be a mapping. A new wrong type never gets this far.
+pub fn gather_rules(contract: &mut Value) {
+    let mut rules = Vec::new();
+    take_rules(contract, "", &mut rules);
+    if !rules.is_empty() {
+        contract[RULES] = rules.into();
+    }
+}
+
+fn take_rules(schema: &mut Value, path: &str, rules: &mut Vec<Value>) {
+    let own = schema.as_object_mut().and_then(|keys| keys.remove(RULES));
+    for mut rule in own.and_then(|mut own| own.as_array_mut().map(std::mem::take)).unwrap_or_default() {
+        let mut test = rule["rule"].as_str().unwrap_or_default().to_owned();
+        if let Some(keys) = path.strip_prefix('.') {
+            let (is_there, value) = reach("self", keys);
+            let (was_there, stored) = reach(OLD, keys);
+            let moved = test.replace("self", &value).replace(OLD, &stored);
+            let moved = moved.replace("oldSelf.hasValue()", &format!("oldSelf.hasValue() && {was_there}"));
+            test = format!("!({is_there}) || {moved}");
+            rule["fieldPath"] = format!("{path}{}", rule["fieldPath"].as_str().unwrap_or_default()).into();
+        }
+        rule["rule"] = format!("{test} || self != self").into();
+        rules.push(rule);
+    }
+    for (key, inner) in schema.get_mut("properties").and_then(Value::as_object_mut).into_iter().flatten() {
+        take_rules(inner, &format!("{path}.{key}"), rules);
+    }
 }

@@ -11,7 +11,7 @@ use crate::{
         reflect::{Section, Type},
         resource::{Kind, ResourceType, Version},
     },
-    validation::{Validator, update::IMMUTABLE},
+    validation::Validator,
 };
 
 /// What a CRD serves, and how strictly.
@@ -66,8 +66,7 @@ impl CrdOptions {
         Self { version, ..self }
     }
 
-    /// Lets the server prune unknown fields outside the status, so that kubectl refuses a misspelled key, and
-    /// adds the `immutable` rule.
+    /// Lets the server prune unknown fields outside the status, so that kubectl refuses a misspelled key.
     ///
     /// **Objects that are already stored lose their unknown fields too.**
     #[must_use]
@@ -146,13 +145,11 @@ pub fn crd(kind: Kind, options: &CrdOptions) -> Value {
 }
 
 pub(super) fn schema(of_type: &ResourceType, options: &CrdOptions) -> Value {
-    let walk = Walk { dialect: Dialect::Crd { prunes: options.is_strict }, validator: &options.validator };
+    let walk = Walk::new(Dialect::Crd { prunes: options.is_strict }, &options.validator);
     let mut schema = walk.message(of_type.table, Section::Envelope);
     schema["properties"]["apiVersion"] = json!({"type": "string"});
     schema["properties"]["kind"] = json!({"type": "string"});
-    for rule in IMMUTABLE.iter().filter(|rule| options.is_strict && rule.kind == of_type.kind) {
-        cel::keep_unchanged(of_type.table, rule).into_iter().for_each(|rule| cel::add(&mut schema, rule));
-    }
+    cel::gather_rules(&mut schema["properties"]["spec"]["properties"]["contract"]);
     // With a key, each writer of a server-side apply owns its own conditions, and not the whole list.
     let conditions = &mut schema["properties"]["status"]["properties"]["conditions"];
     conditions["x-kubernetes-list-type"] = "map".into();

@@ -24,7 +24,8 @@ impl<T: Embeddable> JsonSchema for Embedded<T> {
 
     fn json_schema(_: &mut SchemaGenerator) -> Schema {
         let table = T::empty().table();
-        let walk = Walk { dialect: Dialect::Embedded, validator: &Validator::new() };
+        let validator = Validator::new();
+        let walk = Walk::new(Dialect::Embedded, &validator);
         Schema::try_from(walk.message(table, section_of(table))).expect("the walk writes an object")
     }
 }

@@ -137,7 +137,7 @@ impl SchemaRoot {
         section: Section,
         validator: &Validator,
     ) -> Self {
-        let mut schema = Walk { dialect: Dialect::JsonSchema, validator }.message(table, section);
+        let mut schema = Walk::new(Dialect::JsonSchema, validator).message(table, section);
         for (key, value) in [("apiVersion", api_version), ("kind", kind)] {
             schema["properties"][key] = json!({"type": "string", "enum": [value]});
             push(&mut schema, "required", key.into());

@@ -32,8 +32,10 @@ pub enum HazardKind {
     RefusesApply,
     /// The CRDs do not serve the object's version.
     NotServed,
-    /// The server would refuse every update that changes the mapping around the value, until that is mended.
+    /// The server would refuse every update that changes the list around the value, until that is mended.
     RefusesUpdates,
+    /// The server would refuse every update that leaves the value as it is, also one that removes a finalizer.
+    TrapsFinalizers,
 }
 
 impl fmt::Display for Hazard {
@@ -42,6 +44,7 @@ impl fmt::Display for Hazard {
             HazardKind::LosesData => "would lose data",
             HazardKind::RefusesApply => "would stop taking server-side apply",
             HazardKind::RefusesUpdates => "would stop taking updates",
+            HazardKind::TrapsFinalizers => "could not be deleted",
             HazardKind::NotServed => "would not be served",
         };
         write!(f, "{outcome}: {}: {}", self.path, self.cause)
@@ -124,18 +127,17 @@ impl Found {
         let key = schema["x-kubernetes-list-map-keys"][0].as_str();
         for (index, item) in items.iter().enumerate() {
             let trail = trail.index(index);
-            match key {
-                _ if item.is_null() && schema.get("x-kubernetes-list-type").is_some() => {
-                    self.add(HazardKind::RefusesApply, &trail, "the entry is `null`");
-                }
-                Some(key)
-                    if item.is_object()
-                        && item[key].is_null()
-                        && schema["items"]["properties"][key]["default"].is_null() =>
-                {
-                    self.add(HazardKind::RefusesApply, &trail, format!("the entry has no `{key}`"));
-                }
-                _ => {}
+            if item.is_null() && schema.get("x-kubernetes-list-type").is_some() {
+                self.add(HazardKind::RefusesApply, &trail, "the entry is `null`");
+            }
+            // The server excuses an old mistake in an entry only if it finds the stored entry by its key.
+            let has_no_key = |key: &str| !item.is_object() || item[key].is_array() || item[key].is_object();
+            if let Some(key) = key.filter(|key| has_no_key(key)) {
+                self.add(
+                    HazardKind::TrapsFinalizers,
+                    &trail,
+                    format!("the entry is no mapping with a text as its `{key}`"),
+                );
             }
             self.value(item, &schema["items"], &trail);
         }

@@ -15,9 +15,6 @@ use crate::{
     },
 };
 
-/// The observer adds units to the one, and the sensor writes each delivery into the other.
-const CHANGED_BY_THE_PLATFORM: [&str; 2] = ["EnvironmentContract", "GitHubEventContract"];
-
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Dialect {
     JsonSchema,
@@ -36,12 +33,19 @@ impl Dialect {
     }
 }
 
+#[derive(Clone, Copy)]
 pub struct Walk<'a> {
-    pub dialect: Dialect,
-    pub validator: &'a Validator,
+    dialect: Dialect,
+    validator: &'a Validator,
+    /// Whether it is inside a list without a key, where a rule cannot see the stored value.
+    is_in_plain_list: bool,
 }
 
-impl Walk<'_> {
+impl<'a> Walk<'a> {
+    pub fn new(dialect: Dialect, validator: &'a Validator) -> Self {
+        Self { dialect, validator, is_in_plain_list: false }
+    }
+
     pub fn message(&self, table: &'static MessageTable, section: Section) -> Value {
         let mut properties = Map::new();
         for field in table.fields {
@@ -50,12 +54,9 @@ impl Walk<'_> {
         let mut schema = json!({"type": "object", "description": table.doc, "properties": properties});
         let is_required = |field: &&Field| field.required && self.has_rules_in(section);
         let required: Vec<_> = table.fields.iter().filter(is_required).map(|field| field.key).collect();
-        if self.dialect.has_cel() && CHANGED_BY_THE_PLATFORM.contains(&table.name) {
-            table
-                .fields
-                .iter()
-                .filter(|field| field.required)
-                .for_each(|field| cel::require(&mut schema, field));
+        // The server excuses a missing `required` key only in a mapping that is unchanged and has no unknown key.
+        if self.dialect.has_cel() && !self.is_in_plain_list {
+            table.fields.iter().filter(is_required).for_each(|field| cel::require(&mut schema, field));
         } else if !required.is_empty() {
             schema["required"] = required.into();
         }
@@ -116,7 +117,9 @@ impl Walk<'_> {
 
     fn list(&self, field: &'static Field, section: Section) -> Value {
         let needs_entries = !matches!(section, Section::Status | Section::Record);
-        let mut schema = json!({"type": "array", "items": self.value(field, section, needs_entries)});
+        let has_key = field.unique && field.message().is_some();
+        let of_entries = Self { is_in_plain_list: self.is_in_plain_list || !has_key, ..*self };
+        let mut schema = json!({"type": "array", "items": of_entries.value(field, section, needs_entries)});
         if field.required {
             schema["minItems"] = 1.into();
         }
@@ -130,6 +133,9 @@ impl Walk<'_> {
             (_, Some(_)) => {
                 schema["x-kubernetes-list-type"] = "map".into();
                 schema["x-kubernetes-list-map-keys"] = json!(["name"]);
+                if self.dialect.has_cel() {
+                    give_the_key_a_default(&mut schema["items"]);
+                }
             }
         }
         schema
@@ -228,9 +234,7 @@ impl Walk<'_> {
         self.add_pattern(&mut schema, pattern, description, must_be_set);
         // A status's lists have no bound, so a rule inside one would be over the server's cost budget.
         if self.dialect.has_cel() && section == Section::Contract {
-            // The server excuses a stored value that breaks a rule, but not one on which the rule fails.
-            let rule = format!("oldSelf.hasValue() && oldSelf.value() == self || {rule}");
-            cel::add(&mut schema, json!({"rule": rule, "optionalOldSelf": true, "message": message}));
+            cel::add(&mut schema, cel::unless_unchanged(rule, message));
         }
         schema
     }
@@ -251,6 +255,19 @@ impl Walk<'_> {
         }
         schema
     }
+}
+
+/// The server cannot match a stored entry without its key to itself, and would refuse every update of the object.
+///
+/// A default gives it the empty name. The schema must take its own default, so a rule refuses that name,
+/// unless the stored list has such an entry.
+fn give_the_key_a_default(entry: &mut Value) {
+    let Some(name) = entry["properties"]["name"].as_object_mut() else { return };
+    name.remove("minLength");
+    let pattern = name.get("pattern").and_then(Value::as_str).map(|pattern| format!("^$|{pattern}"));
+    name.extend(pattern.map(|pattern| ("pattern".to_owned(), pattern.into())));
+    name.insert("default".to_owned(), "".into());
+    entry["x-kubernetes-validations"] = json!([cel::require_key("name")]);
 }
 
 pub fn push(schema: &mut Value, key: &str, item: Value) {

@@ -129,7 +129,7 @@ fn a_review_has_a_cause_for_each_error_and_the_warnings() {
     );
     assert_eq!(
         (&response["uid"], &response["allowed"], &response["status"]["code"]),
-        (&json!("7"), &json!(false), &json!(422))
+        (&json!("7"), &json!(false), &json!(403))
     );
     assert!(response["warnings"][0].as_str().unwrap().contains("deprecated-field"));
 }

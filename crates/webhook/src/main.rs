@@ -24,6 +24,7 @@ use blanketops_contract_settings::{Flags, Settings};
 use certificate::Certificate;
 use clap::Parser;
 use metrics::Metrics;
+use reviews::Exemptions;
 use tokio::sync::Semaphore;
 
 /// How many requests are judged at once. It does not follow the node's processors, as the pod's memory does not.
@@ -54,6 +55,12 @@ struct Arguments {
     /// A supported runtime, in place of the platform's; may be repeated
     #[arg(long, value_name = "ID")]
     runtime: Vec<String>,
+    /// Let this user write anything, such as the service account that restores a backup; may be repeated
+    #[arg(long, value_name = "NAME")]
+    exempt_user: Vec<String>,
+    /// Let the members of this group write anything; may be repeated
+    #[arg(long, value_name = "NAME")]
+    exempt_group: Vec<String>,
     /// The largest request. The API server converts a whole list in one
     #[arg(long, value_name = "MIB", default_value = "64")]
     body_limit: NonZeroU16,
@@ -68,6 +75,7 @@ struct Arguments {
 /// What all requests share.
 struct Shared {
     checker: Checker,
+    exemptions: Exemptions,
     metrics: Metrics,
     body_limit: usize,
     timeout: Duration,
@@ -96,6 +104,10 @@ fn run(arguments: Arguments) -> Result<()> {
     });
     let shared = Arc::new(Shared {
         checker,
+        exemptions: Exemptions {
+            users: arguments.exempt_user.clone(),
+            groups: arguments.exempt_group.clone(),
+        },
         metrics: Metrics::new(),
         body_limit: usize::from(arguments.body_limit.get()) << 20,
         timeout: Duration::from_secs(arguments.timeout),

@@ -4,14 +4,16 @@ use std::collections::BTreeMap;
 
 use blanketops_contract::{
     Version,
-    check::Checker,
-    kube::{convert_stored, review_with},
+    kube::{convert_stored, review_json},
 };
-use kube_core::{DynamicObject, admission::AdmissionReview};
+use kube_core::{
+    DynamicObject,
+    admission::{AdmissionRequest, AdmissionResponse, AdmissionReview},
+};
 use serde::{Deserialize, Serialize};
 use serde_json::value::{RawValue, to_raw_value};
 
-use crate::{depth, log};
+use crate::{Shared, depth, log};
 
 pub struct Answer {
     pub outcome: &'static str,
@@ -28,17 +30,50 @@ impl From<serde_json::Error> for Malformed {
     }
 }
 
-pub fn validate(body: &[u8], checker: &Checker) -> Result<Answer, Malformed> {
-    let review: AdmissionReview<DynamicObject> = serde_json::from_slice(&depth::flattened(body))?;
-    let request =
-        review.request.as_ref().ok_or_else(|| Malformed("the review has no `request`".to_owned()))?;
+/// The request's values stay unparsed at first, so that the library gets the two objects as text.
+#[derive(Deserialize)]
+struct Review<'a> {
+    #[serde(borrow)]
+    request: BTreeMap<String, &'a RawValue>,
+}
+
+/// Who may write anything.
+pub struct Exemptions {
+    pub users: Vec<String>,
+    pub groups: Vec<String>,
+}
+
+impl Exemptions {
+    fn cover(&self, request: &AdmissionRequest<DynamicObject>) -> bool {
+        let user = &request.user_info;
+        user.username.as_ref().is_some_and(|name| self.users.contains(name))
+            || user.groups.iter().flatten().any(|group| self.groups.contains(group))
+    }
+}
+
+pub fn validate(body: &[u8], shared: &Shared) -> Result<Answer, Malformed> {
+    let body = depth::flattened(body);
+    let mut values = serde_json::from_slice::<Review<'_>>(&body)?.request;
+    let [object, old_object] =
+        ["object", "oldObject"].map(|key| values.remove(key).map_or("null", RawValue::get));
+    let rest = serde_json::to_value(values)?;
+    let envelope =
+        serde_json::json!({"apiVersion": "admission.k8s.io/v1", "kind": "AdmissionReview", "request": rest});
+    let request = serde_json::from_value::<AdmissionReview<DynamicObject>>(envelope).ok();
+    let request: AdmissionRequest<_> = request
+        .and_then(|review| review.try_into().ok())
+        .ok_or_else(|| Malformed("the review's `request` is not that of an API server".to_owned()))?;
+    if shared.exemptions.cover(&request) {
+        let answer = AdmissionResponse::from(&request).into_review();
+        return Ok(Answer { outcome: "exempt", body: serde_json::to_vec(&answer)? });
+    }
     let subject = format!(
         "{:.63} {:.63}/{:.253}",
         request.kind.kind,
         request.namespace.as_deref().unwrap_or_default(),
         request.name
     );
-    let answer = review_with(review, checker);
+    let answer = review_json(&request, object, old_object, &shared.checker);
     let is_allowed = answer.response.as_ref().is_some_and(|response| response.allowed);
     if !is_allowed {
         log("info", format_args!("refused {subject}"));
@@ -78,7 +113,7 @@ struct ConversionResponse {
     converted_objects: Vec<Box<RawValue>>,
 }
 
-pub fn convert(body: &[u8], _: &Checker) -> Result<Answer, Malformed> {
+pub fn convert(body: &[u8], _: &Shared) -> Result<Answer, Malformed> {
     let ConversionRequest { uid, desired, objects } =
         serde_json::from_slice::<ConversionReview<'_>>(body)?.request;
     let version = desired.split_once('/').and_then(|(_, version)| version.parse().ok());

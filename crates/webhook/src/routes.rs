@@ -5,7 +5,6 @@ use std::{
     time::Instant,
 };
 
-use blanketops_contract::check::Checker;
 use http_body_util::{BodyExt, Full, LengthLimitError, Limited};
 use hyper::{
     Method, Request, StatusCode,
@@ -19,7 +18,7 @@ use crate::{
 };
 
 pub type Response = hyper::Response<Full<Bytes>>;
-type Reviewer = fn(&[u8], &Checker) -> Result<Answer, Malformed>;
+type Reviewer = fn(&[u8], &Shared) -> Result<Answer, Malformed>;
 
 /// Judging takes many times a body's size in memory, so the requests above this size take turns.
 const LARGE_BYTES: u64 = 256 << 10;
@@ -83,7 +82,7 @@ async fn answer(
     let judge = move || {
         // The work goes on if the request times out, and so must keep the turn.
         let _turn = turn;
-        reviewer(&body.to_bytes(), &shared.checker)
+        reviewer(&body.to_bytes(), &shared)
     };
     match tokio::task::spawn_blocking(judge).await {
         Ok(answer) => answer.map_err(|Malformed(why)| Refusal(StatusCode::BAD_REQUEST, why)),

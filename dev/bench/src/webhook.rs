@@ -36,7 +36,7 @@ fn large_updates(binary: &Path) -> Result<()> {
     let webhook = Webhook::start(binary, "", "");
     let mut build =
         Source::new(&testkit::shop("build", &[])).documents().next().context("no Build")?.to_value()?;
-    build["spec"]["contract"]["params"] = vec![json!({"name": "a", "value": "b"}); 3_000_000 / 25].into();
+    build["spec"]["contract"]["params"] = vec![json!({"name": "a"}); 180_000].into();
     let mut review: Value = review_of(&build).parse()?;
     review["request"]["operation"] = "UPDATE".into();
     review["request"]["oldObject"] = build;
@@ -54,9 +54,9 @@ fn large_updates(binary: &Path) -> Result<()> {
     }
     let mebibytes = peak_megabytes(webhook.process.id())? * 1e3 / 1024.0;
     row(
-        "The webhook's peak memory under eight updates of 3 MB at once, MiB",
+        "The webhook's peak memory under eight updates at once, each with 180,000 list entries, MiB",
         mebibytes,
-        Some(400.0),
+        Some(300.0),
         "three rounds",
     );
     Ok(())

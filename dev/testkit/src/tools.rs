@@ -39,6 +39,7 @@ fn source(name: &str) -> String {
         "kube-apiserver" | "kube-controller-manager" => {
             "install conda-forge's package `kubernetes-server`".to_owned()
         }
+        "kube-apiserver-1.30" => "link that name to the `kube-apiserver` of Kubernetes 1.30".to_owned(),
         "kubectl" => "install conda-forge's package `kubernetes-client`".to_owned(),
         "go" | "gofmt" => "install conda-forge's package `go-nocgo`".to_owned(),
         "node" | "npm" => "install conda-forge's package `nodejs`".to_owned(),

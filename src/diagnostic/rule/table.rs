@@ -215,6 +215,10 @@ rules! {
     Undelivered = ("undelivered", Warning, Repository,
         "The repository has clusters of Flux or Argo CD, and a resource reaches none of them.",
         "Changing it changes nothing. Most often it is missing from a list of resources."),
+    ForcedApply = ("forced-apply", Warning, Repository,
+        "Flux or Argo CD applies an Environment or a Deployment with `force`.",
+        "If a CRD's schema or another tool's policy refuses a change as invalid, the owner deletes the resource in order \
+         to create it anew. An Environment takes its members with it, and a Deployment its GitHub repository."),
     DestructiveChange = ("destructive-change", Error, Repository,
         "A change makes a cluster delete an Environment, or a Deployment with a `manifestsRepo`.",
         "Even if it is created again, an Environment takes its members with it, and a Deployment its GitHub repository."),

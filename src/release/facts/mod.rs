@@ -7,7 +7,7 @@ pub mod refusals;
 
 use super::table::{
     Between, Evidence, Fact, FactPlace,
-    When::{self, InSet, Is, LacksLabel},
+    When::{self, InSet, Is, IsNotTheSensors, LacksLabel},
 };
 use crate::{
     diagnostic::{Rule, Severity},
@@ -49,7 +49,7 @@ const fn fact(
 struct State(&'static [Kind], &'static str, &'static [When]);
 
 const LACKS_NAME: Fact = Fact {
-    kinds: &[Build, Deployment, Package, GitRepository, GitHubEvent],
+    kinds: &[Build, Deployment, Package, GitRepository],
     rule: Rule::EnvironmentLabel,
     severity: None,
     at: FactPlace::Label(ENVIRONMENT_LABEL),
@@ -62,6 +62,7 @@ const LACKS_NAME: Fact = Fact {
 
 pub const LABELS: &[Fact] = &[
     LACKS_NAME,
+    Fact { kinds: &[GitHubEvent], when: &[LacksLabel(ENVIRONMENT_LABEL), IsNotTheSensors], ..LACKS_NAME },
     Fact {
         kinds: &[ServiceUnit, Route],
         stops: false,

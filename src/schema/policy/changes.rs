@@ -3,6 +3,7 @@
 use super::{
     draft::Draft,
     operand::{Operand, is_single_message, list_of, literal},
+    values::is_in_the_calendar,
 };
 use crate::{
     diagnostic::{FieldPath, Rule, Violation},
@@ -25,10 +26,12 @@ impl Draft<'_> {
         for path in rule.within {
             excuses.extend(self.unchanged_leaves(path).into_iter().map(|(_, test)| format!("!({test})")));
         }
-        for (value, test) in self.unchanged_leaves(rule.path) {
-            let violation = Violation::new(Rule::Immutable, FieldPath::default(), rule.message);
-            self.require_always(&value, &format!("{} || {test}", excuses.join(" || ")), None, violation);
-        }
+        self.unless(&excuses.join(" || "), |draft| {
+            for (value, test) in draft.unchanged_leaves(rule.path) {
+                let violation = Violation::new(Rule::Immutable, FieldPath::default(), rule.message);
+                draft.require_always(&value, &test, None, violation);
+            }
+        });
     }
 
     /// Each value at or below a path, with the test that it is as it was.
@@ -68,7 +71,8 @@ fn is_readable(value: &Operand, field: &Field) -> String {
     match field.element {
         Type::Enum(table) => format!("{value} in {}", list_of(table.spellings())),
         Type::Timestamp => {
-            format!("{} && {value}.matches({})", value.is("string"), literal(Timestamp::PATTERN))
+            let has_the_form = format!("{value}.matches({})", literal(Timestamp::PATTERN));
+            format!("{} && {has_the_form} && {}", value.is("string"), is_in_the_calendar(value))
         }
         _ => value.has_type_of(field).0,
     }

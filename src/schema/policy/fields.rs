@@ -1,18 +1,19 @@
 //! The field rules and the invariants, as validations.
 
 use super::{
-    draft::{Draft, before},
+    draft::{Case, Draft},
     operand::{Operand, list_of, literal},
+    values,
+    variables::before,
 };
 use crate::{
     diagnostic::{FieldPath, Rule, Severity, Trail, Violation, text::one_of},
     model::{
         reflect::{Field, MessageTable, Section, Shape, Type},
         resource::Version,
-        time::{self, Duration, Timestamp},
     },
     schema::cel,
-    validation::{fields::missing, format, invariants},
+    validation::{fields::missing, invariants},
 };
 
 impl Draft<'_> {
@@ -20,8 +21,11 @@ impl Draft<'_> {
     pub fn resource(&mut self) {
         let object = self.object();
         let table = self.kind.in_version(Version::V1alpha1).table;
-        self.only_keys(&object, table.fields.iter().map(|field| field.key).chain(["apiVersion", "kind"]));
-        table.field("spec").into_iter().for_each(|spec| self.field(&object, spec));
+        self.inside(&object, "map", |draft| {
+            draft
+                .only_keys(&object, table.fields.iter().map(|field| field.key).chain(["apiVersion", "kind"]));
+            table.field("spec").into_iter().for_each(|spec| draft.field(&object, spec));
+        });
     }
 
     fn message(&mut self, message: &Operand, table: &'static MessageTable) {
@@ -45,22 +49,20 @@ impl Draft<'_> {
     pub fn only_keys<'k>(&mut self, message: &Operand, keys: impl IntoIterator<Item = &'k str>) {
         let keys: Vec<_> = keys.into_iter().collect();
         let known = list_of(keys.iter().copied());
+        let violation = Violation::new(Rule::UnknownField, FieldPath::default(), "there is no such field")
+            .with_help(format!("use {}", one_of(keys)));
+        if message.loops.is_empty() {
+            return self.refuse_other_keys(message, &known, &violation);
+        }
         let was_there = message.was(
             &format!("{message}[key]"),
             &format!("type({message}) == map && key in {message} && {message}[key] == kept"),
         );
         let is_taken = format!("key in {known} || {was_there}");
         let test = format!("type({message}) != map || {message}.all(key, {is_taken})");
-        let unknown = format!("type({message}) != map ? [] : {message}.filter(key, !({is_taken}))");
+        let first_unknown = format!("{message}.filter(key, !({is_taken}))[0]");
         let dot = literal(&message.path_to("")[message.path.len()..]);
-        let violation = Violation::new(Rule::UnknownField, FieldPath::default(), "there is no such field")
-            .with_help(format!("use {}", one_of(keys)));
-        self.require_always(
-            message,
-            &test,
-            Some(&format!("[{unknown}].map(keys, size(keys) == 0 ? '' : {dot} + string(keys[0]))[0]")),
-            violation,
-        );
+        self.require_always(message, &test, Some(&format!("{dot} + string({first_unknown})")), violation);
     }
 
     fn invariants(&mut self, message: &Operand, table: &'static MessageTable) {
@@ -94,6 +96,11 @@ impl Draft<'_> {
             let key = value.path.rsplit('.').next().unwrap_or(field.key);
             let mut violation = missing(field, &Trail::Root);
             violation.message = violation.message.replace(field.key, key);
+            if value.loops.is_empty() && is_set == value.is_set() {
+                // An equal value was unset too, so it is enough that its mapping was there.
+                let was_missing = format!("{} && {}", value.is_unchanged(), message.before().is("map"));
+                return self.require_always(value, &format!("{is_set} || {was_missing}"), None, violation);
+            }
             self.require_as(value, &format!("type({message}) != map || {is_set}"), violation);
         }
     }
@@ -113,30 +120,28 @@ impl Draft<'_> {
     }
 
     pub fn optional_field(&mut self, value: &Operand, field: &'static Field) {
+        let is_unset =
+            (!value.loops.is_empty()).then(|| Case { holds: format!("{value} == null"), violation: None });
         if field.shape == Shape::List {
-            return self.list(value, field);
+            let mut cases = Vec::from_iter(is_unset);
+            cases.push(Case::new(format!("type({value}) != list"), Rule::WrongType, "write a list"));
+            cases.extend(Section::Contract.max_items().map(|max| {
+                Case::new(
+                    format!("size({value}) > {max}"),
+                    Rule::OutOfRange,
+                    format!("the list may have {max} entries"),
+                )
+            }));
+            self.judge(value, cases);
+            return self.inside(value, "list", |draft| draft.entries(value, field));
         }
-        let (has_type, in_words) = value.has_type_of(field);
-        self.require(
-            value,
-            &format!("{value} == null || {has_type}"),
-            Rule::WrongType,
-            format!("write {in_words}"),
-        );
-        self.value(value, field);
+        self.judge(value, is_unset.into_iter().chain(values::cases(value, field)).collect());
+        if let Some(table) = field.message() {
+            self.inside(value, "map", |draft| draft.message(value, table));
+        }
     }
 
-    fn list(&mut self, list: &Operand, field: &'static Field) {
-        self.require(
-            list,
-            &format!("{list} == null || {}", list.is("list")),
-            Rule::WrongType,
-            "write a list",
-        );
-        if let Some(max) = Section::Contract.max_items() {
-            let test = format!("size({}) <= {max}", list.entries());
-            self.require(list, &test, Rule::OutOfRange, format!("the list may have {max} entries"));
-        }
+    fn entries(&mut self, list: &Operand, field: &'static Field) {
         let entry = list.entry();
         if let Type::Enum(table) = field.element {
             // These lists are in lists, and the cost budget has room for one test of each entry.
@@ -148,10 +153,12 @@ impl Draft<'_> {
                 format!("use {}", one_of(table.spellings())),
             );
         }
-        let (has_type, in_words) = entry.has_type_of(field);
-        self.require(&entry, &has_type, Rule::WrongType, format!("write {in_words}"));
-        self.require(&entry, &format!("{entry} != ''"), Rule::Required, "this entry is empty");
-        self.value(&entry, field);
+        let mut cases = values::cases(&entry, field);
+        cases.insert(1, Case::new(format!("{entry} == ''"), Rule::Required, "this entry is empty"));
+        self.judge(&entry, cases);
+        if let Some(table) = field.message() {
+            self.message(&entry, table);
+        }
         if field.unique {
             let name = if field.message().is_some() { self.child(&entry, "name") } else { entry.clone() };
             // Comparing two strings costs by their length, and a search in a list of one does not.
@@ -165,68 +172,5 @@ impl Draft<'_> {
                 Violation::new(Rule::DuplicateEntry, FieldPath::default(), "an entry is listed twice");
             self.require_always(list, &test, None, violation);
         }
-    }
-
-    fn value(&mut self, value: &Operand, field: &'static Field) {
-        match field.element {
-            Type::Message(table) => self.message(value, table),
-            Type::Text => self.text(value, field),
-            Type::Int32 | Type::Int64 => {
-                let (min, max) = field.range();
-                let (is_whole, _) = value.has_type_of(field);
-                let test = format!("!{is_whole} || {value} >= {min} && {value} <= {max}");
-                self.require(value, &test, Rule::OutOfRange, format!("use a number from {min} to {max}"));
-            }
-            Type::Enum(table) if !field.open => {
-                let test = format!("{value} in {}", list_of(table.spellings()));
-                self.if_text(
-                    value,
-                    &test,
-                    Rule::UnsupportedValue,
-                    format!("use {}", one_of(table.spellings())),
-                );
-            }
-            Type::Timestamp => {
-                self.time(value, Timestamp::PATTERN, Timestamp::DESCRIPTION, cel::IS_TIMESTAMP)
-            }
-            Type::Duration => {
-                self.time(value, Duration::PATTERN, Duration::DESCRIPTION, cel::IS_POSITIVE_DURATION)
-            }
-            Type::Enum(_) | Type::Bool | Type::Json(_) => {}
-        }
-    }
-
-    fn if_text(&mut self, value: &Operand, test: &str, rule: Rule, message: impl Into<String>) {
-        self.require(value, &format!("type({value}) != string || {value} == '' || {test}"), rule, message);
-    }
-
-    fn text(&mut self, value: &Operand, field: &Field) {
-        if let Some(max) = field.length_limit(Section::Contract) {
-            let message = format!("the text may have {max} characters");
-            self.if_text(value, &format!("size({value}) <= {max}"), Rule::OutOfRange, message);
-        }
-        let Some(format) = field.format else { return };
-        let grammar = format.grammar();
-        let matches = |regex| format!("{value}.matches({})", literal(regex));
-        if let Some(credentials) = &grammar.credentials {
-            let rule = Rule::InlineCredentials;
-            self.if_text(value, &format!("!{}", matches(credentials.regex)), rule, rule.summary());
-        }
-        let forbidden =
-            grammar.forbidden.iter().map(|forbidden| format!(" && !{}", matches(forbidden.regex)));
-        let test = matches(grammar.pattern.regex) + &forbidden.collect::<String>();
-        let message = format!("not a valid {}. {}", grammar.name, grammar.description);
-        self.if_text(value, &test, format::rule(format), message);
-    }
-
-    fn time(&mut self, value: &Operand, pattern: &str, description: &str, (rule, message): (&str, &str)) {
-        let fits = format!("size({value}) <= {} && {value}.matches({})", time::MAX_LENGTH, literal(pattern));
-        self.if_text(value, &fits, Rule::InvalidFormat, description);
-        self.if_text(
-            value,
-            &format!("!({fits}) || [{value}].all(self, {rule})"),
-            Rule::InvalidFormat,
-            message,
-        );
     }
 }

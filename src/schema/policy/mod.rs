@@ -7,8 +7,11 @@ mod mirror;
 mod operand;
 mod release;
 mod team;
+mod values;
+mod variables;
 
 use draft::Draft;
+use operand::list_of;
 use serde_json::{Value, json};
 
 use crate::{check::Checker, manifest::WriteError, model::resource::Kind, validation::update::IMMUTABLE};
@@ -46,6 +49,8 @@ pub struct PolicyOptions {
     checker: Checker,
     action: PolicyAction,
     namespace_selector: Option<Value>,
+    exempt_users: Vec<String>,
+    exempt_groups: Vec<String>,
 }
 
 impl PolicyOptions {
@@ -70,6 +75,28 @@ impl PolicyOptions {
     #[must_use]
     pub fn namespace_selector(self, selector: Value) -> Self {
         Self { namespace_selector: Some(selector), ..self }
+    }
+
+    /// Lets these users write anything, such as the service account that restores a backup.
+    #[must_use]
+    pub fn exempt_users(self, users: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { exempt_users: users.into_iter().map(Into::into).collect(), ..self }
+    }
+
+    /// Lets the members of these groups write anything.
+    #[must_use]
+    pub fn exempt_groups(self, groups: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { exempt_groups: groups.into_iter().map(Into::into).collect(), ..self }
+    }
+
+    fn is_not_exempt(&self) -> Option<String> {
+        let listed =
+            |names: &[String]| (!names.is_empty()).then(|| list_of(names.iter().map(String::as_str)));
+        let of_users = listed(&self.exempt_users)
+            .map(|users| format!("!(request.userInfo.?username.orValue('') in {users})"));
+        let of_groups = listed(&self.exempt_groups)
+            .map(|groups| format!("!request.userInfo.?groups.orValue([]).exists(group, group in {groups})"));
+        of_users.into_iter().chain(of_groups).reduce(|one, other| format!("{one} && {other}"))
     }
 }
 
@@ -116,9 +143,8 @@ pub fn admission_policies(options: &PolicyOptions) -> AdmissionPolicies {
         for (draft, subresource, conditions) in
             [(of_spec, "", &[IS_JUDGED, MAY_MATTER][..]), (of_status, "/status", &[IS_JUDGED])]
         {
-            if !draft.validations.is_empty() {
+            if let Some(rest) = draft.finish() {
                 let name = format!("blanketops-{}{}", kind.plural(), subresource.replace('/', "-"));
-                let rest = draft.finish();
                 policies.add(
                     Policy { name, kinds: vec![kind], action: options.action, subresource, conditions, rest },
                     options,
@@ -151,6 +177,7 @@ impl AdmissionPolicies {
             .iter()
             .zip(policy.conditions)
             .map(|(name, test)| json!({"name": name, "expression": test}))
+            .chain(options.is_not_exempt().map(|test| json!({"name": "is-not-exempt", "expression": test})))
             .collect();
         let action = match policy.action {
             PolicyAction::Deny => "Deny",

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde_json::Value;
 
-use super::draft::before;
+use super::variables::{BLANK, before};
 use crate::model::reflect::{Field, Json, Shape, Type};
 
 /// A value of the object, or `null` where there is none.
@@ -34,7 +34,11 @@ impl fmt::Display for Operand {
 
 /// A string literal. CEL reads JSON's escapes.
 pub fn literal(text: &str) -> String {
-    if text.contains(['\'', '\\']) { Value::from(text).to_string() } else { format!("'{text}'") }
+    if text.contains(|c: char| matches!(c, '\'' | '\\') || c.is_control()) {
+        Value::from(text).to_string()
+    } else {
+        format!("'{text}'")
+    }
 }
 
 pub fn list_of<'a>(texts: impl IntoIterator<Item = &'a str>) -> String {
@@ -52,7 +56,7 @@ impl Operand {
 
     /// As in the contract, `null`, `""` and `[]` are unset.
     pub fn is_set(&self) -> String {
-        format!("({self} != null && {self} != '' && {self} != [])")
+        format!("!({self} in {BLANK})")
     }
 
     pub fn or_null(&self) -> String {
@@ -98,19 +102,19 @@ impl Operand {
         Self { code: before(&self.code), variable: None, ..self.clone() }
     }
 
+    pub fn is_unchanged(&self) -> String {
+        format!("oldObject != null && {self} == {}", self.before())
+    }
+
     /// The test, or else that the stored object failed it with the same value.
     pub fn unless_old(&self, test: &str) -> String {
         // A test that reads nothing but the value gives the same for an equal one. Saying it once keeps a policy small.
-        let rest = test.replace(&format!("{self}_"), "variables.").replace(&self.code, "");
+        let rest = test.replace(BLANK, "").replace(&format!("{self}_"), "variables.").replace(&self.code, "");
         let reads_more =
             rest.contains("variables.") || self.loops.iter().any(|each| rest.contains(&each.entry));
         let and_failed = if reads_more { format!(" && !({test})") } else { String::new() };
         let Some(innermost) = self.loops.last() else {
-            return format!(
-                "({test}) || oldObject != null && {self} == {}{}",
-                self.before(),
-                before(&and_failed)
-            );
+            return format!("({test}) || {}{}", self.is_unchanged(), before(&and_failed));
         };
         // A missing field is known by the entry that lacks it.
         let known_by = if self.code == innermost.entry || !reads_more {
@@ -134,22 +138,17 @@ impl Operand {
         format!("oldObject != null && ({}[{kept}].all(kept, {anywhere}))", is_unchanged.unwrap_or_default())
     }
 
-    /// The test for every entry of every list that the value is in.
-    pub fn everywhere(&self, test: &str) -> String {
-        within(&self.loops, test)
-    }
-
     /// The path with `[*]` for each list.
     pub fn any_path(&self) -> String {
         self.loops.iter().map(|each| format!("{}[*]", each.path)).chain([self.path.clone()]).collect()
     }
 
-    /// The expression for the path of the first value that fails the test, and after it the text of `rest`.
+    /// The expression for the path of the first value that fails the test, and after it the text of `rest`. It
+    /// gives `''` if every value passes.
     pub fn failing_path(&self, test: &str, rest: &str) -> String {
         let mut text = format!("{} + {rest}", literal(&self.path));
         for (depth, Loop { entries, entry, path }) in self.loops.iter().enumerate().rev() {
             let passes = within(&self.loops[depth + 1..], test);
-            // The server computes every message, also for a test that has passed.
             text = format!(
                 "[{entries}.map({entry}, {passes}).indexOf(false)].map(index, index < 0 ? '' : \
                  {} + string(index) + ']' + [{entries}[index]].map({entry}, {text})[0])[0]",

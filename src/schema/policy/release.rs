@@ -5,14 +5,14 @@ use super::{
     operand::{Operand, is_single_message, list_of, literal},
 };
 use crate::{
-    diagnostic::Rule,
+    diagnostic::{FieldPath, Rule},
     model::{
         reflect::{Field, Shape},
         resource::{Kind, Version},
     },
     release::{
-        REF_KEYS, Releases, spellings,
-        table::{Between, Form, Spelling, When},
+        REF_KEYS, Releases, sensor, spellings,
+        table::{Between, FactPlace, Form, Spelling, When},
     },
 };
 
@@ -81,7 +81,7 @@ impl Draft<'_> {
         let typed = self.child(repository, "ref");
         let message = "write one of `branch`, `tag` or `commit`, as in `ref: {branch: main}`";
         self.require(&typed, &format!("{typed} == null || {}", typed.is("map")), Rule::WrongType, message);
-        self.only_keys(&typed, REF_KEYS);
+        self.inside(&typed, "map", |draft| draft.only_keys(&typed, REF_KEYS));
         let are_set = REF_KEYS.map(|key| self.child(&typed, key).is_set()).join(", ");
         self.require(
             &typed,
@@ -227,6 +227,12 @@ impl Draft<'_> {
                 format!("{is_there} && {value} == null")
             }
             When::LacksLabel(_) => format!("!{}", self.at_path(&when.path()).is_set()),
+            When::IsNotTheSensors => {
+                let [namespace, label] =
+                    [FieldPath::dotted("metadata.namespace"), FactPlace::Label(sensor::LABEL).path()]
+                        .map(|path| self.at_path(&path));
+                format!("({namespace} != {} || !{})", literal(sensor::NAMESPACE), label.is_set())
+            }
             // The server has just served the request's version.
             When::VersionIsNot(_) => return None,
             When::Absent(_)

@@ -18,6 +18,12 @@ pub struct Arguments {
     /// Judge only the namespaces with these labels, written as for kubectl: `team=shop,stage in (dev,test)`
     #[arg(long, value_name = "SELECTOR", value_parser = label_selector)]
     namespace_selector: Option<Value>,
+    /// Let this user write anything, such as the service account that restores a backup; may be repeated
+    #[arg(long, value_name = "NAME")]
+    exempt_user: Vec<String>,
+    /// Let the members of this group write anything; may be repeated
+    #[arg(long, value_name = "NAME")]
+    exempt_group: Vec<String>,
     #[command(flatten)]
     platform: Platform,
     #[command(flatten)]
@@ -40,7 +46,8 @@ impl Arguments {
     pub fn run(self) -> Result<Exit> {
         let flags = Flags { runtimes: self.runtimes.runtime, ..self.platform.flags()? };
         let checker = self.config.project(flags)?.settings.checker();
-        let options = PolicyOptions::new().checker(checker).action(match self.action {
+        let options = PolicyOptions::new().exempt_users(self.exempt_user).exempt_groups(self.exempt_group);
+        let options = options.checker(checker).action(match self.action {
             Action::Deny => PolicyAction::Deny,
             Action::Warn => PolicyAction::Warn,
             Action::Audit => PolicyAction::Audit,

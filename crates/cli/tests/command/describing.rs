@@ -38,12 +38,10 @@ fn crds_keep_unknown_fields_unless_they_are_strict() {
                 (Some(version), keeps)
             );
             // kubectl's client-side apply keeps a copy in an annotation.
-            assert!(
-                line.len() < 256 << 10 && line.matches("\"default\":").count() == 1,
-                "only a condition's `type` has a default"
-            );
+            assert!(line.len() < 256 << 10);
+            let keyed_lists = line.matches("x-kubernetes-list-map-keys").count();
+            assert_eq!(line.matches("\"default\":").count(), keyed_lists, "only a list's key has a default");
         }
-        assert_eq!(crds.contains("oldSelf.spec"), !keeps);
     }
 }
 

@@ -3,6 +3,7 @@
 mod delivered;
 mod embedded;
 mod environments;
+mod forced;
 mod gaps;
 mod help;
 mod hidden;

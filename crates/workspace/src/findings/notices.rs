@@ -13,7 +13,7 @@ use blanketops_contract::{
     text::printable,
 };
 
-use super::{Workspace, no_effect};
+use super::{Workspace, forced, no_effect};
 use crate::{
     discover::Project,
     files::{ALLOW_IT, Location, paths},
@@ -59,7 +59,8 @@ impl Workspace {
                 continue;
             }
             if root.is_rendered() && !self.request().flags.only_reads {
-                let found = no_effect::violations(&self.repository, id).into_iter();
+                let found =
+                    no_effect::violations(&self.repository, id).into_iter().chain(forced::violation_of(root));
                 let found = found.map(|(location, violation)| self.notice_of_root(id, location, violation));
                 notices.extend(
                     found.chain(self.dropped_objects(id)).filter(|notice| self.is_asked_for(id, notice.file)),

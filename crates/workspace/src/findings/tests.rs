@@ -274,3 +274,36 @@ fn the_tree_says_why_a_resource_is_not_delivered() {
         "#]],
     );
 }
+
+#[test]
+fn force_is_a_warning_where_it_can_delete_an_environment() {
+    check_findings(
+        "
+        == cluster/owners.yaml
+        @Kustomization forced
+        spec: {path: ./a, force: true, $SOURCE}
+        @Kustomization harmless
+        spec: {path: ./b, force: true, $SOURCE}
+        @Kustomization marked
+        spec: {path: ./c, $SOURCE}
+        @Application forced
+        spec: {source: {repoURL: $URL, path: d}, syncPolicy: {syncOptions: [Force=true]}}
+        == a/shop.yaml
+        @Environment a/shop
+        == b/unit.yaml
+        @ServiceUnit b/api
+        == c/shop.yaml
+        @Environment c/shop, annotations: {kustomize.toolkit.fluxcd.io/force: Enabled}
+        == d/shop.yaml
+        @Environment d/shop
+        ",
+        expect![[r#"
+            warning[forced-apply]: under `force: true`, Kustomization flux-system/forced deletes Environment shop if the API server finds a change of it invalid
+              cluster/owners.yaml | spec: {path: ./a, force: true, sourceRef: {kind: GitRepository, name: flux-system, namespace: flux-system}}
+            warning[forced-apply]: under `kustomize.toolkit.fluxcd.io/force: enabled`, Kustomization flux-system/marked deletes Environment shop if the API server finds a change of it invalid
+              cluster/owners.yaml | metadata: {name: marked, namespace: flux-system}
+            warning[forced-apply]: under `Force=true`, Application argocd/forced deletes Environment shop if the API server finds a change of it invalid
+              cluster/owners.yaml | spec: {source: {repoURL: https://git.example.com/example-org/fleet.git, path: d}, syncPolicy: {syncOptions: [Force=true]}}
+        "#]],
+    );
+}

@@ -25,7 +25,7 @@ pub use generated::Generated;
 pub use known::{Known, ThisRepository};
 use memchr::memmem;
 pub use object::{Input, Inputs, Name, Object};
-pub use owner::{ChartTest, ClusterId, Delivery, OwnerKind, Resolution, Resolved, Unresolved};
+pub use owner::{ChartTest, ClusterId, Delivery, Force, OwnerKind, Resolution, Resolved, Unresolved};
 use pins::Pin;
 pub use recipe::{Obstacle, RENDER_IT_YOURSELF, Recipe};
 use selector::Selector;

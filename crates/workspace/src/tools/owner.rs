@@ -59,6 +59,11 @@ pub trait OwnerKind: Sync {
         None
     }
 
+    /// The setting under which an owner deletes a resource when the API server refuses a change of it as invalid.
+    fn force(&self, _owner: &Object, _resource: &Value) -> Option<Force> {
+        None
+    }
+
     /// Whether an owner, as it is written, may deliver something of ours. If none in a root may, that is not rendered.
     fn may_deliver_ours(&self, _written: &Value, _project: &Project, _is_unrelated: ChartTest<'_>) -> bool {
         true
@@ -150,4 +155,11 @@ impl ClusterId {
     pub fn of_argo_cd_itself() -> Self {
         Self { name: "in-cluster".to_owned(), base: None }
     }
+}
+
+/// A setting that forces an apply.
+pub struct Force {
+    pub setting: &'static str,
+    /// Where it is in the owner. If it is on the resource, this is the owner's name.
+    pub pointer: &'static str,
 }

@@ -21,6 +21,15 @@ pub struct Cluster {
 
 impl Cluster {
     pub fn start() -> Self {
+        Self::with_server("kube-apiserver")
+    }
+
+    /// Starts the oldest Kubernetes that the manual names.
+    pub fn start_oldest() -> Self {
+        Self::with_server("kube-apiserver-1.30")
+    }
+
+    fn with_server(program: &str) -> Self {
         let [etcd, peer, api] = free_ports();
         let kubeconfig = json!({
             "apiVersion": "v1", "kind": "Config", "current-context": "test",
@@ -34,7 +43,7 @@ impl Cluster {
         ];
         let etcd = format!("http://127.0.0.1:{etcd}");
         let api_server = format!(
-            "kube-apiserver --etcd-servers={etcd} --cert-dir=certificates --secure-port={api} --bind-address=127.0.0.1
+            "{program} --etcd-servers={etcd} --cert-dir=certificates --secure-port={api} --bind-address=127.0.0.1
             --advertise-address=127.0.0.1 --endpoint-reconciler-type=none --service-account-issuer=https://localhost
             --service-account-key-file=accounts.key --service-account-signing-key-file=accounts.key --token-auth-file=tokens.csv
             --authorization-mode=RBAC"
@@ -192,6 +201,6 @@ pub async fn send(client: &Client, method: &str, url: &str, body: &Value) -> Res
 pub async fn dry_run(client: &Client, object: &Value) -> Option<String> {
     let url = format!("{}?dryRun=All&fieldValidation=Strict", collection_of(object));
     let refusal = send(client, "POST", &url, object).await.err()?;
-    assert!(refusal.starts_with("400") || refusal.starts_with("422"), "{refusal:.500}");
+    assert!(["400", "403", "422"].iter().any(|code| refusal.starts_with(code)), "{refusal:.500}");
     Some(refusal)
 }

@@ -112,7 +112,7 @@ async fn unknown_fields_survive_the_default_crds_and_a_change() {
 }
 
 #[test]
-fn strict_crds_refuse_a_misspelled_key_and_a_change_of_what_is_immutable() {
+fn strict_crds_refuse_a_misspelled_key_and_leave_what_is_immutable_to_the_policies() {
     let cluster = Cluster::start();
     cluster.install("--strict");
     cluster.kubectl("apply --filename -", whole_shop()).ending(0);
@@ -125,26 +125,11 @@ fn strict_crds_refuse_a_misspelled_key_and_a_change_of_what_is_immutable() {
             apply("deployment", "    reconciliationStrategy: kustomize\n", ""),
             "`manifestsRepo` needs a `reconciliationStrategy`",
         ),
-        (apply("githubevent", "hmac", "other"), "contract cannot change"),
-        (apply("package", "name: shop\n", "name: store\n"), "`name` cannot change"),
     ] {
         assert!(ran.status == 1 && ran.err.contains(says), "{ran:?}");
     }
-    apply("githubevent", "    ref:", "    actor: ''\n    ref:").ending(0);
-
-    let set_status = |status| {
-        cluster.kubectl(
-            &format!(
-                "patch build shop-build --subresource status --type merge --patch {{\"status\":{status}}}"
-            ),
-            "",
-        )
-    };
-    set_status(r#"{"phase":"Queued","image":"a","newer":1}"#).ending(0);
-    set_status(r#"{"phase":"Succeeded","image":"b"}"#).ending(0);
-    assert!(set_status(r#"{"image":"c"}"#).ending(1).err.contains("`status.image` cannot change"));
-    set_status(r#"{"image":"c","executionRef":"second"}"#).ending(0);
-    set_status(r#"{"phase":"Running","image":null}"#).ending(0);
+    apply("githubevent", "hmac", "other").ending(0);
+    apply("package", "name: shop\n", "name: store\n").ending(0);
 }
 
 /// The writer's YAML, and the reader's scalars, against kubectl's own reader.

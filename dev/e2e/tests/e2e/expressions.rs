@@ -7,256 +7,13 @@ use blanketops_contract::{
     schema::{PolicyAction, PolicyOptions, admission_policies},
 };
 use serde_json::{Value, json};
-use testkit::Seeded;
 
 use crate::{
+    cel_dice,
     cluster::{Cluster, send},
     policies::enforce,
 };
 
-/// The patterns of each type. `B`, `I`, `D`, `S`, `L`, `M` and `O` in braces stand for a boolean, an integer, a double,
-/// a string, a list, a map and an optional, `{R}` for a pattern, `{U}` for a text to be parsed, and `{X}` for any.
-/// The patterns after the empty one have parts of their own.
-const GRAMMAR: [(char, &[&str]); 9] = [
-    (
-        'B',
-        &[
-            "true",
-            "false",
-            "has(c.image)",
-            "has(c.buildRef)",
-            "has(object.metadata.labels.team)",
-            "has(c.?buildRef.name)",
-            "",
-            "!{B}",
-            "({B} || {B})",
-            "({B} && {B})",
-            "({X} == {X})",
-            "({I} != {I})",
-            "({S} == {S})",
-            "({I} < {D})",
-            "({I} >= {I})",
-            "({S} <= {S})",
-            "({X} > {X})",
-            "({X} in {L})",
-            "({S} in {M})",
-            "{S}.contains({S})",
-            "{S}.startsWith({S})",
-            "{S}.endsWith({S})",
-            "{S}.matches({R})",
-            "{U}.matches({R})",
-            "{L}.all(v, v != {X})",
-            "{L}.exists(v, 6 / v == {I})",
-            "{M}.exists_one(k, k == {S})",
-            "{M}.all(k, v, v != {S})",
-            "{L}.exists(i, v, i == {I})",
-            "{O}.hasValue()",
-            "{L}.isSorted()",
-            "sets.contains({L}, {L})",
-            "sets.equivalent({L}, {L})",
-            "sets.intersects({L}, {L})",
-            "isURL({U})",
-            "isSemver({U})",
-            "isQuantity({U})",
-            "isIP({U})",
-            "isCIDR({U})",
-            "cidr({U}).containsIP({U})",
-            "quantity({U}).isLessThan(quantity({U}))",
-            "(semver({U}) == semver({U}))",
-            "(duration({U}) < duration('1h'))",
-            "(type({X}) == int)",
-            "(type({X}) == type({X}))",
-            "({L} == {L})",
-            "({M} == {M})",
-            "({O} == {O})",
-        ],
-    ),
-    (
-        'I',
-        &[
-            "0",
-            "1",
-            "2",
-            "-3",
-            "9223372036854775807",
-            "c.size",
-            "c.containerPort",
-            "",
-            "({I} + {I})",
-            "({I} - {I})",
-            "({I} * {I})",
-            "({I} / {I})",
-            "({I} % {I})",
-            "-({I})",
-            "size({X})",
-            "{S}.size()",
-            "{S}.indexOf({S})",
-            "{S}.lastIndexOf({S})",
-            "{L}.indexOf({X})",
-            "int({X})",
-            "int({U})",
-            "{L}[{I}]",
-            "{L}.max()",
-            "({B} ? {I} : {X})",
-            "{O}.orValue({I})",
-            "duration({U}).getMinutes()",
-            "(timestamp('2024-02-29T23:30:00-05:00') + duration({U})).getHours()",
-            "semver({U}).minor()",
-            "quantity({U}).compareTo(quantity('1Ki'))",
-            "int(uint({X}) + 1u)",
-        ],
-    ),
-    (
-        'D',
-        &["0.5", "2.0", "1e10", "-0.00001", "", "double({X})", "({D} * {D})", "({D} / {D})", "({D} - {D})"],
-    ),
-    (
-        'S',
-        &[
-            "''",
-            "'a'",
-            "'/'",
-            "'héllo'",
-            "' a\\u00a0'",
-            "'team'",
-            "'2'",
-            "c.image",
-            "c.appType",
-            "c.stackType",
-            "object.metadata.labels.team",
-            "object.metadata.namespace",
-            "",
-            "({S} + {S})",
-            "{S}.upperAscii()",
-            "{S}.trim()",
-            "{S}.charAt({I})",
-            "{S}.substring({I})",
-            "{S}.substring({I}, {I})",
-            "{S}.replace({S}, {S})",
-            "{S}.find({R})",
-            "{L}.join({S})",
-            "string({X})",
-            "string({D})",
-            "string(duration({U}))",
-            "{M}[{S}]",
-            "{O}.value()",
-            "url({U}).getHost()",
-            "url({U}).getHostname()",
-            "url({U}).getPort()",
-            "url({U}).getScheme()",
-        ],
-    ),
-    (
-        'L',
-        &[
-            "[1, 2]",
-            "[2, 0, 1]",
-            "['a', 'team']",
-            "[]",
-            "[c.size, c.image]",
-            "object.metadata.finalizers",
-            "",
-            "[{X}]",
-            "[{I}, {I}]",
-            "({L} + {L})",
-            "{S}.split({S})",
-            "{S}.findAll({R})",
-            "{L}.map(v, [v])",
-            "{L}.filter(v, v != {X})",
-            "[?{O}]",
-            "{L}.transformList(i, v, i)",
-            "{L}.map(v, v == {X}, {S})",
-        ],
-    ),
-    ('M', &["object.metadata.labels", "{'team': 'a'}", "{}", "", "{'a': {X}}", "{?'team': {O}}"]),
-    (
-        'O',
-        &[
-            "c.?size",
-            "c.?buildRef.name",
-            "object.metadata.?annotations.a",
-            "object.metadata.labels[?'team']",
-            "",
-            "optional.of({X})",
-            "{L}.first()",
-            "{L}.last()",
-            "{L}[?{I}]",
-            "{M}[?{S}]",
-            "{O}.or({O})",
-            "{O}.optMap(v, [v])",
-            "{O}.optFlatMap(v, {O})",
-        ],
-    ),
-    (
-        'R',
-        &[
-            r"r'\w+'",
-            r"r'^\d$'",
-            r"r'\s'",
-            r"r'\bl'",
-            r"r'[^\W]'",
-            "'a{'",
-            "'a{,2}'",
-            "'l{2}'",
-            "'(?i)É'",
-            "'[a&&b]'",
-            "'[[:alpha:]-]'",
-            "'[]a]'",
-            "'a**'",
-            "'(a{100}){100}'",
-            r"r'\<'",
-            "'.*?/'",
-            "'(a|)+'",
-            "'[a-]'",
-            "''",
-            "'[+--]'",
-            r"r'\pL'",
-            "'('",
-            "",
-        ],
-    ),
-    (
-        'U',
-        &[
-            "'1.2.3'",
-            "'1.2.3-rc.1+b'",
-            "'01.2.3'",
-            "'v1.2'",
-            "'1Ki'",
-            "'1024'",
-            "'1.5m'",
-            "'1e3'",
-            "'-.5G'",
-            "'Ki'",
-            "'1K'",
-            "'+1'",
-            "'90s'",
-            "'-1h30m'",
-            "'1.5ms'",
-            "'0'",
-            "'https://a.example.com:8443/b?c#d'",
-            "'HTTP://u:p@[::1]/'",
-            "'a:b'",
-            "'/a b'",
-            "'//h/p'",
-            "'http://a b/'",
-            "'http://h:x/'",
-            "'/%zz'",
-            "'file:///a'",
-            "'git@h:a/b'",
-            "'http://h#f'",
-            "'10.1.0.0/8'",
-            "'10.0.0.1'",
-            "'::ffff:1.2.3.4'",
-            "'::/0'",
-            "'::1'",
-            "'010.0.0.1'",
-            "''",
-            "",
-            "dyn({U})",
-        ],
-    ),
-];
 const BATCH: usize = 8;
 /// What the manual, the examples and the tests have.
 const OWN: [&str; 5] = [
@@ -266,33 +23,6 @@ const OWN: [&str; 5] = [
     "has(object.spec.contract.stackType) && object.spec.contract.type in ['static', 'build']",
     "object.spec.contract.image.startsWith('registry.example.com/') && !object.spec.contract.image.endsWith(':latest')",
 ];
-
-fn generated(of_type: char, depth: usize, dice: &mut Seeded) -> String {
-    // A wrong type now and then tries the type checker.
-    let of_type = if of_type == 'X' || (dice.one_in(25) && !"RU".contains(of_type)) {
-        *dice.pick(&['B', 'I', 'I', 'D', 'S', 'S', 'L', 'M', 'O'])
-    } else {
-        of_type
-    };
-    let (_, patterns) = GRAMMAR.iter().find(|(own, _)| *own == of_type).unwrap();
-    let (leaves, branches) =
-        patterns.split_at(patterns.iter().position(|pattern| pattern.is_empty()).unwrap());
-    let branches = &branches[1..];
-    let is_leaf = depth == 0 || dice.one_in(4);
-    let mut text = (*dice.pick(if is_leaf || branches.is_empty() { leaves } else { branches })).to_owned();
-    if let Some(field) = text.strip_prefix("c.") {
-        return format!("object.spec.contract.{field}");
-    }
-    text = text
-        .replace("(c.", "(object.spec.contract.")
-        .replace("[c.size, c.", "[object.spec.contract.size, object.spec.contract.");
-    while let Some((at, letter)) =
-        "BIDSLMORUX".chars().find_map(|letter| Some((text.find(&format!("{{{letter}}}"))?, letter)))
-    {
-        text.replace_range(at..at + 3, &generated(letter, depth.saturating_sub(1), dice));
-    }
-    text
-}
 
 fn unit() -> Value {
     json!({
@@ -313,11 +43,22 @@ fn by_check(rule: &CustomRule) -> &'static str {
     }
 }
 
+/// Whether the server takes a policy that has the expression where a team's rule would stand.
+async fn is_taken_by_the_server(client: &kube::Client, any_policy: &Value, text: &str) -> bool {
+    let mut policy = any_policy.clone();
+    policy["metadata"]["name"] = "probe".into();
+    policy["spec"]["validations"] =
+        json!([{"expression": format!("[object].all(object, false || ({text}))")}]);
+    let url = "/apis/admissionregistration.k8s.io/v1/validatingadmissionpolicies?dryRun=All";
+    send(client, "POST", url, &policy).await.is_ok()
+}
+
 #[tokio::test]
 async fn each_is_equal_or_declined() {
-    let count = std::env::var("EXPRESSIONS").map_or(1500, |count| count.parse().unwrap());
-    let generated = (0..count).map(|seed| generated('B', 1 + seed as usize % 3, &mut Seeded(seed)));
+    let count = std::env::var("EXPRESSIONS").map_or(2000, |count| count.parse().unwrap());
+    let generated = (0..count).map(cel_dice::condition);
     let mut rules = Vec::new();
+    let mut declined = Vec::new();
     for (number, text) in OWN.map(str::to_owned).into_iter().chain(generated).enumerate() {
         match Expression::for_kinds(&text, &[Kind::ServiceUnit]) {
             Ok(expression) => {
@@ -325,7 +66,8 @@ async fn each_is_equal_or_declined() {
                 rule.kinds = vec![Kind::ServiceUnit];
                 rules.push((text, CustomRule::from_cel(&format!("r{number}"), rule).unwrap()));
             }
-            Err(why) => assert!(number >= OWN.len(), "{text}: {why}"),
+            Err(why) if number < OWN.len() => panic!("{text}: {why}"),
+            Err(why) => declined.push((text, why)),
         }
     }
     assert!(rules.len() as u64 > count / 2, "only {} are taken", rules.len());
@@ -353,6 +95,12 @@ async fn each_is_equal_or_declined() {
             wrong.extend(answer.err().map(|refusal| format!("{text} is refused: {refusal:.400}")));
         }
     }
+    let mut valid_but_declined = Vec::new();
+    for (text, why) in declined {
+        if is_taken_by_the_server(&client, &objects[0], &text).await {
+            valid_but_declined.push(format!("{text}: {why}"));
+        }
+    }
     enforce(&cluster, "--no-config --action audit");
     for (batch, rules) in rules.chunks(BATCH).enumerate() {
         let mut unit = unit();
@@ -373,6 +121,13 @@ async fn each_is_equal_or_declined() {
         }
     }
     println!("of {count} generated expressions, {} are taken: {counts:?}", rules.len() - OWN.len());
+    let valid = rules.len() - OWN.len() + valid_but_declined.len();
+    println!(
+        "{} of {valid} valid ones are declined:\n{}",
+        valid_but_declined.len(),
+        valid_but_declined.join("\n")
+    );
     assert!(wrong.is_empty(), "{} differ:\n{}", wrong.len(), wrong.join("\n"));
+    assert!(valid_but_declined.len() * 20 <= valid);
     assert!(counts.len() == 3 && counts.values().all(|&count| count > 50), "{counts:?}");
 }

@@ -29,6 +29,12 @@ path = "spec.contract.size"
 message = "too many"
 
 [[rule]]
+name = "old-image"
+kinds = ["ServiceUnit"]
+require = "object.spec.contract.image.startsWith('approved/')"
+message = "not approved"
+
+[[rule]]
 name = "no-pull-requests"
 kinds = ["Build"]
 require = "object.spec.contract.?policy.?allowedTriggers.orValue([]).all(t, t.type != 'pull_request')"
@@ -50,6 +56,7 @@ enum Way {
 
 struct Life {
     client: Client,
+    way: Way,
 }
 
 /// A resource of the example, in the spelling of release 0.8.
@@ -81,7 +88,11 @@ impl Life {
     async fn refuses(&self, name: &str, suffix: &str, patch: Value) {
         let answer = self.write("MERGE", name, suffix, patch.clone()).await;
         assert!(
-            answer.as_ref().is_err_and(|refusal| refusal.starts_with("422")),
+            answer.as_ref().is_err_and(|refusal| refusal.starts_with(if self.way == Way::Crds {
+                "422"
+            } else {
+                "403"
+            })),
             "{name} {patch}: {answer:?}"
         );
     }
@@ -111,7 +122,9 @@ impl Life {
             wrong["eventType"] = "pusch".into();
             self.refuses("githubevent", "", contract(wrong)).await;
             self.takes("githubevent", "", contract(delivery)).await;
-            self.refuses("githubevent", "", contract(json!({"actor": "other"}))).await;
+            if self.way != Way::Crds {
+                self.refuses("githubevent", "", contract(json!({"actor": "other"}))).await;
+            }
         }
     }
 
@@ -140,6 +153,7 @@ impl Life {
     async fn by_the_team(&self) {
         self.takes("serviceunit", "", contract(json!({"appType": "job"}))).await;
         self.refuses("serviceunit", "", contract(json!({"size": 3}))).await;
+        self.refuses("serviceunit", "", contract(json!({"image": "another"}))).await;
         self.takes("serviceunit", "", json!({"metadata": {"labels": {"team": "a"}}})).await;
         self.refuses("serviceunit", "", json!({"metadata": {"labels": {"team": null}}})).await;
         self.takes("build", "", contract(json!({"policy": {"triggers": [{"type": "manual"}]}}))).await;
@@ -163,7 +177,7 @@ async fn live(way: Way) {
     for platform in ["", "platform = '0.8'"] {
         let cluster = Cluster::start();
         cluster.install_like_the_platform(&[Version::V1alpha1]);
-        let life = Life { client: cluster.client().await };
+        let life = Life { client: cluster.client().await, way };
         life.store_with_old_mistakes().await;
         let settings = format!("{platform}\n{RULES}");
         let server = (way == Way::Webhook).then(|| webhook::start(&settings, ""));
@@ -220,8 +234,8 @@ async fn live(way: Way) {
             life.takes(name, "", json!({"metadata": {"labels": {"seen": "yes"}}})).await;
         }
         life.statuses().await;
-        life.refuses("build", "/status", json!({"status": {"image": "b"}})).await;
         if way != Way::Crds {
+            life.refuses("build", "/status", json!({"status": {"image": "b"}})).await;
             life.by_the_team().await;
         }
         if way != Way::Crds && !platform.is_empty() {

@@ -50,20 +50,18 @@ async fn compare(cluster: &Cluster, checker: &Checker, cases: Vec<Case>) -> BTre
             gaps.extend(errors.iter().map(|error| gap(error, case)));
             continue;
         };
+        assert!(!refusal.contains("denied request") || refusal.starts_with("403"), "{refusal:.500}");
         let denial = refusal.split_once("denied request: ").map(|(_, message)| message);
         by_policy += usize::from(denial.is_some());
         // The two may find different mistakes first, and a repeated entry is named by its list.
         let names_a_field = |message: &str| {
             let path = message.split(": ").next().unwrap();
-            let is_beyond_cel = message.contains("resulted in error")
-                && errors.iter().all(|error| error.rule.name() == "invalid-format");
-            is_beyond_cel
-                || errors.iter().any(|error| {
-                    // A store that is written in both its places has each mistake twice.
-                    let [ours, theirs] = [&error.path.to_string(), path]
-                        .map(|path| path.replace("contract.contract.", "contract."));
-                    ours.starts_with(&theirs) || theirs.starts_with(&ours)
-                })
+            errors.iter().any(|error| {
+                // A store that is written in both its places has each mistake twice.
+                let [ours, theirs] = [&error.path.to_string(), path]
+                    .map(|path| path.replace("contract.contract.", "contract."));
+                ours.starts_with(&theirs) || theirs.starts_with(&ours)
+            })
         };
         if errors.is_empty() || !denial.is_none_or(names_a_field) {
             wrong.push(format!(

@@ -15,23 +15,23 @@ use crate::{
     programs::{blanketops, eventually},
 };
 
-fn export(cluster: &Cluster) -> Value {
+pub fn export(cluster: &Cluster) -> Value {
     cluster.kubectl(&format!("get {} --all-namespaces --output json", all_kinds()), "").ending(0).json()
 }
 
-fn url_of(object: &Value) -> String {
+pub fn url_of(object: &Value) -> String {
     format!("{}/{}", collection_of(object), object["metadata"]["name"].as_str().unwrap())
 }
 
 /// The names of the objects for which the preflight says so.
-fn foretold(export: &Value, flags: &str, outcome: &str) -> BTreeSet<String> {
+pub fn foretold(export: &Value, flags: &str, outcome: &str) -> BTreeSet<String> {
     let report = blanketops(&format!("crds {flags} --preflight -"), export.to_string()).out;
     let lines = report.lines().filter(|line| line.contains(outcome));
     lines.map(|line| line.split([' ', '/']).nth(2).unwrap().to_owned()).collect()
 }
 
 /// Installs our CRDs, and waits until the server uses each: they add a column.
-fn install(cluster: &Cluster, crds: &str) {
+pub fn install(cluster: &Cluster, crds: &str) {
     let mut marked = String::new();
     for document in blanketops_contract::manifest::Source::new(crds).documents() {
         let mut crd = document.to_value().unwrap();
@@ -252,6 +252,7 @@ async fn it_names_the_objects_whose_updates_the_server_refuses() {
         shop("serviceunit", &[("size: 2", "size: 0")]),
         shop("route", &[("enabled: true", "enabled: true\n    newer: 1")]),
         shop("environment", &[("    branch: main\n", "")]),
+        shop("gitrepository", &[("- events: [push, pull_request]", "- {}")]),
     ];
     cluster.kubectl("create --filename -", format!("{respelled}---\n{}", others.join("---\n"))).ending(0);
     let before = export(&cluster);
@@ -259,13 +260,15 @@ async fn it_names_the_objects_whose_updates_the_server_refuses() {
 
     let mut refusing = BTreeSet::new();
     for object in before["items"].as_array().unwrap() {
-        if send(&client, "MERGE", &url_of(object), &json!({"spec": {"contract": {"other": 1}}}))
-            .await
-            .is_err()
-        {
+        let mut changed = json!({"spec": {"contract": {"other": 1}}});
+        if let Some(webhooks) = object["spec"]["contract"]["webhooks"].as_array() {
+            changed["spec"]["contract"]["webhooks"] =
+                [&webhooks[..], &[json!({"events": ["push"]})]].concat().into();
+        }
+        if send(&client, "MERGE", &url_of(object), &changed).await.is_err() {
             refusing.insert(object["metadata"]["name"].as_str().unwrap().to_owned());
         }
     }
     assert_eq!(refusing, foretold(&before, "", "would stop taking updates"));
-    assert_eq!(Vec::from_iter(refusing), ["shop-build", "shop-config"]);
+    assert_eq!(Vec::from_iter(refusing), ["shop-source"]);
 }

@@ -18,8 +18,8 @@ const WEBHOOK: &str = "blanketops-webhook";
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Let the API server prune unknown fields, so that kubectl refuses a misspelled key, and add the `immutable`
-    /// rule. In a live cluster, objects that are already stored LOSE every field outside their status that this
+    /// Let the API server prune unknown fields, so that kubectl refuses a misspelled key.
+    /// In a live cluster, objects that are already stored LOSE every field outside their status that this
     /// API version does not know: try `--preflight` first
     #[arg(long)]
     strict: bool,

@@ -57,12 +57,6 @@ pub fn run(export: &Path, options: &CrdOptions) -> Result<Exit> {
              For a value in the status, add `--subresource status`. Delete no resource and no CRD",
         );
     }
-    if kinds.contains(&HazardKind::RefusesUpdates) {
-        output::note(
-            "help",
-            "if a release reads a field under another key, keep that and add the contract's, or use `admission-policy` in place of our CRDs",
-        );
-    }
     if kinds.contains(&HazardKind::NotServed) {
         output::note(
             "help",

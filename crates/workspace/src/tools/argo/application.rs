@@ -6,7 +6,7 @@ use serde_json::Value;
 use super::source::Source;
 use crate::{
     data::{items, text, typed},
-    tools::{ClusterId, Known, Leaving, Loss, Object, Outcome, OwnerKind, Resolution, Resolved},
+    tools::{ClusterId, Force, Known, Leaving, Loss, Object, Outcome, OwnerKind, Resolution, Resolved},
 };
 
 /// With this finalizer, also with `/background` or `/foreground` after it, an Application deletes its resources.
@@ -115,6 +115,14 @@ impl OwnerKind for Application {
 
     fn safeguard(&self) -> Option<&'static str> {
         Some("the annotation `argocd.argoproj.io/sync-options: Prune=false,Delete=false`")
+    }
+
+    fn force(&self, owner: &Object, resource: &Value) -> Option<Force> {
+        let setting = "Force=true";
+        if owner.spec::<Spec>().sync_policy.sync_options.iter().any(|option| option == setting) {
+            return Some(Force { setting, pointer: "/spec/syncPolicy/syncOptions" });
+        }
+        has_option(resource, setting).then_some(Force { setting, pointer: "/metadata/name" })
     }
 
     fn why_it_recreates(&self, owner: &Object, states: &dyn Fn() -> [Value; 2]) -> Option<&'static str> {

@@ -10,7 +10,8 @@ use crate::{
     discover::Project,
     render::Document,
     tools::{
-        ClusterId, Inputs, Known, Leaving, Loss, Object, Outcome, OwnerKind, Recipe, Resolution, Unknown,
+        ClusterId, Force, Inputs, Known, Leaving, Loss, Object, Outcome, OwnerKind, Recipe, Resolution,
+        Unknown,
         kustomize::{Additions, Build},
     },
 };
@@ -27,6 +28,8 @@ pub struct Spec {
     /// Whether its resources are deleted with it. By default, `prune` decides that too.
     deletion_policy: String,
     suspend: bool,
+    /// Whether a resource is deleted and created anew if a change of it is refused as invalid.
+    force: bool,
     depends_on: Vec<Reference>,
     // Flux writes the rest into the folder's kustomization.
     target_namespace: String,
@@ -99,11 +102,10 @@ impl OwnerKind for Kustomization {
     fn outcome(&self, owner: &Object, resource: &Value, loss: Loss<'_>) -> Outcome {
         let spec: Spec = owner.spec();
         // `reconcile: disabled` and `ssa: Ignore` protect nothing, as Flux never applies a resource that has them.
-        let is_marked = [&resource["metadata"], &owner.data["spec"]["commonMetadata"]]
-            .iter()
-            .flat_map(|metadata| [&metadata["labels"], &metadata["annotations"]])
-            .any(|marks| text(&marks["kustomize.toolkit.fluxcd.io/prune"]).eq_ignore_ascii_case("disabled"));
-        let marked = (is_marked, "keeps what has `prune: disabled`");
+        let marked = (
+            is_marked(owner, resource, "kustomize.toolkit.fluxcd.io/prune", "disabled"),
+            "keeps what has `prune: disabled`",
+        );
         let deletes_anyway = ["Delete", "WaitForTermination"].contains(&&*spec.deletion_policy);
         match loss {
             Loss::LeavesTheOutput(Leaving { taker, is_last_run, .. }) => Outcome::deletes_unless([
@@ -127,6 +129,15 @@ impl OwnerKind for Kustomization {
 
     fn safeguard(&self) -> Option<&'static str> {
         Some("the annotation `kustomize.toolkit.fluxcd.io/prune: disabled`")
+    }
+
+    fn force(&self, owner: &Object, resource: &Value) -> Option<Force> {
+        if owner.spec::<Spec>().force {
+            return Some(Force { setting: "force: true", pointer: "/spec/force" });
+        }
+        let by_mark =
+            Force { setting: "kustomize.toolkit.fluxcd.io/force: enabled", pointer: "/metadata/name" };
+        is_marked(owner, resource, "kustomize.toolkit.fluxcd.io/force", "enabled").then_some(by_mark)
     }
 
     fn may_patch_itself(&self) -> bool {
@@ -153,6 +164,14 @@ impl Spec {
             && self.depends_on.iter().any(is_other)
             && resolved(&self.source_ref, owner) == resolved(&other.spec::<Self>().source_ref, other)
     }
+}
+
+/// Flux takes a label or an annotation, in any letter case.
+fn is_marked(owner: &Object, resource: &Value, key: &str, value: &str) -> bool {
+    [&resource["metadata"], &owner.data["spec"]["commonMetadata"]]
+        .iter()
+        .flat_map(|metadata| [&metadata["labels"], &metadata["annotations"]])
+        .any(|marks| text(&marks[key]).eq_ignore_ascii_case(value))
 }
 
 /// Flux merges an entry of `images` with the kustomization's own of that name. A tag or a digest replaces both.
