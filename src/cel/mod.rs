@@ -122,3 +122,26 @@ fn has_exists_one_with_one_variable(text: &str) -> bool {
 fn parser() -> ::cel::parser::Parser {
     ::cel::parser::Parser::new().enable_optional_syntax(true).max_recursion_depth(MAX_DEPTH)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Each was seen to be refused by an API server, or to give another result there.
+    #[test]
+    fn what_a_server_treats_otherwise_is_declined() {
+        for (text, cause) in [
+            ("size([].max()) == 0", "`size` does not take (int)"),
+            (
+                "(true ? object.metadata.labels[?'a'].or(optional.none()) : optional.of([])) == optional.of('')",
+                "does not take (optional<list<dyn>>, optional<string>)",
+            ),
+            ("[1].existsOne(each, each > 0)", "spells it `exists_one`"),
+            ("true ? has(object.?metadata.name) : false", "write `has(…) == true`"),
+            ("optional.of([1]).optMap(list, list + [2]).hasValue()", "use `orValue`"),
+        ] {
+            let why = Expression::for_kinds(text, &[Kind::ServiceUnit]).unwrap_err().to_string();
+            assert!(why.contains(cause), "{text}: {why}");
+        }
+    }
+}

@@ -78,6 +78,7 @@ const SIGNATURES: &[(&str, &str, &str)] = &[
 pub fn resolve(name: &str, arguments: &[Type]) -> Result<(&'static str, Type), String> {
     let mut known = None;
     let mut results = Vec::new();
+    let has_open_type = arguments.iter().any(Type::is_open);
     for (names, lists, result) in SIGNATURES {
         let Some(own) = names.split(' ').find(|own| *own == name) else { continue };
         known = Some(own.trim_start_matches('.'));
@@ -87,7 +88,7 @@ pub fn resolve(name: &str, arguments: &[Type]) -> Result<(&'static str, Type), S
             if wanted.len() == arguments.len()
                 && wanted.iter().zip(arguments).all(|(wanted, given)| wanted.takes(given, &mut parameter))
             {
-                if parameter == Type::Open && arguments.iter().any(Type::has_dyn) {
+                if parameter == Type::Open && !has_open_type && arguments.iter().any(Type::has_dyn) {
                     parameter = Type::Dyn;
                 }
                 results
@@ -114,6 +115,8 @@ pub fn resolve(name: &str, arguments: &[Type]) -> Result<(&'static str, Type), S
             Err(format!("`{shown}` does not take ({})", given.join(", ")))
         }
         [first, others @ ..] if others.iter().all(|other| other == first) => Ok((known, first.clone())),
+        // The server settles the entries of `[]` by the first signature that takes them.
+        [first, ..] if has_open_type && name.starts_with('.') => Ok((known, first.clone())),
         _ => Ok((known, Type::Dyn)),
     }
 }

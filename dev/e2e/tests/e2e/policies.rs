@@ -63,7 +63,7 @@ async fn compare(cluster: &Cluster, checker: &Checker, cases: Vec<Case>) -> BTre
                 ours.starts_with(&theirs) || theirs.starts_with(&ours)
             })
         };
-        if errors.is_empty() || !denial.is_none_or(names_a_field) {
+        if errors.is_empty() || !denial.is_none_or(|all| all.split("; ").any(names_a_field)) {
             wrong.push(format!(
                 "{} {}: {:.300} ({errors:.1?})",
                 case.kind,

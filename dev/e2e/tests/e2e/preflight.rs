@@ -49,12 +49,12 @@ pub fn install(cluster: &Cluster, crds: &str) {
     });
 }
 
-/// A `null` holds no data.
+/// A `null` holds no data, and nor does the empty `name` that our CRDs put in its place.
 fn without_nulls(value: &Value) -> Value {
     match value {
         Value::Object(entries) => entries
             .iter()
-            .filter(|(_, inner)| !inner.is_null())
+            .filter(|(key, inner)| !(inner.is_null() || (*key == "name" && *inner == "")))
             .map(|(key, inner)| (key.clone(), without_nulls(inner)))
             .collect(),
         Value::Array(items) => items.iter().map(without_nulls).collect(),
