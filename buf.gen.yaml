@@ -5,7 +5,7 @@ managed:
   enabled: true
   override:
     - file_option: go_package_prefix
-      value: blanketops-contract/gen/go
+      value: blanketops.invalid/contract/gen/go
 plugins:
   - local: protoc-gen-go
     out: gen/go

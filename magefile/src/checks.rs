@@ -13,6 +13,8 @@ const FEATURES: [&str; 10] =
 /// What a user of the library with the default features must not have to compile.
 const HEAVY_CRATES: [&str; 6] = ["cel", "clap", "tokio", "tonic", "kube", "proptest"];
 
+const GO_MODULES: [&str; 4] = ["bindings/go", "dev/e2e/flux", "dev/e2e/interop", "examples/go-operator"];
+
 /// One selection for every step builds each dependency once.
 const WORKSPACE: &str = "--locked --all-features --workspace --exclude bench --exclude magefile";
 
@@ -48,12 +50,12 @@ pub fn lint() -> Result<()> {
     finish(fuzz_targets.env("CARGO_TARGET_DIR", target_folder()?))?;
     run("buf lint")?;
     run("buf format --diff --exit-code")?;
-    let unformatted = output("gofmt -d bindings/go dev/e2e/flux dev/e2e/interop")?;
+    let unformatted = output(&format!("gofmt -d {}", GO_MODULES.join(" ")))?;
     ensure!(unformatted.is_empty(), "gofmt would change:\n{unformatted}");
-    for module in ["bindings/go", "dev/e2e/flux", "dev/e2e/interop"] {
-        finish(
-            testkit::go("vet ./...").map_err(anyhow::Error::msg)?.current_dir(testkit::root().join(module)),
-        )?;
+    for module in GO_MODULES {
+        let folder = testkit::root().join(module);
+        finish(testkit::go("vet ./...").map_err(anyhow::Error::msg)?.current_dir(&folder))?;
+        finish(command("staticcheck ./...")?.envs(testkit::GO_ENVIRONMENT).current_dir(&folder))?;
     }
     run("biome ci --error-on-warnings")?;
     for project in ["bindings/js", "dev/e2e/interop", "editors/vscode"] {

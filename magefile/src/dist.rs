@@ -96,8 +96,10 @@ fn extension(dist: &Path) -> Result<()> {
 /// Copies a package, with the licence and this version, to where Node finds the tools' modules.
 fn stage(folder: &str) -> Result<tempfile::TempDir> {
     let staged = tempfile::tempdir_in(root().join("dev"))?;
-    let mut files =
-        read_files(&root().join(folder), &["src", "extension.ts", "package.json", "tsconfig.json"])?;
+    let mut files = read_files(
+        &root().join(folder),
+        &["src", "extension.ts", "package.json", "tsconfig.json", "README.md"],
+    )?;
     files.extend(read_files(root(), &["LICENSE"])?);
     let manifest = files.get_mut(Path::new("package.json")).context("the package has no package.json")?;
     // The order of the conditions under `exports` matters, so the text is not written anew.

@@ -4,6 +4,7 @@ mod breaking;
 mod checks;
 mod dist;
 mod generate;
+mod go_module;
 mod release;
 mod released;
 mod shell;
@@ -18,7 +19,7 @@ struct Target {
     run: fn(&[String]) -> Result<()>,
 }
 
-const TARGETS: [Target; 15] = [
+const TARGETS: [Target; 16] = [
     Target { usage: "help", summary: "List the targets", run: |_| help() },
     Target {
         usage: "verify",
@@ -79,6 +80,11 @@ const TARGETS: [Target; 15] = [
         usage: "dist [PART]",
         summary: "Write the `archive`, the `npm` package and the `extension` into target/dist",
         run: dist::run,
+    },
+    Target {
+        usage: "go-module PREFIX",
+        summary: "Set what the Go modules' paths begin with, for whoever publishes them",
+        run: go_module::run,
     },
     Target {
         usage: "release",

@@ -10,6 +10,10 @@ use crate::{
         resource::{Kind, ResourceType},
         time::{self, Timestamp},
     },
+    release::{
+        spellings,
+        table::{Form, Spelling},
+    },
     syntax::MAX_DEPTH,
     validation::{
         format,
@@ -34,6 +38,7 @@ pub fn tables() -> Value {
             "apiVersion": of_type.api_version,
             "kind": of_type.kind.name(),
             "message": of_type.table.full_name,
+            "spellings": spellings::of(of_type.kind).filter(|spelling| !spelling.is_proto_field()).map(spelling).collect::<Value>(),
             "forbiddenInManifests": is_environment.then(|| [forbidden(&PHASE_SET_BY_HAND)]),
         }));
     }
@@ -143,6 +148,10 @@ impl Tables {
         self.formats.insert(grammar.name.to_owned(), row);
         grammar.name
     }
+}
+
+fn spelling(spelling: &Spelling) -> Value {
+    json!({"contract": spelling.contract, "other": spelling.other, "hasTypedRef": spelling.form == Form::TypedRef})
 }
 
 fn forbidden(state: &Forbidden) -> Value {

@@ -57,7 +57,8 @@ func Check(data []byte) []Violation {
 
 // Validate returns the errors of a program's value as [Violations], or nil. The Validate method of each kind calls it.
 //
-// Unlike a manifest, such a value may have a phase, and fields that a newer release has written.
+// Unlike a manifest, such a value may have a phase, and fields that a newer release has written. If it has a
+// `resourceVersion`, others write its status too, and nothing in that is an error.
 func Validate(resource any) error {
 	data, err := json.Marshal(resource)
 	if err != nil {

@@ -33,6 +33,8 @@ func judge(data []byte, isManifest bool) []Violation {
 	w.checkMessage(resource, inEnvelope, nil)
 	if isManifest {
 		w.checkManifest(kind, root, resource)
+	} else if resource.at("metadata.resourceVersion") != nil {
+		w.found = slices.DeleteFunc(w.found, func(found Violation) bool { return strings.HasPrefix(found.Path, "status") })
 	}
 	return w.found
 }

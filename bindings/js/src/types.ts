@@ -58,6 +58,11 @@ export interface CheckOptions extends ValidateOptions {
 	complete?: boolean;
 	/** The namespace of the resources that have none. */
 	namespace?: string;
+	/**
+	 * The text of a `blanketops.toml`, which the other options override. File names count from its folder.
+	 * It throws for a key that needs a repository, such as `baseline`.
+	 */
+	settings?: string;
 }
 
 export interface ConvertOptions extends PlatformOption {

@@ -1,4 +1,4 @@
-module blanketops-contract/dev/flux
+module blanketops.invalid/contract/dev/e2e/flux
 
 go 1.26.0
 

@@ -24,7 +24,7 @@ pub use encodings::Sample;
 pub use populate::{Dice, descriptors, full, full_samples, populate, resource_types, rule};
 pub use scratch::{Ran, Scratch};
 pub use seeded::Seeded;
-pub use tools::{go, tool};
+pub use tools::{GO_ENVIRONMENT, go, tool};
 
 /// The root of the repository.
 pub fn root() -> &'static Path {

@@ -66,8 +66,9 @@ fn derive() -> Result<Files> {
     shell::finish(shell::command("buf generate --output")?.arg(scratch.path()))?;
     let mut files = shell::read_files(scratch.path(), &["gen"])?;
 
+    let prefix = crate::go_module::prefix()?;
     let go_module = format!(
-        "// {MARK}\n\nmodule blanketops-contract/gen/go\n\ngo 1.19\n\nrequire google.golang.org/protobuf {PROTOC_GEN_GO}\n"
+        "// {MARK}\n\nmodule {prefix}/gen/go\n\ngo 1.19\n\nrequire google.golang.org/protobuf {PROTOC_GEN_GO}\n"
     );
     let npm_package = json!({
         "//": MARK,

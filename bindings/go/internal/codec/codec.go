@@ -1,99 +1,124 @@
-// Package codec reads, writes and copies the generated structs.
+// Package codec reads and writes the nine kinds without losing what their structs cannot hold.
 //
-// On its own, encoding/json would drop unknown keys, and take a key in any letter case for a field's.
+// On its own, encoding/json would drop an unknown key, take a key in any letter case for a field's, and fail a whole
+// list for one value of the wrong type.
 package codec
 
 import (
 	"bytes"
 	"encoding/json"
-	"fmt"
 	"maps"
 	"reflect"
-	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"blanketops.invalid/contract/bindings/go/contract"
 )
 
-// Rest holds the keys that a struct has no field for, and those whose value means that the field is unset.
-type Rest = map[string]json.RawMessage
+// Stored has the JSON under each top key of an object that its struct would not write back as it was.
+type Stored = map[string]json.RawMessage
 
-// A Type is the `apiVersion` and `kind` of a resource. It is empty for any other struct.
-type Type struct{ APIVersion, Kind string }
+type object = map[string]any
 
-func (t Type) entries() map[string]string {
-	if t == (Type{}) {
-		return nil
+// Unmarshal replaces a struct with what can be read of any JSON object. T must not have its own UnmarshalJSON.
+func Unmarshal[T any](data []byte, target *T, spellings []Spelling) (Stored, error) {
+	var whole object
+	if err := parse(data, &whole); err != nil {
+		return nil, err
 	}
-	return map[string]string{"apiVersion": t.APIVersion, "kind": t.Kind}
-}
-
-// eachField visits the fields of a struct that have a key.
-func eachField(pointer any, visit func(key string, field reflect.Value) error) error {
-	fields := reflect.ValueOf(pointer).Elem()
-	for index := 0; index < fields.NumField(); index++ {
-		key, _, _ := strings.Cut(fields.Type().Field(index).Tag.Get("json"), ",")
-		if key == "-" {
+	var err error
+	var written object
+	if *target, written, err = read[T](inContractKeys(whole, spellings)); err != nil {
+		return nil, err
+	}
+	var stored Stored
+	for key, value := range whole {
+		if again, isThere := written[key]; isThere && reflect.DeepEqual(value, again) {
 			continue
 		}
-		if err := visit(key, fields.Field(index)); err != nil {
-			return fmt.Errorf("%s: %w", key, err)
+		if stored == nil {
+			stored = Stored{}
+		}
+		if stored[key], err = encode(value); err != nil {
+			return nil, err
 		}
 	}
-	return nil
+	return stored, nil
 }
 
-// Unmarshal replaces the struct, and fails with the keys that lead to a value of the wrong type.
-func Unmarshal[T any](data []byte, target *T, rest *Rest, of Type) error {
-	var entries Rest
-	if err := json.Unmarshal(data, &entries); err != nil || entries == nil {
-		return err
+// Marshal writes the stored JSON, with the changes that were made to the struct since it was read.
+func Marshal[T any](source *T, stored Stored, spellings []Spelling) ([]byte, error) {
+	if len(stored) == 0 {
+		return encode(source)
 	}
-	for key, wanted := range of.entries() {
-		var written string
-		if raw, isThere := entries[key]; isThere && (json.Unmarshal(raw, &written) != nil || written != wanted) {
-			return fmt.Errorf("%s: expected %q, found %.80s", key, wanted, raw)
-		}
-		delete(entries, key)
-	}
-	*target = *new(T)
-	err := eachField(target, func(key string, field reflect.Value) error {
-		raw, isThere := entries[key]
-		if !isThere || string(raw) == "null" || (string(raw) == `""` && isWrittenAsString(field.Type())) {
-			return nil
-		}
-		if err := json.Unmarshal(raw, field.Addr().Interface()); err != nil {
-			return err
-		}
-		if !field.IsZero() {
-			delete(entries, key)
-		}
-		return nil
-	})
-	if len(entries) > 0 {
-		*rest = entries
-	}
-	return err
-}
-
-func isWrittenAsString(field reflect.Type) bool {
-	return field.Kind() == reflect.String || field == timePointer
-}
-
-// Marshal writes the fields that are set, over the rest.
-func Marshal(source any, rest Rest, of Type) ([]byte, error) {
-	entries := Rest{}
-	maps.Copy(entries, rest)
-	for key, text := range of.entries() {
-		entries[key] = json.RawMessage(`"` + text + `"`)
-	}
-	err := eachField(source, func(key string, field reflect.Value) (err error) {
-		if !field.IsZero() {
-			entries[key], err = encode(field.Interface())
-		}
-		return err
-	})
+	original, changed, err := merge(source, stored, spellings)
 	if err != nil {
 		return nil, err
 	}
-	return encode(entries)
+	return encode(inStoredKeys(original, changed, spellings))
+}
+
+// Validate judges what Marshal would write, in the contract's spelling and as the kind that the struct is of.
+func Validate[T any](source *T, stored Stored, spellings []Spelling, kind schema.GroupVersionKind) error {
+	_, changed, err := merge(source, stored, spellings)
+	if err != nil {
+		return err
+	}
+	changed["apiVersion"], changed["kind"] = kind.ToAPIVersionAndKind()
+	return contract.Validate(changed)
+}
+
+// Clone returns a copy that shares no memory with the original.
+func Clone(stored Stored) Stored {
+	copied := maps.Clone(stored)
+	for key, value := range copied {
+		copied[key] = bytes.Clone(value)
+	}
+	return copied
+}
+
+// merge returns the stored JSON, and the whole object as it now is in the contract's spelling.
+func merge[T any](source *T, stored Stored, spellings []Spelling) (original, changed object, err error) {
+	if original, err = asObject(stored); err != nil {
+		return nil, nil, err
+	}
+	respelled := inContractKeys(original, spellings)
+	_, before, err := read[T](respelled)
+	if err != nil {
+		return nil, nil, err
+	}
+	// A struct writes some keys even when it is empty. Those that were not stored are the struct's to decide.
+	maps.DeleteFunc(before, func(key string, _ any) bool { return stored[key] == nil })
+	after, err := asObject(source)
+	if err != nil {
+		return nil, nil, err
+	}
+	return original, carryFields(respelled, before, after), nil
+}
+
+// read returns the struct for an object, and what that struct writes.
+func read[T any](whole object) (T, object, error) {
+	var typed T
+	fill(reflect.ValueOf(&typed).Elem(), whole)
+	written, err := asObject(&typed)
+	return typed, written, err
+}
+
+func asObject(value any) (object, error) {
+	data, err := encode(value)
+	if err != nil {
+		return nil, err
+	}
+	var whole object
+	err = parse(data, &whole)
+	return whole, err
+}
+
+// parse keeps the digits of each number, which a float would round.
+func parse(data []byte, target any) error {
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.UseNumber()
+	return decoder.Decode(target)
 }
 
 // encode leaves the escaping of HTML to the caller's encoder.
@@ -102,5 +127,5 @@ func encode(value any) ([]byte, error) {
 	encoder := json.NewEncoder(&buffer)
 	encoder.SetEscapeHTML(false)
 	err := encoder.Encode(value)
-	return buffer.Bytes(), err
+	return bytes.TrimSpace(buffer.Bytes()), err
 }

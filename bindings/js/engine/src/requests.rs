@@ -1,14 +1,14 @@
 //! What the package's three functions ask of the library.
 
-use std::error::Error;
+use std::{error::Error, path::Path};
 
 use blanketops_contract::{
-    AnyResource, Releases, Scope, Validator, Violation,
+    AnyResource, Releases, Scope, Violation,
     check::{Checker, Role},
-    delivery::Completeness,
     manifest::{self, Source},
     transcode::{Conversion, Converted, Encoding},
 };
+use blanketops_contract_settings::{FILE_NAME, Flags, Settings, file::File};
 use serde::Deserialize;
 
 type Outcome<T> = Result<T, Box<dyn Error>>;
@@ -33,8 +33,9 @@ enum Input {
 struct CheckOptions {
     platform: Vec<String>,
     runtimes: Option<Vec<String>>,
-    complete: bool,
+    complete: Option<bool>,
     namespace: Option<String>,
+    settings: Option<String>,
 }
 
 #[derive(Default, Deserialize)]
@@ -51,26 +52,55 @@ struct ConvertOptions {
 /// Returns the result in JSON.
 pub fn answer(request: &[u8]) -> Outcome<String> {
     match serde_json::from_slice(request)? {
-        Request::Validate { json, options } => validate(&json, &options.checker(Releases::NONE)?),
-        Request::Check { files, options } => check(&files, &options.checker(Releases::UNKNOWN)?),
+        Request::Validate { json, options } => {
+            validate(&json, &options.settings(Some(Releases::NONE))?.checker())
+        }
+        Request::Check { files, options } => check(&files, &options.settings(None)?),
         Request::Convert { input, options } => Ok(serde_json::to_string(&convert(&input, &options)?)?),
     }
 }
 
 impl CheckOptions {
-    fn checker(self, unless_named: Releases) -> Outcome<Checker> {
-        let validator = Validator::new().releases(releases(&self.platform)?.unwrap_or(unless_named));
-        let mut checker = Checker::new().validator(match self.runtimes {
-            Some(runtimes) => validator.runtimes(runtimes),
-            None => validator,
-        });
-        if self.complete {
-            checker = checker.completeness(Completeness::Complete);
+    /// `unless_named` is for a call without settings. With them, it is theirs to name the releases.
+    fn settings(self, unless_named: Option<Releases>) -> Outcome<Settings> {
+        let platform = releases(&self.platform)?.or(unless_named.filter(|_| self.settings.is_none()));
+        let settings = self
+            .settings
+            .map(|text| Settings::read(FILE_NAME.to_owned(), text))
+            .transpose()?
+            .unwrap_or_default();
+        refuse_what_needs_a_repository(&settings.file)?;
+        if self.runtimes.as_ref().is_some_and(Vec::is_empty) {
+            return Err("`runtimes` is empty: name at least one, or leave it out".into());
         }
-        if let Some(namespace) = self.namespace {
-            checker = checker.default_namespace(namespace);
+        let runtimes = self.runtimes.unwrap_or_default();
+        Ok(settings.with_flags(Flags {
+            platform,
+            runtimes,
+            complete: self.complete,
+            namespace: self.namespace,
+            ..Flags::default()
+        }))
+    }
+}
+
+/// The other keys that are not read here change no finding for files that are named and not rendered.
+fn refuse_what_needs_a_repository(file: &File) -> Outcome<()> {
+    let keys = [
+        ("baseline", file.baseline.is_some()),
+        ("against", file.against.is_some()),
+        ("remote", file.remote),
+        ("render", file.render == Some(true)),
+        ("variables", !file.variables.is_empty()),
+        ("source", !file.source.is_empty()),
+        ("chart", !file.chart.is_empty()),
+        ("group", !file.group.is_empty()),
+    ];
+    match keys.iter().find(|(_, is_set)| *is_set) {
+        Some((key, _)) => {
+            Err(format!("`{key}` in {FILE_NAME} needs a repository: leave it out, or run the command").into())
         }
-        Ok(checker)
+        None => Ok(()),
     }
 }
 
@@ -93,11 +123,22 @@ fn validate(json: &str, checker: &Checker) -> Outcome<String> {
     Ok(serde_json::to_string(&violations)?)
 }
 
-fn check(files: &[(String, String)], checker: &Checker) -> Outcome<String> {
+fn check(files: &[(String, String)], settings: &Settings) -> Outcome<String> {
+    if let Some((name, _)) = files.iter().find(|(name, _)| Path::new(name).ends_with(FILE_NAME)) {
+        return Err(format!("{name} is no manifest: pass its text as the option `settings`").into());
+    }
+    let checker = settings.checker();
     let inputs: Vec<_> =
         files.iter().map(|(name, text)| checker.read(name, Source::new(text), Role::Named)).collect();
     let mut json = Vec::new();
-    checker.report(&inputs).write_json(&mut json)?;
+    let mut report = checker.report(&inputs);
+    report.amend(|entries| {
+        entries.retain(|entry| {
+            let file = Path::new(entry.place.input.name().trim_start_matches("./"));
+            entry.explains_others() || !settings.ignores_in(file, entry.violation.rule_name())
+        });
+    });
+    report.write_json(&mut json)?;
     Ok(String::from_utf8(json)?)
 }
 

@@ -12,7 +12,7 @@ import (
 	"strconv"
 	"time"
 
-	"blanketops-contract/go/contract"
+	"blanketops.invalid/contract/bindings/go/contract"
 )
 
 func main() {

@@ -1,27 +1,27 @@
-// Serves the installed package to a headless Chromium, and prints what it finds in the resource of its input.
+// Runs a script of a folder in a headless Chromium, with the resource of the input, and prints what it posts.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
-import { basename } from "node:path";
+import { join } from "node:path";
 import { text } from "node:stream/consumers";
 
-const page = `<script type="module">
-	const found = import("/browser.js").then(({ validate }) => JSON.stringify(validate(${readFileSync(0, "utf8")})));
-	fetch("/result", { method: "POST", body: await found.catch(String) });
-</script>`;
+const [chromium, folder, script] = process.argv.slice(2);
+const resource = readFileSync(0);
 const result = Promise.withResolvers();
 
 const server = createServer(async (request, response) => {
 	if (request.url === "/result") {
 		result.resolve(await text(request));
 		response.end();
+	} else if (request.url === "/resource") {
+		response.end(resource);
 	} else if (/\.(js|wasm)$/.test(request.url)) {
 		response.setHeader("content-type", request.url.endsWith(".js") ? "text/javascript" : "application/wasm");
-		response.end(readFileSync(`node_modules/blanketops-contract/lib/${basename(request.url)}`));
+		response.end(readFileSync(join(folder, request.url)));
 	} else {
 		response.setHeader("content-type", "text/html");
-		response.end(page);
+		response.end(`<script type="module" src="/${script}"></script>`);
 	}
 });
 await once(server.listen(0, "127.0.0.1"), "listening");
@@ -39,7 +39,7 @@ const flags = [
 	...quiet,
 	...sandbox,
 ];
-const browser = spawn(process.argv[2], [...flags, `http://127.0.0.1:${server.address().port}/`], {
+const browser = spawn(chromium, [...flags, `http://127.0.0.1:${server.address().port}/`], {
 	stdio: "ignore",
 });
 const ended = once(browser, "exit");

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { test } from "node:test";
 import { check, convert, validate } from "blanketops-contract";
@@ -74,4 +75,30 @@ test("the protobuf messages read what convert writes", async () => {
 
 test("CommonJS can require it", () => {
 	assert.deepEqual(createRequire(import.meta.url)("blanketops-contract").validate(unit()), []);
+});
+
+test("a subpath may have its extension", async () => {
+	const path = "blanketops-contract/proto/blanketops/networks/v1/route_pb";
+	assert.equal(await import(`${path}.js`), await import(path));
+});
+
+test("the entry for bundlers takes bytes, at once or later", async () => {
+	const { init, initSync } = await import("blanketops-contract/init");
+	const bytes = readFileSync(new URL(import.meta.resolve("blanketops-contract/engine.wasm")));
+	for (const contract of [initSync(bytes), await init(bytes), await init(new WebAssembly.Module(bytes))]) {
+		assert.equal(contract.validate(unit({ size: 0 }))[0].rule, "out-of-range");
+	}
+});
+
+test("check honours the settings, or says why it cannot", () => {
+	const rule = "[[rule]]\nname = 'two'\nkinds = ['ServiceUnit']\nrequire = 'object.spec.contract.size > 1'";
+	const settings = `platform = 'none'\nper-path-ignores = { dev = ['two'] }\n${rule}\nmessage = 'too few'`;
+	const found = (name, options) =>
+		check({ [name]: JSON.stringify(unit()) }, options).diagnostics.map((diagnostic) => diagnostic.rule);
+	assert.deepEqual(found("prod/unit.json", { settings }), ["two"]);
+	assert.deepEqual(found("dev/unit.json", { settings }), []);
+	assert.deepEqual(found("dev/unit.json", { settings, platform: "0.8" }), ["environment-label"]);
+	assert.throws(() => found("a.json", { settings: "baseline = 'a'" }), /`baseline` .* needs a repository/);
+	assert.throws(() => found("a.json", { settings: "platfrom = '0.8'" }), /blanketops.toml:1:1/);
+	assert.throws(() => check({ "blanketops.toml": settings }), /the option `settings`/);
 });

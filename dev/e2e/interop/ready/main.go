@@ -7,13 +7,14 @@ import (
 	"io"
 	"log"
 	"os"
-	"time"
 
-	common "blanketops-contract/go/common/v1"
-	environments "blanketops-contract/go/environments/v1alpha1"
-	events "blanketops-contract/go/events/v1alpha1"
-	networks "blanketops-contract/go/networks/v1alpha1"
-	sources "blanketops-contract/go/sources/v1alpha1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	common "blanketops.invalid/contract/bindings/go/common/v1"
+	environments "blanketops.invalid/contract/bindings/go/environments/v1alpha1"
+	events "blanketops.invalid/contract/bindings/go/events/v1alpha1"
+	networks "blanketops.invalid/contract/bindings/go/networks/v1alpha1"
+	sources "blanketops.invalid/contract/bindings/go/sources/v1alpha1"
 )
 
 func rewrite[T any, P interface {
@@ -29,45 +30,44 @@ func rewrite[T any, P interface {
 }
 
 func run(kind string, data []byte) error {
-	now := time.Now()
 	yes := true
-	conditions := []common.Condition{{Type: "Ready", Status: common.ConditionStatusTrue, Reason: "Done", LastTransitionTime: &now}}
+	conditions := []metav1.Condition{{Type: "Ready", Status: metav1.ConditionTrue, Reason: "Done", LastTransitionTime: metav1.Now()}}
 	switch kind {
 	case "environment":
 		return rewrite(data, func(it *environments.Environment) {
-			it.Status = &environments.EnvironmentStatus{Phase: common.EnvironmentPhaseReady}
+			it.Status = environments.EnvironmentStatus{Phase: common.EnvironmentPhaseReady}
 		})
 	case "gitrepository":
 		return rewrite(data, func(it *sources.GitRepository) {
-			it.Status = &sources.GitRepositoryStatus{Ready: &yes}
+			it.Status = sources.GitRepositoryStatus{Ready: &yes}
 		})
 	case "githubevent":
 		return rewrite(data, func(it *events.GitHubEvent) {
-			it.Status = &events.GitHubEventStatus{Phase: common.EventPhaseReady}
+			it.Status = events.GitHubEventStatus{Phase: common.EventPhaseReady}
 		})
 	case "build":
 		return rewrite(data, func(it *environments.Build) {
-			it.Status = &environments.BuildStatus{Phase: common.BuildPhaseSucceeded}
+			it.Status = environments.BuildStatus{Phase: common.BuildPhaseSucceeded}
 		})
 	case "package":
 		return rewrite(data, func(it *environments.Package) {
-			it.Status = &environments.PackageStatus{Phase: common.PackagePhaseReady}
+			it.Status = environments.PackageStatus{Phase: common.PackagePhaseReady}
 		})
 	case "serviceunit":
 		return rewrite(data, func(it *environments.ServiceUnit) {
-			it.Status = &environments.ServiceUnitStatus{Phase: common.ServiceUnitPhaseReady}
+			it.Status = environments.ServiceUnitStatus{Phase: common.ServiceUnitPhaseReady}
 		})
 	case "deployment":
 		return rewrite(data, func(it *environments.Deployment) {
-			it.Status = &environments.DeploymentStatus{Phase: common.DeploymentPhaseReady, Conditions: conditions}
+			it.Status = environments.DeploymentStatus{Phase: common.DeploymentPhaseReady, Conditions: conditions}
 		})
 	case "route":
 		return rewrite(data, func(it *networks.Route) {
-			it.Status = &networks.RouteStatus{Phase: common.RoutePhaseReady}
+			it.Status = networks.RouteStatus{Phase: common.RoutePhaseReady}
 		})
 	case "domain":
 		return rewrite(data, func(it *networks.Domain) {
-			it.Status = &networks.DomainStatus{Conditions: conditions}
+			it.Status = networks.DomainStatus{Conditions: conditions}
 		})
 	}
 	return errors.New("no such kind: " + kind)

@@ -1,0 +1,3 @@
+export default {
+	build: { rollupOptions: { input: "for-vite.js", output: { entryFileNames: "[name].js" } } },
+};
