@@ -10,7 +10,7 @@ use blanketops_contract::{
 };
 
 use super::{
-    ChangeAction,
+    ChangeAction, backlogs,
     consequences::Consequences,
     fates::{Fate, Fates},
     pairs::{self, Compared, Held},
@@ -50,6 +50,9 @@ impl<'w> Hazards<'w> {
         let has_unread = |cluster: &Compared<'_>| cluster.after.set.is_some_and(Set::has_unread_documents);
         let any_taker_is_unread = clusters.iter().any(|cluster| !cluster.lasts() && has_unread(cluster));
         let mut hazards = Self::default();
+        for backlog in backlogs::between(earlier, today) {
+            hazards.notes.push(Note::Warning(format!("{}: {}", backlog.file, backlog.reason)));
+        }
         let mut departures = BTreeMap::<_, Vec<_>>::new();
         for (cluster, name) in clusters.iter().zip(&names) {
             let risky = cluster.before.unreadable.iter().filter(|(_, text)| may_destroy(text));

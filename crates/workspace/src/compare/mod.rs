@@ -1,6 +1,7 @@
 //! Today's state of a repository, compared with an earlier state or with a baseline.
 
 mod alike;
+mod backlogs;
 mod baseline;
 mod charts;
 mod comparison;

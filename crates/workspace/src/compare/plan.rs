@@ -11,7 +11,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{
-    ChangeAction, Effect, FieldChange,
+    ChangeAction, Effect, FieldChange, backlogs,
     consequences::{Consequences, repository_of},
     effects,
     fates::{Fate, Fates},
@@ -87,6 +87,7 @@ impl Plan {
         let users = LazyCell::new(|| users_of_repositories(today));
         let mut plan =
             Self { unknown: unplanned(earlier, today), undelivered: undelivered(today), ..Self::default() };
+        plan.unknown.extend(backlogs::between(earlier, today));
         for (cluster, name) in clusters.iter().zip(names) {
             let (mut changed, unchanged) = sorted_out(cluster, &fates);
             changed.sort_by_key(|fate| fate.action);

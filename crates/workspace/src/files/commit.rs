@@ -19,6 +19,7 @@ const READ_AHEAD: usize = 2000;
 const MAX_LINKS: usize = 40;
 
 pub struct Commit {
+    pub id: String,
     /// The folder at which its files appear to be.
     pub top: PathBuf,
     /// By the path from `top`, with forward slashes.
@@ -45,6 +46,7 @@ impl Commit {
     /// Lists a commit of the repository at `repository`, with its submodules.
     pub fn open(repository: &Path, id: &str, top: PathBuf) -> Result<Self> {
         let mut commit = Self {
+            id: id.to_owned(),
             top,
             nodes: BTreeMap::new(),
             modules: Vec::new(),

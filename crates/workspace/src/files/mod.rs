@@ -77,6 +77,10 @@ impl Files {
         Self { disk: Disk::Earlier(Arc::new(Earlier { stands_for, folder, is_trusted })), ..Self::default() }
     }
 
+    pub(crate) fn commit(&self) -> Option<&Commit> {
+        self.commit.as_deref()
+    }
+
     /// Makes a snapshot of a commit. It says nothing of what lies outside its repository, which is as it is today.
     pub(crate) fn of_commit(top: &Path, id: &str) -> anyhow::Result<Self> {
         Ok(Self { commit: Some(Arc::new(Commit::open(top, id, top.to_owned())?)), ..Self::default() })

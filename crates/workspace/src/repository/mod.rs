@@ -27,7 +27,7 @@ pub use scan::Scanned;
 
 use crate::{
     discover::{Project, Projects, Request, Scope},
-    files::{File, Loader, Location},
+    files::{File, Loader, Location, paths::CHART_FILE},
     render::Document,
 };
 
@@ -78,7 +78,10 @@ impl Repository {
         let has_ours = context.had_ours
             || scanned.iter().any(|file| file.mentions_ours)
             || standalone.roots.iter().any(|root| root.mentions_ours);
-        let Followed { mut roots, unknown, owners } = if has_ours {
+        // A cluster may still have resources of ours from a chart that has lost them under the same version.
+        let compares_charts =
+            context.request.is_compared && scanned.iter().any(|file| file.found.path.ends_with(CHART_FILE));
+        let Followed { mut roots, unknown, owners } = if has_ours || compares_charts {
             entry_points::follow_all(standalone, scanned, &context)?
         } else {
             Followed { roots: standalone.roots, ..Followed::default() }

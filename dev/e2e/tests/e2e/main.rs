@@ -4,6 +4,7 @@ mod accounting;
 mod agreement;
 mod bindings;
 mod cel_dice;
+mod chart_history;
 mod cluster;
 mod clusters;
 mod confinement;
