@@ -8,10 +8,10 @@ use std::{
 
 use blanketops_contract::check::Input;
 use blanketops_contract_workspace::{files::paths, nearest_settings};
-use lsp_types::Uri;
+use lsp_types::{Uri, WorkspaceFoldersChangeEvent};
 
 use crate::{
-    positions::{Lines, uri_of},
+    positions::{Lines, path_of, uri_of},
     watched::OpenTexts,
 };
 
@@ -32,6 +32,12 @@ pub struct OpenFile {
 }
 
 impl Editor {
+    pub fn change_folders(&mut self, change: &WorkspaceFoldersChangeEvent) {
+        let removed: Vec<_> = change.removed.iter().filter_map(|folder| path_of(&folder.uri)).collect();
+        self.folders.retain(|folder| !removed.contains(folder));
+        self.folders.extend(change.added.iter().filter_map(|folder| path_of(&folder.uri)));
+    }
+
     /// The folder of the nearest settings file, or else the editor's folder, or else the file alone.
     pub fn root_of(&self, file: &Path) -> PathBuf {
         let of_settings =

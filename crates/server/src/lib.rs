@@ -18,6 +18,7 @@ use lsp_server::{ErrorCode, Message, Request, Response};
 use lsp_types::{
     CodeActionKind, CodeActionOptions, CompletionOptions, InitializeParams, InitializeResult, OneOf,
     ServerCapabilities, ServerInfo, TextDocumentSyncKind, TextDocumentSyncOptions,
+    WorkspaceFoldersServerCapabilities, WorkspaceServerCapabilities,
     notification::{Exit, Notification},
     request::{
         CodeActionRequest, Completion, GotoDefinition, HoverRequest, Initialize, Request as Method, Shutdown,
@@ -108,6 +109,10 @@ fn description() -> InitializeResult {
     };
     let actions =
         CodeActionOptions { code_action_kinds: Some(vec![CodeActionKind::QUICKFIX]), ..Default::default() };
+    let folders = WorkspaceFoldersServerCapabilities {
+        supported: Some(true),
+        change_notifications: Some(OneOf::Left(true)),
+    };
     InitializeResult {
         server_info: Some(ServerInfo {
             name: "blanketops".to_owned(),
@@ -119,6 +124,10 @@ fn description() -> InitializeResult {
             hover_provider: Some(true.into()),
             definition_provider: Some(OneOf::Left(true)),
             completion_provider: Some(CompletionOptions::default()),
+            workspace: Some(WorkspaceServerCapabilities {
+                workspace_folders: Some(folders),
+                file_operations: None,
+            }),
             ..Default::default()
         },
     }

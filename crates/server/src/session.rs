@@ -13,8 +13,9 @@ use lsp_types::{
     Diagnostic, InitializeParams, MessageType, PublishDiagnosticsParams, ShowMessageParams, TextDocumentItem,
     TextDocumentPositionParams, Uri,
     notification::{
-        DidChangeTextDocument, DidChangeWatchedFiles, DidCloseTextDocument, DidOpenTextDocument,
-        DidSaveTextDocument, Initialized, Notification as Method, PublishDiagnostics, ShowMessage,
+        DidChangeTextDocument, DidChangeWatchedFiles, DidChangeWorkspaceFolders, DidCloseTextDocument,
+        DidOpenTextDocument, DidSaveTextDocument, Initialized, Notification as Method, PublishDiagnostics,
+        ShowMessage,
     },
 };
 use serde_json::Value;
@@ -89,6 +90,12 @@ impl Session {
             }
             DidCloseTextDocument::METHOD if let Some(params) = parsed::<DidCloseTextDocument>(&params) => {
                 self.close(&params.text_document.uri);
+            }
+            DidChangeWorkspaceFolders::METHOD
+                if let Some(params) = parsed::<DidChangeWorkspaceFolders>(&params) =>
+            {
+                self.editor.change_folders(&params.event);
+                self.follow_the_disk();
             }
             Initialized::METHOD if self.can_watch => self.outbox.push(request_to_watch().into()),
             DidSaveTextDocument::METHOD | DidChangeWatchedFiles::METHOD => self.follow_the_disk(),

@@ -62,6 +62,20 @@ fn findings_between_files_follow_the_editor_the_disk_and_the_settings() {
 }
 
 #[test]
+fn a_folder_counts_while_it_is_in_the_workspace() {
+    let folder = Scratch::shop();
+    let mut editor = start(&folder);
+    editor.write("route.yaml", &shop("route", &[]));
+    let listed = json!([{"uri": editor.uri(""), "name": "shop"}]);
+    let mut codes_after = |event: Value| {
+        editor.notify("workspace/didChangeWorkspaceFolders", json!({"event": event}));
+        codes(editor.diagnostics("route.yaml"))
+    };
+    assert!(codes_after(json!({"added": [], "removed": listed})).contains(&"missing-reference".to_owned()));
+    assert_eq!(codes_after(json!({"added": listed, "removed": []})), [""; 0]);
+}
+
+#[test]
 fn a_file_of_a_root_gets_only_what_is_true_without_rendering() {
     let folder = Scratch::with(&[
         ("base/kustomization.yaml", "resources: [a b.yaml]"),
