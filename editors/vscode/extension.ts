@@ -1,4 +1,5 @@
 import { execFile } from "node:child_process";
+import { homedir } from "node:os";
 import { promisify } from "node:util";
 import { commands, type ExtensionContext, window, workspace } from "vscode";
 import { LanguageClient } from "vscode-languageclient/node";
@@ -29,7 +30,9 @@ export async function deactivate(): Promise<void> {
 
 async function restart(): Promise<void> {
 	await deactivate();
-	const command = workspace.getConfiguration("blanketops").get<string>("path") || "blanketops";
+	const path = workspace.getConfiguration("blanketops").get<string>("path") || "blanketops";
+	// No shell starts the command, so nothing else expands a `~`.
+	const command = path.replace(/^~(?=[/\\])/, homedir);
 	try {
 		// The client would only say that the server has crashed, and try four times more.
 		await promisify(execFile)(command, ["--version"]);
