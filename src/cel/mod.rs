@@ -138,7 +138,7 @@ mod tests {
             ),
             ("[1].existsOne(each, each > 0)", "spells it `exists_one`"),
             ("true ? has(object.?metadata.name) : false", "write `has(…) == true`"),
-            ("optional.of([1]).optMap(list, list + [2]).hasValue()", "use `orValue`"),
+            ("optional.of([1]).optMap(each, each + [2]).hasValue()", "use `orValue`"),
         ] {
             let why = Expression::for_kinds(text, &[Kind::ServiceUnit]).unwrap_err().to_string();
             assert!(why.contains(cause), "{text}: {why}");
