@@ -69,7 +69,8 @@ async fn nothing_is_deleted(cluster: &Cluster) {
         .ending(0);
     let restored = json!({
         "apiVersion": "networks.blanketops.dev/v1alpha1", "kind": "Route",
-        "metadata": {"name": "restored"}, "spec": {"contract": {"hots": "a"}},
+        "metadata": {"name": "restored", "annotations": {"reviewed": "yes"}},
+        "spec": {"contract": {"hots": "a"}},
     });
     for (user, groups, is_taken) in [
         ("system:serviceaccount:velero:velero", &["writers"][..], true),
