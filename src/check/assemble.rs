@@ -28,8 +28,14 @@ pub fn report<'a>(
 ) -> Report<'a> {
     let documents: Vec<_> =
         inputs.iter().flat_map(|input| &input.checked).map(|checked| &checked.judged).collect();
-    let Together { resources, findings, omitted } = judge_together(checker, &documents);
-    let own_violations: usize = documents.iter().map(|judged| judged.violations.len()).sum();
+    let mut is_wanted = Vec::with_capacity(documents.len());
+    for input in inputs {
+        is_wanted.resize(is_wanted.len() + input.checked.len(), is_reported(input));
+    }
+    let Together { resources, mut findings, omitted } = judge_together(checker, &documents);
+    findings.retain(|finding| is_wanted[finding.position]);
+    let wanted = documents.iter().zip(&is_wanted).filter(|(_, is_wanted)| **is_wanted);
+    let own_violations: usize = wanted.map(|(judged, _)| judged.violations.len()).sum();
     let mut assembly = Assembly {
         checker,
         resources: &resources,

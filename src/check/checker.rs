@@ -126,6 +126,11 @@ impl Checker {
         input.read_anew(self, source);
     }
 
+    /// Reads another text under the same name and role as an input.
+    pub fn read_like<'a>(&self, input: &Input<'_>, source: Source<'a>) -> Input<'a> {
+        Input::read(self, input.name().to_owned(), source, input.manner.clone())
+    }
+
     /// Reports on inputs that this checker has read. Of two resources that clash, the later is at fault.
     pub fn report<'a>(&self, inputs: impl IntoIterator<Item = &'a Input<'a>>) -> Report<'a> {
         self.report_on(inputs, |_| true)

@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     delivery::{ResourceId, Sound},
-    diagnostic::Violation,
+    diagnostic::{FieldPath, Violation},
     manifest::Document,
     model::resource::Kind,
     syntax::{Locator, Node},
@@ -52,6 +52,12 @@ impl<'a> Resource<'a> {
     /// Returns its identity, with the checker's default namespace if it has none.
     pub fn id(&self) -> &'a ResourceId {
         self.id
+    }
+
+    /// Returns the path at which the manifest has a field of the contract, as a release may spell that otherwise.
+    pub fn as_written(&self, mut path: FieldPath) -> FieldPath {
+        self.document.renames.apply_to_path(&mut path);
+        path
     }
 
     /// Returns the manifest as it is written.

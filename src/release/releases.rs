@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use super::{Conventions, Release, known::DOCUMENTED, table::Spelling};
-use crate::diagnostic::text::ParseEnumError;
+use super::{Conventions, Release, known::DOCUMENTED, spellings, table::Spelling};
+use crate::{diagnostic::text::ParseEnumError, model::resource::Kind};
 
 /// The releases of the platform that a resource is judged for: none, some, or whichever one it is.
 ///
@@ -73,6 +73,14 @@ impl Releases {
     /// Whether this is the documented contract alone.
     pub fn is_none(self) -> bool {
         self == Self::NONE
+    }
+
+    /// The spellings that a new manifest needs: those of the oldest that was named, or else those that all have.
+    pub(crate) fn spellings_to_write(self, kind: Kind) -> impl Iterator<Item = &'static Spelling> {
+        spellings::of(kind).filter(move |spelling| match self.named().next() {
+            Some(oldest) => oldest.reads_other(spelling),
+            None => !self.is_none() && self.possible().all(|release| release.reads_other(spelling)),
+        })
     }
 
     /// Those of the oldest that was named, which is the one that runs until an upgrade.

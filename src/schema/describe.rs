@@ -6,11 +6,12 @@ use crate::{
         reflect::{Field, Json, MessageTable, Section, Shape, Type},
         resource::{Kind, Version},
     },
+    release::Releases,
     validation::Validator,
 };
 
 /// A kind or one of its fields, with all the fields below it.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Description {
     /// The kind, or the field's key.
@@ -25,6 +26,12 @@ pub struct Description {
     pub facts: Vec<String>,
     /// The spelling and meaning of each value, if it is an enum.
     pub values: Vec<(&'static str, &'static str)>,
+    /// The values that the platform supports, if it is a `runtime`.
+    pub runtimes: Vec<String>,
+    /// The kind of resource that it names, by its text or by its `name`.
+    pub references: Option<Kind>,
+    /// Whether the resource that it names may be in any namespace.
+    pub any_namespace: bool,
     /// Its own fields, or those of its entries.
     pub fields: Vec<Description>,
 }
@@ -56,6 +63,32 @@ pub fn describe() -> Vec<Description> {
     kinds.collect()
 }
 
+/// Describes one version of a kind, with each field where some releases read it.
+///
+/// Of several named releases the oldest counts, as that is the one that runs until an upgrade.
+///
+/// ```
+/// use blanketops_contract::{Kind, Release, Version, schema::describe_for};
+///
+/// let build = describe_for(Kind::Build, Version::V1alpha1, "0.8".parse::<Release>()?.into());
+/// let contract = build.field("spec").and_then(|spec| spec.field("contract")).unwrap();
+/// assert!(contract.field("githubevent").is_some() && contract.field("githubEvent").is_none());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub fn describe_for(kind: Kind, version: Version, releases: Releases) -> Description {
+    let of_type = kind.in_version(version);
+    let mut whole = root(kind.name(), of_type.api_version, of_type.table, &[], Section::Envelope);
+    super::respelled::apply(&mut whole, kind, releases);
+    whole
+}
+
+impl Description {
+    /// Returns the field with this key.
+    pub fn field(&self, key: &str) -> Option<&Self> {
+        self.fields.iter().find(|field| field.name == key)
+    }
+}
+
 /// The same message in each version that has it.
 type Versions = [(Version, &'static MessageTable)];
 
@@ -66,10 +99,8 @@ fn root(
     versions: &Versions,
     section: Section,
 ) -> Description {
-    let facts = Vec::new();
-    let values = Vec::new();
     let fields = fields(table, versions, section);
-    Description { name, type_name: group.to_owned(), doc: table.doc, required: false, facts, values, fields }
+    Description { name, type_name: group.to_owned(), doc: table.doc, fields, ..Description::default() }
 }
 
 fn fields(table: &'static MessageTable, versions: &Versions, section: Section) -> Vec<Description> {
@@ -84,7 +115,7 @@ fn fields(table: &'static MessageTable, versions: &Versions, section: Section) -
         let mut facts = facts(field, section);
         let validator = Validator::new();
         let runtimes = validator.runtimes_of(table).filter(|_| field.key == "runtime");
-        facts.extend(runtimes.map(|runtimes| format!("The platform supports {}.", one_of(runtimes))));
+        facts.extend(runtimes.clone().map(|runtimes| format!("The platform supports {}.", one_of(runtimes))));
         if having.len() < versions.len() {
             facts.push(format!("Only in {}.", one_of(having.iter().map(|(version, _)| version.name()))));
         }
@@ -96,6 +127,9 @@ fn fields(table: &'static MessageTable, versions: &Versions, section: Section) -
             required: field.required,
             facts,
             values: values.iter().map(|value| (value.spelling, value.doc)).collect(),
+            runtimes: runtimes.into_iter().flatten().map(str::to_owned).collect(),
+            references: field.references.and_then(|kind| kind.parse().ok()),
+            any_namespace: field.any_namespace,
             fields: field.message().map(|inner| fields(inner, &below, section)).unwrap_or_default(),
         }
     };

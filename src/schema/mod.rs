@@ -19,12 +19,13 @@ mod json_schema;
 mod kustomize;
 mod policy;
 mod preflight;
+mod respelled;
 mod states;
 mod tables;
 mod walk;
 
 pub use crd::{ConversionWebhook, CrdOptions, crd, crds_yaml};
-pub use describe::{Description, describe};
+pub use describe::{Description, describe, describe_for};
 pub use json_schema::{SchemaFile, files, json_schema};
 pub use policy::{AdmissionPolicies, PolicyAction, PolicyOptions, admission_policies};
 pub use preflight::{Hazard, HazardKind, preflight};

@@ -77,6 +77,11 @@ impl<'a> Source<'a> {
         &self.text
     }
 
+    /// Cuts the text between documents, into stretches of at least a size that read the same alone as they do in turn.
+    pub fn sections(&self, size: usize) -> Vec<Range<usize>> {
+        super::sections(&self.text, size)
+    }
+
     pub(crate) fn location(&self, span: Span) -> Location {
         // A block mapping or scalar runs on to the next token. Its first line shows it well enough.
         let start = self.text.floor_char_boundary(span.start());
