@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use anyhow::{Context, Result, ensure};
-use blanketops_contract::check::Report;
+use blanketops_contract::check::{Entry, InputId, Report};
 
 pub use crate::compare::Known;
 use crate::{
@@ -86,6 +86,11 @@ impl Check {
         Ok(Self { today, earlier })
     }
 
+    /// Takes a state that is compared with no other.
+    pub fn of(today: Workspace) -> Self {
+        Self { today, earlier: Vec::new() }
+    }
+
     /// Applies every rule.
     pub fn run(&self, known: &Known) -> Result<Outcome<'_>> {
         let mut notes = self.today.notes().to_vec();
@@ -134,5 +139,17 @@ impl Check {
             _ => notes.extend(baselines.mended()),
         }
         Ok(Outcome { fails: report.summary.errors > 0 || denies_a_warning, report, is_empty, notes })
+    }
+}
+
+impl Workspace {
+    /// Returns the findings of some [sections](Self::sections), less those that the settings or their baseline leave out.
+    pub fn report_on(&self, sections: &[InputId]) -> Result<Vec<Entry<'_>>> {
+        let mut baselines = Baselines::open(&Known::BySettings, self)?;
+        let mut offers = Offers::new(self);
+        Ok(self.entries_of(sections, &mut |mut finding| {
+            offers.offer(&mut finding);
+            !baselines.covers(&finding)
+        }))
     }
 }

@@ -36,5 +36,6 @@ pub mod tree {
 }
 
 pub use discover::{Config, Note, Project, Request, nearest_settings};
-pub use findings::{Delivered, Resources, Workspace};
-pub use process::{Progress, abandon_everything};
+pub use findings::{Delivered, Mention, Resources, Section, Workspace};
+pub use process::{Cancellation, Progress, abandon_everything};
+pub use render::Renderer;

@@ -1,14 +1,13 @@
 use std::io::{self, Write};
 
 use anyhow::Result;
-use blanketops_contract::{manifest::Source, text::printable};
 use blanketops_contract_settings::Flags;
-use blanketops_contract_workspace::{Delivered, Workspace};
+use blanketops_contract_workspace::Workspace;
 use serde_json::json;
 
 use crate::{
     options::{Paths, switch},
-    output::{self, Exit, Out},
+    output::{self, Exit},
     report,
 };
 
@@ -41,7 +40,9 @@ impl Arguments {
         // Nothing is masked, as the output is meant to be applied.
         let clusters = workspace.delivered();
         output::print(|out| match self.format {
-            Format::Yaml => clusters.iter().try_for_each(|cluster| write_yaml(cluster, out.verbatim())),
+            Format::Yaml => clusters.iter().try_for_each(|cluster| {
+                out.verbatim().write_all(cluster.to_yaml().map_err(io::Error::other)?.as_bytes())
+            }),
             Format::Json => {
                 let described =
                     clusters.iter().map(|own| json!({"name": own.cluster, "resources": own.resources}));
@@ -60,15 +61,4 @@ impl Arguments {
         }
         Ok(exit)
     }
-}
-
-fn write_yaml(delivered: &Delivered, out: &mut Out<'_>) -> io::Result<()> {
-    for resource in &delivered.resources {
-        let json = resource.to_string();
-        for document in Source::new(&json).documents() {
-            let yaml = document.to_yaml().map_err(io::Error::other)?;
-            write!(out, "---\n# Cluster: {}\n{yaml}", printable(&delivered.cluster))?;
-        }
-    }
-    Ok(())
 }

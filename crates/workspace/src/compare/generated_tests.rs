@@ -7,6 +7,7 @@ use testkit::Seeded;
 use super::{Change, ChangeAction};
 use crate::{
     files::paths,
+    process::Cancellation,
     render::{Job, Output, Staged},
     testing,
 };
@@ -112,7 +113,7 @@ impl Model {
 }
 
 /// No generated folder has a kustomization, so all that kustomize would do is to put its files in a row.
-fn in_a_row(job: &Job) -> anyhow::Result<Output> {
+fn in_a_row(job: &Job, _: &Cancellation) -> anyhow::Result<Output> {
     let texts = job.files.iter().filter_map(|(path, staged)| match staged {
         Staged::File(bytes) if !paths::is_kustomization(path) => Some(String::from_utf8_lossy(bytes)),
         _ => None,

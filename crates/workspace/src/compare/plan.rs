@@ -77,6 +77,9 @@ pub struct Change {
     /// Why the platform generates nothing for it, if a release is named and does not.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub note: Option<String>,
+    /// Without a known owner, a deletion is only assumed.
+    #[serde(skip)]
+    pub(crate) had_an_owner: bool,
 }
 
 impl Plan {
@@ -112,6 +115,7 @@ impl Plan {
                     kind: fate.id.kind().name(),
                     namespace: fate.id.namespace().to_owned(),
                     name: fate.id.name().to_owned(),
+                    had_an_owner: fate.old.is_some_and(|old| !old.owners.is_empty()),
                     fields: fate.fields,
                     note: obstacle.map(|why| format!("the platform generates nothing for it: {why}")),
                 }

@@ -12,10 +12,10 @@ use serde_json::Value;
 
 use super::Draft;
 use crate::{
-    data::{below, items, text},
+    data::{below, items, name_of, text},
     files::{File, Location, Part, paths},
     findings::Workspace,
-    tools::kustomize::{Applied, Body},
+    tools::kustomize::{Applied, Body, Target},
 };
 
 /// A key that gets another name or place, by the pointers of both in a resource.
@@ -135,6 +135,34 @@ impl Rename {
         }
         operations
     }
+}
+
+/// The amendments of a patch that selects a resource by its name, when that changes.
+pub fn of_name(patch: &Applied<'_>, old: &str, new: &str) -> Vec<Amendment> {
+    let set = |pointer: String| Operation::Set { pointer, text: new.to_owned() };
+    let listed = patch.listed;
+    let own = (name_of(patch.data) == old).then(|| set("/metadata/name".to_owned()));
+    let mut amendments = Vec::new();
+    if let Some((file, own)) = listed.file.as_ref().zip(own.clone()) {
+        amendments.push(Amendment::new(file, patch.document, own));
+    }
+    let Location { file, part: Part::Field { document, pointer: holder, .. } } = &listed.listed_in else {
+        return amendments;
+    };
+    if let (Body::Inline { pointer, .. }, Some(own)) = (&listed.patch.body, own) {
+        let inline = Some((format!("{holder}{pointer}"), patch.document));
+        amendments.push(Amendment { inline, ..Amendment::new(file, *document, own) });
+    }
+    // The name may have the prefix of a lower layer.
+    if let Some(name) = listed.patch.target.as_ref().and_then(Target::only_name) {
+        let pointer = format!("{holder}{}/target/name", listed.patch.entry);
+        amendments.push(Amendment::new(
+            file,
+            *document,
+            Operation::Set { pointer, text: name.replacen(old, new, 1) },
+        ));
+    }
+    amendments
 }
 
 /// The pointers of both spellings of each field that has two.

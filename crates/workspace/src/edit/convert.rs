@@ -18,6 +18,7 @@ use super::{
 use crate::{
     data::data_of,
     discover::{Asked, Found, Note, Request},
+    files::Files,
     findings::Workspace,
 };
 
@@ -35,7 +36,7 @@ fn converted_data(conversion: Conversion, data: &Value) -> Value {
 
 /// Returns the new texts, and what they cost for each file. They are to be written only if nothing is in the way.
 pub fn convert(request: Request, conversion: Conversion) -> Result<(Draft, Vec<Converted>)> {
-    let workspace = super::open(request)?;
+    let workspace = super::open(request, Files::default())?;
     if let Some(Note::Failure(failure)) =
         workspace.notes().iter().find(|note| matches!(note, Note::Failure(_)))
     {

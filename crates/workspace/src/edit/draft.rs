@@ -59,6 +59,11 @@ impl Draft {
         self.0.values()
     }
 
+    /// Like [`files`](Self::files), each with its real path.
+    pub fn by_path(&self) -> impl Iterator<Item = (&Path, &Edited)> {
+        self.0.iter().map(|(path, edited)| (path.as_path(), edited))
+    }
+
     /// Writes all the files, or none.
     pub fn commit(&self) -> Result<()> {
         let texts = self.0.iter().map(|(path, edited)| NewText {

@@ -13,6 +13,7 @@ use super::{
 use crate::{
     compare::{Baselines, Known},
     discover::Request,
+    files::Files,
     findings::Workspace,
 };
 
@@ -32,13 +33,27 @@ pub struct Fixed {
     pub declined: Vec<String>,
 }
 
-/// Works out the safe fixes of the findings that no baseline knows, and the guesses if they are wanted.
-pub fn fix(request: Request, known: &Known, takes_guesses: bool) -> Result<Fixed> {
-    let mut workspace = super::open(request)?;
+/// Which fixes are wanted.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Fixing {
+    /// The safe ones.
+    Safe,
+    /// The guesses too.
+    WithGuesses,
+    /// The safe ones that change only the files that were asked for. An editor that saves one file saves no patch with it.
+    SafeWithinPaths,
+}
+
+/// Works out the wanted fixes of the findings that no baseline knows.
+pub fn fix(request: Request, files: Files, known: &Known, fixing: Fixing) -> Result<Fixed> {
+    let mut workspace = super::open(request, files)?;
     let mut fixed = Fixed::default();
     let mut declined = HashSet::new();
     for _ in 0..MAX_ROUNDS {
-        let mut steps = plan(&workspace, known, takes_guesses)?;
+        let mut steps = plan(&workspace, known, fixing == Fixing::WithGuesses)?;
+        if fixing == Fixing::SafeWithinPaths {
+            steps.retain(|step| step.amendments.iter().all(|own| workspace.is_editable(&own.file.path)));
+        }
         steps.retain(|step| !declined.contains(&step.key));
         // What cannot be read comes first, so that the other fixes are judged with every error in sight.
         if steps.iter().any(|step| step.reveals) {

@@ -1,4 +1,4 @@
-//! Changes to the user's files: `--fix` and `convert --in-place`. An edit is a proposed snapshot, which is
+//! Changes to the user's files: `--fix`, `convert --in-place` and a rename. An edit is a proposed snapshot, which is
 //! rendered and compared with the disk's before anything is written.
 
 mod amendments;
@@ -8,6 +8,9 @@ mod draft;
 mod fix;
 mod offers;
 mod proof;
+mod rename;
+#[cfg(test)]
+mod rename_tests;
 mod steps;
 #[cfg(test)]
 mod tests;
@@ -16,8 +19,9 @@ use anyhow::{Result, ensure};
 pub use convert::convert;
 pub use diff::Hunk;
 pub use draft::{Draft, Edited};
-pub use fix::{Fixed, fix};
+pub use fix::{Fixed, Fixing, fix};
 pub(crate) use offers::Offers;
+pub use rename::{Renaming, rename};
 
 use crate::{
     discover::Request,
@@ -26,13 +30,12 @@ use crate::{
 };
 
 /// Fails for what cannot be read a second time and replaced.
-fn open(request: Request) -> Result<Workspace> {
+fn open(request: Request, files: Files) -> Result<Workspace> {
     for path in &request.paths {
         let metadata = request.current_folder.join(path).metadata();
         let is_stream =
             path == STANDARD_INPUT || metadata.is_ok_and(|found| !found.is_file() && !found.is_dir());
         ensure!(!is_stream, "an edit works on files and folders, and not on standard input or a pipe");
     }
-    let files = Files::default();
     Workspace::with_options(Options { is_for_edit: true, ..Options::new(request, &files)? }, files)
 }

@@ -39,16 +39,31 @@ pub struct Proof<'w> {
     faults: Option<Faults>,
     /// The faults under the release that the settings name, if `--platform` names another.
     faults_for_own_release: Option<Faults>,
+    /// For each resource that is renamed, what it was called.
+    former_names: FormerNames,
 }
+
+type FormerNames = HashMap<String, String>;
 
 impl<'w> Proof<'w> {
     /// An edit that `reveals` makes something readable, and may bring to light the errors that lay behind it.
     pub fn new(today: &'w Workspace, reveals: bool) -> Result<Self> {
+        Self::with(today, reveals, FormerNames::new())
+    }
+
+    /// A renamed resource may keep its faults, and no reference may be left behind, even if that is only a warning.
+    pub fn of_renaming(today: &'w Workspace, former_names: FormerNames) -> Result<Self> {
+        Self::with(today, false, former_names)
+    }
+
+    fn with(today: &'w Workspace, reveals: bool, former_names: FormerNames) -> Result<Self> {
         let under_own_release = if reveals { None } else { for_own_release(today, today.files.clone())? };
         Ok(Self {
             today,
-            faults: (!reveals).then(|| faults(today, false)),
-            faults_for_own_release: under_own_release.map(|workspace| faults(&workspace, true)),
+            faults: (!reveals).then(|| faults(today, false, &former_names)),
+            faults_for_own_release: under_own_release
+                .map(|workspace| faults(&workspace, true, &former_names)),
+            former_names,
         })
     }
 
@@ -65,14 +80,28 @@ impl<'w> Proof<'w> {
             }
         }
         if let Some(before) = self.faults.as_ref().filter(|_| harms.is_empty()) {
-            harms.extend(new_faults(before, faults(proposed, false)));
+            harms.extend(self.new_faults(before, faults(proposed, false, &self.former_names)));
         }
         if let Some(before) = self.faults_for_own_release.as_ref().filter(|_| harms.is_empty())
             && let Some(workspace) = for_own_release(self.today, proposed.files.clone())?
         {
-            harms.extend(new_faults(before, faults(&workspace, true)));
+            harms.extend(self.new_faults(before, faults(&workspace, true, &self.former_names)));
         }
         Ok(harms)
+    }
+
+    fn new_faults(&self, before: &Faults, after: Faults) -> Vec<Harm> {
+        let mut harms = Vec::new();
+        for ((set, subject, rule), (count, finding)) in after {
+            let former = self.former_names.get(&subject).unwrap_or(&subject).clone();
+            if before.get(&(set, former, rule)).is_none_or(|(earlier, _)| *earlier < count) {
+                harms.push(Harm {
+                    what: format!("{subject} would get {finding}"),
+                    about: About::Subject(subject),
+                });
+            }
+        }
+        harms
     }
 }
 
@@ -87,11 +116,13 @@ fn for_own_release(workspace: &Workspace, files: Files) -> Result<Option<Workspa
 }
 
 /// Every error is a fault. For the settings' own release, so is a field that the release would now ignore.
-fn faults(workspace: &Workspace, is_for_own_release: bool) -> Faults {
+fn faults(workspace: &Workspace, is_for_own_release: bool, renamed: &FormerNames) -> Faults {
     let mut faults = Faults::new();
     workspace.report_keeping(Vec::new(), &mut |finding| {
         let violation = &finding.entry.violation;
-        if violation.is_error() || (is_for_own_release && violation.rule == Rule::PlatformIgnores) {
+        let is_ignored = is_for_own_release && violation.rule == Rule::PlatformIgnores;
+        let is_left_behind = !renamed.is_empty() && violation.rule == Rule::MissingReference;
+        if violation.is_error() || is_ignored || is_left_behind {
             let set = finding.set.and_then(|set| set.name().map(str::to_owned));
             let key = (set, subject_name(finding.entry.subject.as_deref()), violation.rule_name().to_owned());
             let fault = faults.entry(key).or_default();
@@ -100,15 +131,6 @@ fn faults(workspace: &Workspace, is_for_own_release: bool) -> Faults {
         false
     });
     faults
-}
-
-fn new_faults(before: &Faults, after: Faults) -> impl Iterator<Item = Harm> {
-    let is_new =
-        |(key, (count, _)): &(_, (usize, String))| before.get(key).is_none_or(|(earlier, _)| earlier < count);
-    after.into_iter().filter(is_new).map(|((_, subject, _), (_, finding))| Harm {
-        what: format!("{subject} would get {finding}"),
-        about: About::Subject(subject),
-    })
 }
 
 pub fn subject_name(subject: Option<&Subject>) -> String {

@@ -3,14 +3,15 @@ use std::fmt::Write;
 use blanketops_contract::{Version, transcode::Conversion};
 use expect_test::{Expect, expect};
 
-use super::Draft;
+use super::{Draft, Fixing};
 use crate::{
     check::Known,
+    files::Files,
     testing::{Fixture, compare},
 };
 
 /// The lines that change, and then why anything was declined.
-fn described(draft: &Draft, declined: impl IntoIterator<Item = String>) -> String {
+pub fn described(draft: &Draft, declined: impl IntoIterator<Item = String>) -> String {
     let mut text = String::new();
     for file in draft.files() {
         for (sign, line) in
@@ -25,7 +26,8 @@ fn described(draft: &Draft, declined: impl IntoIterator<Item = String>) -> Strin
 #[track_caller]
 fn check_fix(repository: &str, expected: Expect) {
     let fixture = Fixture::new(repository);
-    let fixed = super::fix(fixture.request(), &Known::Reported, true).unwrap();
+    let fixed =
+        super::fix(fixture.request(), Files::default(), &Known::Reported, Fixing::WithGuesses).unwrap();
     compare(&described(&fixed.draft, fixed.declined), &expected);
 }
 

@@ -1,12 +1,17 @@
 //! What each cluster gets of our kinds, as whole manifests.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, path::Path};
 
-use blanketops_contract::{Rule, Scope, check::Entry};
+use blanketops_contract::{
+    Rule, Scope,
+    check::Entry,
+    manifest::{Source, WriteError},
+    text::printable,
+};
 use serde_json::Value;
 
 use super::{Member, Provenance, Set, Workspace, usage::Rendering};
-use crate::{data::namespace_of, files::paths, ours::is_ours, tools::ClusterId};
+use crate::{data::namespace_of, files::paths, ours::is_ours, repository::DocumentId, tools::ClusterId};
 
 /// The resources of our kinds that one cluster gets.
 pub struct Delivered {
@@ -16,13 +21,47 @@ pub struct Delivered {
     pub resources: Vec<Value>,
 }
 
+impl Delivered {
+    /// Writes the resources as a stream of YAML, each with its cluster in a comment.
+    pub fn to_yaml(&self) -> Result<String, WriteError> {
+        let mut stream = String::new();
+        for resource in &self.resources {
+            let json = resource.to_string();
+            for document in Source::new(&json).documents() {
+                stream += &format!("---\n# Cluster: {}\n{}", printable(&self.cluster), document.to_yaml()?);
+            }
+        }
+        Ok(stream)
+    }
+}
+
 impl Workspace {
     /// Returns what the clusters get from the paths that were asked for. A cluster that gets none is left out.
     pub fn delivered(&self) -> Vec<Delivered> {
+        self.delivered_of(|member| member.is_reported)
+    }
+
+    /// Returns what the clusters get of the resources that a file has or patches. For any other file, such as a
+    /// kustomization, that is all that its roots make.
+    pub fn delivered_from(&self, path: &Path) -> Vec<Delivered> {
+        let is_from_it = |id: DocumentId| {
+            let repository = &self.repository;
+            let install = repository.roots[id.root].recipe.install();
+            let template = install.and_then(|install| install.template_of(repository.document(id)));
+            let patches = repository.patches_of(id);
+            let patch_files = patches.iter().filter_map(|patch| patch.listed.file.as_ref());
+            let origin = repository.origin(id).map(|origin| &origin.file);
+            origin.into_iter().chain(template).chain(patch_files).any(|file| file.path == path)
+        };
+        let own = self.delivered_of(|member| member.document().is_some_and(is_from_it));
+        if own.is_empty() { self.delivered() } else { own }
+    }
+
+    fn delivered_of(&self, is_wanted: impl Fn(&Member) -> bool) -> Vec<Delivered> {
         let ids: Vec<_> = self.sets.iter().map(Set::id).collect();
         let mut clusters = Vec::new();
         for (set, cluster) in self.sets.iter().zip(self.names_of(&ids)) {
-            let members = set.members.iter().filter(|member| member.is_reported);
+            let members = set.members.iter().filter(|member| is_wanted(member));
             let resources: Vec<_> = members.flat_map(|member| self.manifests_of(member)).collect();
             if !resources.is_empty() {
                 clusters.push(Delivered { cluster, resources });

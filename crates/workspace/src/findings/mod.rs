@@ -7,6 +7,7 @@ mod forced;
 mod gaps;
 mod help;
 mod hidden;
+mod mentions;
 mod no_effect;
 mod notices;
 mod opening;
@@ -14,6 +15,7 @@ mod overlays;
 mod plain_files;
 mod report;
 mod resources;
+mod sections;
 mod sets;
 mod stale_charts;
 #[cfg(test)]
@@ -32,21 +34,24 @@ use std::{
 
 use anyhow::Result;
 use blanketops_contract::{
+    Kind, Releases,
     check::{Input, InputId},
-    manifest::Source,
 };
 pub use delivered::Delivered;
 use hidden::Hidden;
+pub use mentions::Mention;
+pub(crate) use mentions::Namesakes;
 pub(crate) use opening::Options;
 pub(crate) use report::{Finding, merge_roots};
 pub use resources::Resources;
+pub use sections::Section;
 pub(crate) use sets::{Member, Provenance, Set};
 pub(crate) use stale_charts::StaleChart;
 use usage::Usage;
 
 use crate::{
     discover::{Found, Note, Project, Projects, Request, Scope},
-    files::{Files, Naming},
+    files::{Files, Naming, paths},
     repository::{Repository, RootId},
 };
 
@@ -103,18 +108,35 @@ impl Workspace {
         self.members().filter_map(|member| Some((member.path()?, &member.input)))
     }
 
-    /// Gives one of the [plain files](Self::plain_files) another text, and returns whether it is one.
-    ///
-    /// What that text says about other files, as a kustomization's does, is not taken up.
-    pub fn replace_text(&mut self, path: &Path, source: Source<'static>) -> bool {
-        let mut members = self.sets.iter_mut().flat_map(|set| &mut set.members);
-        let member = members.find(|member| member.path().is_some_and(|own| own.as_os_str() == path));
-        member.map(|member| member.project.checker.read_anew(&mut member.input, source)).is_some()
-    }
-
     /// Whether the text of a file decides how others are read.
     pub fn shapes_others(&self, path: &Path) -> bool {
         self.repository.file(path).is_some_and(|file| !self.usage.of(file).is_resource)
+    }
+
+    /// Whether its snapshot has a file at a real path.
+    pub fn has_file(&self, path: &Path) -> bool {
+        self.files.is_file(path)
+    }
+
+    /// Whether kustomize or helm reads a file.
+    pub fn is_rendered(&self, path: &Path) -> bool {
+        self.usage_at(path).is_some_and(|usage| !usage.readers.is_empty())
+    }
+
+    /// Returns the kind that a `target` names, if the file is a patch with one.
+    pub fn patched_kind(&self, path: &Path) -> Option<Kind> {
+        self.usage_at(path)?.patched_kind()
+    }
+
+    /// Returns the releases that the settings of a file name.
+    pub fn releases_for(&self, path: &Path) -> Releases {
+        self.options.projects.of_or_default(paths::folder_of(path)).settings.releases()
+    }
+
+    /// Returns the name of the cluster that each root goes to, by the root's name.
+    pub fn clusters_of_roots(&self) -> HashMap<&str, &str> {
+        let roots = self.repository.roots.iter();
+        roots.filter_map(|root| Some((&*root.name, &*root.cluster.as_ref()?.name))).collect()
     }
 
     /// Returns the real paths of the files that a request would find now, and what was met on the way.
@@ -130,6 +152,14 @@ impl Workspace {
 
     pub(crate) fn members(&self) -> impl Iterator<Item = &Member> {
         self.sets.iter().flat_map(|set| &set.members)
+    }
+
+    fn index_members(&mut self) {
+        self.positions.clear();
+        for (position, set) in self.sets.iter().enumerate() {
+            let ids = set.members.iter().map(|member| member.input.id());
+            self.positions.extend(ids.zip((0..).map(|index| (position, index))));
+        }
     }
 
     /// The position of an input's set, and its member.

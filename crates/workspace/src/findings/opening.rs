@@ -139,11 +139,8 @@ impl Pending {
         let clusters = workspace.repository.clusters.iter().filter(is_wanted);
         sets.extend(clusters.map(|cluster| workspace.set_of(cluster)));
         Environments::share_among(&mut sets);
-        for (position, set) in sets.iter().enumerate() {
-            let ids = set.members.iter().map(|member| member.input.id());
-            workspace.positions.extend(ids.zip((0..).map(|index| (position, index))));
-        }
         workspace.sets = sets;
+        workspace.index_members();
         if workspace.projects().iter().any(|project| project.has_ignored_remote) {
             let note = "`remote = true` counts only in a file that `--config` names, so nothing was fetched: pass `--remote`";
             workspace.notes.push(Note::Remark(note.to_owned()));

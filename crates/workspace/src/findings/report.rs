@@ -93,7 +93,7 @@ impl Workspace {
     }
 
     /// What rendering found in a document.
-    fn problems_of<'w>(&'w self, member: &'w Member) -> Vec<Entry<'w>> {
+    pub(super) fn problems_of<'w>(&'w self, member: &'w Member) -> Vec<Entry<'w>> {
         let Some(id) = member.document() else {
             return if self.is_whole(member) { member.variables() } else { Vec::new() };
         };

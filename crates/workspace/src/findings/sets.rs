@@ -8,7 +8,7 @@ use std::{
 
 use blanketops_contract::{
     Rule,
-    check::{Input, Report, Role},
+    check::{Input, InputId, Report, Role},
     delivery::Completeness,
     manifest::Source,
 };
@@ -103,6 +103,12 @@ impl Set {
 
     /// Judges the whole set under one project's settings, and reports on that project's members.
     pub fn report(&self, project: &Arc<Project>) -> Report<'_> {
+        let own = self.reported().filter(|member| Arc::ptr_eq(&member.project, project));
+        self.report_on(project, own.map(|member| member.input.id()).collect())
+    }
+
+    /// Like [`report`](Self::report), for some members.
+    pub fn report_on(&self, project: &Project, mut reported: Vec<InputId>) -> Report<'_> {
         let mut checker = project.checker.clone();
         if let Some(environments) = self.environments.clone() {
             checker = checker.environments_elsewhere(move |id| environments.of(id));
@@ -110,8 +116,6 @@ impl Set {
         if self.is_partial {
             checker = checker.completeness(Completeness::Partial).ignore([Rule::MissingReference]);
         }
-        let own = self.reported().filter(|member| Arc::ptr_eq(&member.project, project));
-        let mut reported: Vec<_> = own.map(|member| member.input.id()).collect();
         reported.sort_unstable();
         checker.report_on(self.members.iter().map(|member| &member.input), |input| {
             reported.binary_search(&input.id()).is_ok()

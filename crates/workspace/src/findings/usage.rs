@@ -110,9 +110,13 @@ impl FileUsage {
         self.is_listed_as_patch && !self.is_resource
     }
 
+    pub fn patched_kind(&self) -> Option<Kind> {
+        self.patched_kind.filter(|_| self.is_patch())
+    }
+
     /// Reads the file for the keys and values that it has, and not as whole resources.
     pub fn read_fragment(&self, checker: &Checker, name: String, source: Source<'static>) -> Input<'static> {
-        match self.patched_kind.filter(|_| self.is_patch()) {
+        match self.patched_kind() {
             Some(kind) => checker.read_patch(name, source, kind),
             None => checker.read(name, source, Role::Fragment),
         }

@@ -1,5 +1,6 @@
 //! The one runner of other programs, and all that must be undone if the command is interrupted.
 
+mod cancellation;
 mod confine;
 mod interrupt;
 mod parallel;
@@ -8,6 +9,7 @@ mod scratch;
 
 use std::process::Command;
 
+pub use cancellation::Cancellation;
 pub use confine::{Confinement, find_program};
 pub use interrupt::{abandon_everything, without_interruption};
 pub use parallel::{Progress, Workers};

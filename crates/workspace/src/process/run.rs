@@ -3,21 +3,23 @@
 use std::{
     io::{self, ErrorKind, Read, Seek, Write},
     path::Path,
-    process::{Child, ChildStdout, Command, Stdio},
+    process::{Child, ChildStdout, Command, ExitStatus, Stdio},
     sync::mpsc::{Receiver, channel},
-    time::Duration,
+    time::{Duration, Instant},
 };
 
 use blanketops_contract::manifest::Source;
 use wait_timeout::ChildExt;
 
 use super::{
-    Confinement,
+    Cancellation, Confinement,
     interrupt::{kill_group, leftovers, without_interruption},
 };
 
 /// A longer limit is as good as none, and would overflow the clock.
 const LONGEST_LIMIT: Duration = Duration::from_secs(7 * 24 * 3600);
+/// How soon a cancellation is noticed.
+const GLANCE: Duration = Duration::from_millis(50);
 const MAX_COMPLAINT_BYTES: u64 = 1 << 20;
 
 pub struct Finished {
@@ -28,28 +30,32 @@ pub struct Finished {
 
 /// Fails with `NotFound` if there is no such program, with `TimedOut`, or with `FileTooLarge` for too much output.
 pub fn run(command: &mut Command, limit: Duration) -> io::Result<Finished> {
-    run_started(command.stdin(Stdio::null()), limit, Command::spawn)
+    run_started(command.stdin(Stdio::null()), limit, &Cancellation::default(), Command::spawn)
 }
 
 /// Like [`run`], for a program that acts on what a repository says. Its environment is set here.
+///
+/// It fails with `Interrupted` if it is cancelled.
 pub fn run_confined(
     command: &mut Command,
     confinement: &Confinement<'_>,
     limit: Duration,
+    cancellation: &Cancellation,
 ) -> io::Result<Finished> {
-    run_started(command.stdin(Stdio::null()), limit, |command| confinement.spawn(command))
+    run_started(command.stdin(Stdio::null()), limit, cancellation, |command| confinement.spawn(command))
 }
 
 pub fn run_with_input(command: &mut Command, input: &[u8], limit: Duration) -> io::Result<Finished> {
     let mut file = tempfile::tempfile()?;
     file.write_all(input)?;
     file.rewind()?;
-    run_started(command.stdin(file), limit, Command::spawn)
+    run_started(command.stdin(file), limit, &Cancellation::default(), Command::spawn)
 }
 
 fn run_started(
     command: &mut Command,
     limit: Duration,
+    cancellation: &Cancellation,
     spawn: impl FnOnce(&mut Command) -> io::Result<Child>,
 ) -> io::Result<Finished> {
     log::info!("running {}", described(command));
@@ -65,7 +71,7 @@ fn run_started(
     })?;
 
     let output = collect(child.stdout.take());
-    let status = child.wait_timeout(limit);
+    let status = wait(&mut child, limit, cancellation);
     if !matches!(status, Ok(Some(_))) {
         kill_group(child.id());
         _ = child.kill();
@@ -80,6 +86,18 @@ fn run_started(
     stderr.rewind()?;
     stderr.take(MAX_COMPLAINT_BYTES).read_to_end(&mut complaint)?;
     Ok(Finished { succeeded, stdout, stderr: String::from_utf8_lossy(&complaint).into_owned() })
+}
+
+/// Returns `None` if the program is still running at the limit.
+fn wait(child: &mut Child, limit: Duration, cancellation: &Cancellation) -> io::Result<Option<ExitStatus>> {
+    let started = Instant::now();
+    while !cancellation.is_cancelled() {
+        let status = child.wait_timeout(GLANCE)?;
+        if status.is_some() || started.elapsed() >= limit {
+            return Ok(status);
+        }
+    }
+    Err(ErrorKind::Interrupted.into())
 }
 
 /// Past the limit the pipe is closed, which ends the program.

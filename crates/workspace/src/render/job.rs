@@ -17,7 +17,7 @@ use serde_json::{Value, json};
 use super::{Output, versions};
 use crate::{
     files::{File, paths},
-    process::{self, Confinement},
+    process::{self, Cancellation, Confinement},
 };
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -68,13 +68,13 @@ impl Staged {
 }
 
 impl Job {
-    /// Starts the program. Fails if it is not installed.
-    pub fn run(&self) -> Result<Output> {
-        let mut output = self.run_program()?;
+    /// Starts the program. Fails if it is not installed, or is cancelled.
+    pub fn run(&self, cancellation: &Cancellation) -> Result<Output> {
+        let mut output = self.run_program(cancellation)?;
         let Program::Helm { post_renderers, .. } = &self.program else { return Ok(output) };
         for settings in post_renderers {
             let Ok(text) = &output else { break };
-            output = self.post_renderer(settings.clone(), text).run_program()?;
+            output = self.post_renderer(settings.clone(), text).run_program(cancellation)?;
         }
         Ok(output)
     }
@@ -87,7 +87,7 @@ impl Job {
         Self { files: files.into(), program, doubt: None, ..*self }
     }
 
-    fn run_program(&self) -> Result<Output> {
+    fn run_program(&self, cancellation: &Cancellation) -> Result<Output> {
         let scratch = process::private_folder().context("rendering needs a temporary folder")?;
         let copy = scratch.path().join("copy");
         process::without_interruption(|| self.stage(&copy))
@@ -101,7 +101,7 @@ impl Job {
                 may_fetch: self.may_use_network && self.doubt.is_none(),
                 needs_the_kernel: self.doubt.is_some(),
             };
-            return Ok(match process::run_confined(&mut command, &confinement, self.limit) {
+            return Ok(match process::run_confined(&mut command, &confinement, self.limit, cancellation) {
                 Ok(finished) if finished.succeeded => Ok(String::from_utf8_lossy(&finished.stdout).into()),
                 Ok(finished) => {
                     Err(versions::blame(program, cause(program, &finished.stderr, &copy), || {

@@ -12,20 +12,30 @@ use std::{
     sync::{Arc, Mutex, PoisonError},
 };
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 pub use document::Document;
 pub use job::{Job, Program, Staged};
 
-use crate::process::Workers;
+use crate::process::{Cancellation, Workers};
 
 /// What kustomize or helm printed, or else why a root does not build.
 pub type Output = Result<Arc<str>, String>;
 
+/// What gives a job its output.
+pub type Answer = fn(&Job, &Cancellation) -> Result<Output>;
+
 /// Answers each job once, however many roots and states of a repository have it. Clones share the answers.
 #[derive(Clone)]
 pub struct Renderer {
-    answer: fn(&Job) -> Result<Output>,
-    done: Arc<Mutex<HashMap<Job, Output>>>,
+    answer: Answer,
+    done: Arc<Mutex<HashMap<Job, Done>>>,
+    cancellation: Cancellation,
+}
+
+struct Done {
+    output: Output,
+    /// Whether it was asked for since unused answers were last forgotten.
+    is_used: bool,
 }
 
 /// The default starts a process for each job.
@@ -37,18 +47,47 @@ impl Default for Renderer {
 
 impl Renderer {
     /// The tests pass a function that looks each job up in a recording.
-    pub(crate) fn new(answer: fn(&Job) -> Result<Output>) -> Self {
-        Self { answer, done: Arc::default() }
+    pub(crate) fn new(answer: Answer) -> Self {
+        Self { answer, done: Arc::default(), cancellation: Cancellation::default() }
     }
 
-    /// Fails if a program is missing or cannot be started.
+    /// Returns a clone whose work can be cancelled. What it has finished by then is kept.
+    #[must_use]
+    pub fn cancelled_by(&self, cancellation: Cancellation) -> Self {
+        Self { cancellation, ..self.clone() }
+    }
+
+    /// Drops the answers that nothing has asked for since the last call, so that an editor's memory stays level.
+    pub fn forget_unused(&self) {
+        let mut done = self.done.lock().unwrap_or_else(PoisonError::into_inner);
+        done.retain(|_, done| std::mem::take(&mut done.is_used));
+    }
+
+    /// Fails if a program is missing or cannot be started, and if the work is cancelled.
     pub(crate) fn run(&self, jobs: &[&Job], workers: Workers) -> Result<Vec<Output>> {
         let mut done = self.done.lock().unwrap_or_else(PoisonError::into_inner);
         let mut seen = HashSet::new();
         let new = jobs.iter().copied().filter(|job| !done.contains_key(job) && seen.insert(*job)).collect();
-        for (job, output) in workers.map_slowly("rendering roots", new, |job| (job, (self.answer)(job))) {
-            done.insert(job.clone(), output?);
+        let mut failure = None;
+        for (job, output) in workers.map_slowly("rendering roots", new, |job| (job, self.answer(job))) {
+            match output {
+                Ok(output) => _ = done.insert(job.clone(), Done { output, is_used: true }),
+                Err(error) => _ = failure.get_or_insert(error),
+            }
         }
-        Ok(jobs.iter().map(|job| done[*job].clone()).collect())
+        if let Some(error) = failure {
+            return Err(error);
+        }
+        let output_of = |job: &&Job| {
+            let done = done.get_mut(*job).expect("every job has been answered");
+            done.is_used = true;
+            done.output.clone()
+        };
+        Ok(jobs.iter().map(output_of).collect())
+    }
+
+    fn answer(&self, job: &Job) -> Result<Output> {
+        ensure!(!self.cancellation.is_cancelled(), "rendering was cancelled");
+        (self.answer)(job, &self.cancellation)
     }
 }

@@ -7,7 +7,10 @@
 //! A line such as `== git tag v1` commits the files above it, and runs that command. A file whose path begins with `-` is
 //! left out, so that a small edit removes one.
 
-use std::path::PathBuf;
+use std::{
+    hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
+    path::PathBuf,
+};
 
 use blanketops_contract_settings::Flags;
 use testkit::{Ran, Scratch};
@@ -78,6 +81,7 @@ impl Fixture {
                 expanded(text).replace("$URL", URL).replace("$IMAGE", IMAGE).replace("$SOURCE", SOURCE),
             );
         }
+        keep_a_copy(&scratch, repository);
         Self(scratch)
     }
 
@@ -95,6 +99,17 @@ impl Fixture {
             renderer: Renderer::new(recording::answer),
             ..Request::default()
         }
+    }
+}
+
+/// The end-to-end tests name a folder, and then open each repository in that with the language server.
+fn keep_a_copy(scratch: &Scratch, repository: &str) {
+    let Some(folder) = std::env::var_os("BLANKETOPS_FIXTURES").map(PathBuf::from) else { return };
+    let name = BuildHasherDefault::<DefaultHasher>::default().hash_one(repository);
+    let copy = folder.join(name.to_string());
+    // Several tests may have the same repository.
+    if std::fs::create_dir(&copy).is_ok() {
+        Ran::of(scratch.command("cp", "-RP .").arg(copy), "").ending(0);
     }
 }
 

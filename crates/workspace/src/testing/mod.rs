@@ -18,7 +18,7 @@ use crate::{
     discover::Note,
     ours::is_ours,
     plan::{Change, Comparison},
-    render::{Job, Output, Renderer},
+    render::{Answer, Renderer},
     repository::{Repository, RootId, State},
 };
 
@@ -97,7 +97,7 @@ pub fn check_fate(repository: &str, setup: &[(&str, &str)], edits: &[(&str, &str
 
 /// The changes of the plan between two repositories, whose check must fail for just the Environments that those delete.
 #[track_caller]
-pub fn agreed_changes(before: &str, after: &str, answer: fn(&Job) -> anyhow::Result<Output>) -> Vec<Change> {
+pub fn agreed_changes(before: &str, after: &str, answer: Answer) -> Vec<Change> {
     let [earlier, today] = [before, after].map(Fixture::new);
     let against = earlier.top().display().to_string();
     let request = Request { renderer: Renderer::new(answer), ..today.request() };

@@ -8,6 +8,7 @@ use sha2::{Digest, Sha256};
 
 use crate::{
     files::paths,
+    process::Cancellation,
     render::{Job, Output, Program, Staged},
 };
 
@@ -16,13 +17,13 @@ pub fn new_folder() -> Option<PathBuf> {
     std::env::var_os("BLANKETOPS_RECORD").map(PathBuf::from)
 }
 
-pub fn answer(job: &Job) -> Result<Output> {
+pub fn answer(job: &Job, cancellation: &Cancellation) -> Result<Output> {
     let folder = new_folder().unwrap_or_else(|| testkit::root().join("crates/workspace/recordings"));
     // As `.yaml`, the owners in a recording would count as this repository's own in a check of its examples.
     let [printed, complaint] =
         ["out", "err"].map(|extension| folder.join(name_of(job)).with_extension(extension));
     if new_folder().is_some() {
-        let output = job.run().expect("recording needs kustomize and helm");
+        let output = job.run(cancellation).expect("recording needs kustomize and helm");
         match &output {
             Ok(text) => fs::write(printed, &**text)?,
             Err(text) => fs::write(complaint, text)?,

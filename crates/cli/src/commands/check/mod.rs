@@ -12,7 +12,8 @@ use blanketops_contract_settings::{Flags, Settings};
 use blanketops_contract_workspace::{
     Project, Request,
     check::{Against, Check, Known},
-    edit,
+    edit::{self, Fixing},
+    files::Files,
 };
 
 use crate::{
@@ -105,7 +106,8 @@ impl Arguments {
 
     /// Fixes the files, or prints the diff. The check that follows reads them afresh.
     fn fix(&self, request: Request) -> Result<Exit> {
-        let fixed = edit::fix(request, &self.known(), self.unsafe_fixes)?;
+        let fixing = if self.unsafe_fixes { Fixing::WithGuesses } else { Fixing::Safe };
+        let fixed = edit::fix(request, Files::default(), &self.known(), fixing)?;
         fixed.declined.iter().for_each(|why| output::note("warning", why));
         if self.diff {
             output::print(|out| {
