@@ -13,6 +13,9 @@ let client: LanguageClient | undefined;
 export async function activate(context: ExtensionContext): Promise<void> {
 	context.subscriptions.push(
 		commands.registerCommand("blanketops.restart", restart),
+		commands.registerTextEditorCommand("blanketops.showDeliveredHere", ({ document }) => {
+			void commands.executeCommand("blanketops.showDelivered", document.uri.toString());
+		}),
 		workspace.onDidChangeConfiguration(async (change) => {
 			if (change.affectsConfiguration("blanketops.path")) {
 				await restart();
@@ -40,7 +43,10 @@ async function restart(): Promise<void> {
 		void window.showErrorMessage(`The command \`${command}\` cannot be run. ${HOW_TO_INSTALL}`);
 		return;
 	}
-	const documentSelector = ["yaml", "json"].map((language) => ({ scheme: "file", language }));
+	const documentSelector = ["yaml", "json", "helm"].map((language) => ({
+		scheme: "file",
+		language,
+	}));
 	client = new LanguageClient(
 		"blanketops",
 		"BlanketOps",

@@ -2,6 +2,7 @@
 
 use blanketops_contract::{
     Rule,
+    manifest::Source,
     schema::{Description, describe},
 };
 use lsp_types::{Hover, HoverContents, MarkupContent, MarkupKind};
@@ -13,10 +14,11 @@ pub fn at(view: &RequestedFile<'_>, offset: usize) -> Option<Hover> {
         view.findings.iter().filter(|finding| finding.meets(&(offset..offset))).map(|finding| finding.rule);
     let mut rules: Vec<_> = broken.filter(|rule| *rule != Rule::Custom).collect();
 
-    let field = view
-        .input
+    let around = view.lines.document_at(offset);
+    let within = offset - around.start;
+    let field = Source::new(&view.lines.text[around])
         .documents()
-        .find_map(|document| Some((document.resource()?.kind(), document.path_at(offset)?.to_pointer())));
+        .find_map(|document| Some((document.resource()?.kind(), document.path_at(within)?.to_pointer())));
     if field.as_ref().is_some_and(|(_, pointer)| pointer.starts_with("/metadata/annotations/")) {
         rules.extend(view.lines.text[view.lines.name_at(offset)].parse::<Rule>());
     }
@@ -37,10 +39,10 @@ pub fn at(view: &RequestedFile<'_>, offset: usize) -> Option<Hover> {
 /// A list's entry and a map's key have the description of their field.
 fn child<'d>(parent: &'d Description, key: &str) -> Option<&'d Description> {
     let is_member = key.parse::<usize>().is_ok() || parent.type_name.starts_with("map[");
-    if is_member { Some(parent) } else { parent.fields.iter().find(|field| field.name == key) }
+    if is_member { Some(parent) } else { parent.field(key) }
 }
 
-fn field_text(field: &Description) -> String {
+pub fn field_text(field: &Description) -> String {
     let required = if field.required { ", required" } else { "" };
     let values: String =
         field.values.iter().map(|(spelling, doc)| format!("\n- `{spelling}`: {doc}")).collect();

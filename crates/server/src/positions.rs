@@ -1,14 +1,17 @@
 //! The protocol's way to name files and places: URIs, and columns in UTF-16.
 
 use std::{
-    cell::Cell,
     ops::Range,
     path::{Path, PathBuf},
+    sync::{Arc, Mutex, PoisonError},
 };
 
 use line_index::{LineCol, LineIndex, TextSize, WideEncoding::Utf16, WideLineCol};
-use lsp_types::{Position, Uri};
+use lsp_types::{Position, TextDocumentContentChangeEvent, Uri};
+use memchr::memmem;
 use url::Url;
+
+const BYTE_ORDER_MARK: &str = "\u{feff}";
 
 /// The path of a `file:` URI, with its links as they are.
 pub fn path_of(uri: &Uri) -> Option<PathBuf> {
@@ -25,25 +28,48 @@ pub fn uri_of(path: &Path) -> Option<Uri> {
 }
 
 /// A text, and where its lines begin.
-pub struct Lines<'t> {
-    pub text: &'t str,
+pub struct Lines {
+    /// The text, without a byte order mark.
+    pub text: Arc<str>,
     index: LineIndex,
     /// A byte order mark that the editor has kept comes before the text, and shifts the columns of the first line.
     first_column: u32,
     /// The offset that was asked for last, and its place. The index would go through a long line anew for each.
-    last: Cell<(usize, WideLineCol)>,
+    last: Mutex<(usize, WideLineCol)>,
 }
 
-impl<'t> Lines<'t> {
-    pub fn of(text: &'t str, has_byte_order_mark: bool) -> Self {
+impl Lines {
+    pub fn of(whole: &str) -> Self {
+        let text = whole.strip_prefix(BYTE_ORDER_MARK).unwrap_or(whole);
         // To the protocol, a lone carriage return ends a line too.
-        let with_line_feeds = text.replace("\r\n", " \n").replace('\r', "\n");
+        let index = match memchr::memchr(b'\r', text.as_bytes()) {
+            Some(_) => LineIndex::new(&text.replace("\r\n", " \n").replace('\r', "\n")),
+            None => LineIndex::new(text),
+        };
         Self {
-            text,
-            index: LineIndex::new(&with_line_feeds),
-            first_column: has_byte_order_mark.into(),
-            last: Cell::new((0, WideLineCol { line: 0, col: 0 })),
+            text: text.into(),
+            index,
+            first_column: (text.len() < whole.len()).into(),
+            last: Mutex::new((0, WideLineCol { line: 0, col: 0 })),
         }
+    }
+
+    /// The text after one of the editor's changes.
+    pub fn changed(&self, change: &TextDocumentContentChangeEvent) -> Self {
+        let Some(range) = change.range else { return Self::of(&change.text) };
+        let start = self.offset(range.start);
+        let end = self.offset(range.end).max(start);
+        let keeps_mark =
+            self.first_column > 0 && (range.start > Position::new(0, 0) || range.end == range.start);
+        let mark = if keeps_mark { BYTE_ORDER_MARK } else { "" };
+        Self::of(&[mark, &self.text[..start], &change.text, &self.text[end..]].concat())
+    }
+
+    /// The stretch between the `---` lines around an offset.
+    pub fn document_at(&self, offset: usize) -> Range<usize> {
+        let bytes = self.text.as_bytes();
+        let start = memmem::rfind(&bytes[..offset], b"\n---").map_or(0, |marker| marker + 1);
+        start..memmem::find(&bytes[offset..], b"\n---").map_or(bytes.len(), |marker| offset + marker + 1)
     }
 
     pub fn range(&self, bytes: Range<usize>) -> lsp_types::Range {
@@ -55,12 +81,13 @@ impl<'t> Lines<'t> {
             return Position::default();
         };
         let width = |bytes: Range<usize>| Utf16.measure(&self.text[bytes]) as u32;
-        let col = match self.last.get() {
+        let mut last = self.last.lock().unwrap_or_else(PoisonError::into_inner);
+        let col = match *last {
             (last, place) if place.line == line && last <= offset => place.col + width(last..offset),
             (last, place) if place.line == line => place.col - width(offset..last),
             _ => width(offset - bytes as usize..offset),
         };
-        self.last.set((offset, WideLineCol { line, col }));
+        *last = (offset, WideLineCol { line, col });
         Position::new(line, if line == 0 { col + self.first_column } else { col })
     }
 

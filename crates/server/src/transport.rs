@@ -3,16 +3,15 @@
 use std::{
     borrow::Cow,
     io::{self, BufRead, Read},
-    sync::{
-        LazyLock,
-        mpsc::{Receiver, channel},
-    },
+    sync::{LazyLock, mpsc::Sender},
 };
 
 use blanketops_contract::manifest::Source;
 use lsp_server::{ErrorCode, Message};
 use regex::{Captures, Regex};
 use serde_json::{Value, json};
+
+use crate::Event;
 
 /// A file at the limit, even if JSON has to escape each of its characters.
 const MAX_BYTES: u64 = 2 * Source::MAX_BYTES as u64;
@@ -21,17 +20,16 @@ const MAX_BYTES: u64 = 2 * Source::MAX_BYTES as u64;
 pub type Received = Result<Message, Value>;
 
 /// Reads standard input on a thread of its own, until that ends.
-pub fn listen() -> Receiver<Received> {
-    let (sender, inbox) = channel();
+pub fn listen(events: Sender<Event>) {
     std::thread::spawn(move || {
         let mut input = io::stdin().lock();
         while let Ok(Some(body)) = next_body(&mut input) {
-            if sender.send(message_in(&body)).is_err() {
+            if events.send(Event::Received(message_in(&body))).is_err() {
                 break;
             }
         }
+        _ = events.send(Event::Closed);
     });
-    inbox
 }
 
 /// Whatever comes before a length is skipped, so that a wrong length is got over at the next message.

@@ -8,7 +8,6 @@ use std::{
 };
 
 use anyhow::Result;
-use blanketops_contract::manifest::Source;
 use blanketops_contract_settings::{FILE_NAME, Flags};
 use blanketops_contract_workspace::{
     Note, Request, Workspace,
@@ -29,7 +28,8 @@ pub struct Watched {
     pub workspace: Workspace,
     /// Says that the folder is too large, so that only the open files are in the workspace.
     pub warning: Option<String>,
-    request: Request,
+    /// It starts no program.
+    pub request: Request,
     stamps: Stamps,
 }
 
@@ -48,16 +48,29 @@ impl Watched {
             request.paths.remove(0);
             (stamps, _) = self::stamps(&request)?;
         }
-        let workspace = Workspace::of_files(request.clone(), Files::default().with(texts))?;
-        Ok(Self { workspace, warning, request, stamps })
+        let workspace = Workspace::of_files(request.clone(), Files::default().with(texts.clone()))?;
+        let mut watched = Self { workspace, warning, request, stamps };
+        // That cuts a large one into sections.
+        texts.iter().for_each(|(path, text)| _ = watched.read_again(path, Some(text)));
+        Ok(watched)
+    }
+
+    /// What `blanketops check` would ask for in the root. Without a folder to walk, only the open files are checked.
+    pub fn whole_request(&self, root: &Path) -> Request {
+        if self.warning.is_some() || !root.is_dir() {
+            return self.request.clone();
+        }
+        let flags = self.request.flags.clone();
+        Request { paths: vec![".".into()], current_folder: root.to_owned(), flags, ..Request::default() }
     }
 
     /// Reads a file again, from the editor's text or else from the disk. Returns whether the workspace has it.
     pub fn read_again(&mut self, path: &Path, text: Option<&str>) -> bool {
-        // A file that cannot be read counts as empty, as it may have been deleted a moment ago.
-        let source = text
-            .map_or_else(|| files::load(path).unwrap_or_default(), |text| Source::from_bytes(text.into()));
-        self.workspace.replace_text(path, source)
+        match text {
+            Some(text) => self.workspace.edit_text(path, text),
+            // A file that cannot be read counts as empty, as it may have been deleted a moment ago.
+            None => self.workspace.replace_text(path, files::load(path).unwrap_or_default()),
+        }
     }
 
     /// Reads the resources that have changed on the disk. Returns false if more has, so that all must be opened again.
@@ -93,9 +106,9 @@ fn stamps(request: &Request) -> Result<(Stamps, Option<String>)> {
     ))
 }
 
-/// Asks the editor to tell of each change to those files.
+/// Asks the editor to tell of each change to those files, and to what charts and generators usually read.
 pub fn request_to_watch() -> lsp_server::Request {
-    let globs = ["**/*.{yaml,yml,json}".to_owned(), format!("**/{FILE_NAME}")];
+    let globs = ["**/*.{yaml,yml,json,tpl,tgz,env,properties}".to_owned(), format!("**/{FILE_NAME}")];
     let watchers = globs.map(|glob| FileSystemWatcher { glob_pattern: glob.into(), kind: None }).into();
     let registration = Registration {
         id: "files".to_owned(),

@@ -10,12 +10,13 @@ use testkit::{Editor, Scratch};
 use crate::{
     cost::{mean, megabytes, peak_megabytes, seconds},
     fleet,
-    repositories::units,
+    repositories::{units, with_renderers},
     row,
 };
 
 const APPLICATIONS: usize = 1000;
-const EDITS: usize = 41;
+const EDITS: usize = 1000;
+const EDITS_BETWEEN_PAUSES: usize = 50;
 
 pub fn measure(binary: &Path) -> Result<()> {
     edits(binary)?;
@@ -39,7 +40,7 @@ fn saves(binary: &Path) -> Result<()> {
             "textDocument/didSave",
             json!({"textDocument": {"uri": editor.uri("kustomization.yaml")}}),
         );
-        editor.diagnostics("kustomization.yaml");
+        editor.settled();
         memory.push(peak_megabytes(editor.process_id())?);
     }
     let measure = "The server's memory after 100 saves of a kustomization ÷ after 10";
@@ -85,26 +86,91 @@ fn large_files(binary: &Path) -> Result<()> {
     Ok(())
 }
 
-fn edits(binary: &Path) -> Result<()> {
-    let folder = Scratch::with(&[("blanketops.toml", "complete = true\nplatform = 'none'")]);
-    let shop = testkit::whole_shop();
-    fleet::write_tree(&shop, APPLICATIONS, &folder.path(""))?;
-    let mut editor = start(binary, &folder);
-    let name = "team0/app0.yaml";
-    let text = fleet::application(&shop, 0);
-    ensure!(editor.write(name, &text).is_empty(), "the fleet is not valid");
+/// A file of the fleet, and the text that it has.
+type OpenFile = (&'static str, String);
 
-    let mut times = Vec::new();
-    for number in 0..EDITS {
-        let edited = text.replacen("app0-api", &format!("other{number}"), 1);
-        let started = Instant::now();
-        ensure!(!editor.write(name, &edited).is_empty(), "the missing reference was not found");
-        times.push(started.elapsed().as_secs_f64() * 1e3);
+type Writer = fn(&str, &Scratch) -> Result<OpenFile>;
+
+/// No release is named, as in a new project. Each application then has a dozen warnings, and each of those a fix.
+fn edits(binary: &Path) -> Result<()> {
+    let shapes: [(&str, Writer); 3] =
+        [("one file", as_one_file), ("1,000 files", as_many_files), ("1,000 overlays", as_overlays)];
+    for (shape, write) in shapes {
+        let folder = Scratch::with(&[("blanketops.toml", "complete = true")]);
+        let (name, text) = write(&testkit::whole_shop(), &folder)?;
+        let [whole] = mean(3, 0, [with_renderers(folder.command(binary, "check --format concise"))?])?;
+        let mut editor = Editor::start(
+            &mut with_renderers(folder.command(binary, "server"))?,
+            &folder.path(""),
+            json!({}),
+        );
+        editor.write(name, &text);
+        editor.settled();
+
+        let sizes: Vec<_> = text.match_indices("    size: 2").map(|(at, _)| at).collect();
+        let line = text[..sizes[sizes.len() / 2]].matches('\n').count();
+        let cursor =
+            json!({"textDocument": {"uri": editor.uri(name)}, "position": {"line": line, "character": 4}});
+        let mut edits = Vec::new();
+        let mut completions = Vec::new();
+        let mut memory = Vec::new();
+        for number in 0..EDITS {
+            let is_wrong = number % 2 == 0;
+            let size = if is_wrong { format!("x{number}") } else { number.to_string() };
+            let started = Instant::now();
+            let found = editor.type_over(name, line, 10..20, &size);
+            edits.push(started.elapsed().as_secs_f64());
+            ensure!(
+                found.iter().any(|found| found["code"] == "wrong-type") == is_wrong,
+                "the edit was misjudged"
+            );
+
+            let started = Instant::now();
+            ensure!(
+                editor.call("textDocument/completion", cursor.clone())[0].is_object(),
+                "no key was offered"
+            );
+            completions.push(started.elapsed().as_secs_f64());
+            if number % EDITS_BETWEEN_PAUSES == 0 {
+                editor.settled();
+            }
+            memory.push(peak_megabytes(editor.process_id())?);
+        }
+        for (what, mut times, limit) in [("edit's findings", edits, 0.1), ("completion", completions, 0.05)] {
+            times.sort_by(f64::total_cmp);
+            let median = times[EDITS / 2];
+            let measure =
+                format!("The median {what} ÷ a whole check, with 9,000 resources in {shape}, wall time");
+            row(
+                &measure,
+                median / whole.wall,
+                Some(limit),
+                &format!("{:.1} ms ÷ {:.0} ms", median * 1e3, whole.wall * 1e3),
+            );
+        }
+        let [early, late] = [memory[EDITS / 5], memory[EDITS - 1]];
+        let measure = format!("The server's memory after 1,000 edits ÷ after 200, in {shape}");
+        row(&measure, late / early, Some(1.2), &megabytes(late, early));
     }
-    times.sort_by(f64::total_cmp);
-    let (edit, [whole]) =
-        (times[EDITS / 2], mean(7, 0, [folder.command(binary, "check")])?.map(|cost| cost.wall * 1e3));
-    let measure = "The median edit's diagnostics ÷ a whole check, with 9,000 resources, wall time";
-    row(measure, edit / whole, Some(0.2), &format!("{edit:.1} ms ÷ {whole:.0} ms"));
     Ok(())
+}
+
+fn as_one_file(shop: &str, folder: &Scratch) -> Result<OpenFile> {
+    let path = fleet::write_stream(shop, APPLICATIONS, folder.path("fleet.yaml"))?;
+    Ok(("fleet.yaml", std::fs::read_to_string(path)?))
+}
+
+fn as_many_files(shop: &str, folder: &Scratch) -> Result<OpenFile> {
+    fleet::write_tree(shop, APPLICATIONS, &folder.path(""))?;
+    Ok(("team0/app0.yaml", fleet::application(shop, 0)))
+}
+
+fn as_overlays(shop: &str, folder: &Scratch) -> Result<OpenFile> {
+    for number in 0..APPLICATIONS {
+        folder.write(&format!("app{number}/base/app.yaml"), fleet::application(shop, number));
+        folder.write(&format!("app{number}/base/kustomization.yaml"), "resources: [app.yaml]");
+        folder
+            .write(&format!("app{number}/prod/kustomization.yaml"), "resources: [../base]\nnamespace: prod");
+    }
+    Ok(("app0/base/app.yaml", fleet::application(shop, 0)))
 }

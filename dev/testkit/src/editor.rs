@@ -1,8 +1,9 @@
 //! As much of a language client as the tests and the benchmark need.
 
 use std::{
-    collections::HashMap,
+    collections::{BTreeMap, HashMap, HashSet},
     io::{BufRead, BufReader, Write},
+    ops::Range,
     path::{Path, PathBuf},
     process::{Child, Command, Stdio},
     sync::mpsc::{Receiver, channel},
@@ -19,8 +20,14 @@ pub struct Editor {
     /// What it answers when the server asks for a section of the settings.
     settings: Value,
     next_number: u64,
-    /// The latest diagnostics of each URI.
+    /// The latest diagnostics of each URI, with their version.
     published: HashMap<String, Value>,
+    /// The URIs of the files that it has open.
+    open: HashSet<String>,
+    /// Our server says for which version of a file its diagnostics are, and the YAML language server does not.
+    gives_versions: bool,
+    /// Whether a whole check is pending.
+    is_checking: bool,
     /// The texts that the server wanted shown.
     pub shown: Vec<String>,
 }
@@ -42,14 +49,20 @@ impl Editor {
             settings,
             next_number: 0,
             published: HashMap::new(),
+            open: HashSet::new(),
+            gives_versions: false,
+            is_checking: false,
             shown: Vec::new(),
         };
-        let capabilities =
-            json!({"workspace": {"configuration": true, "workspaceEdit": {"documentChanges": true}}});
-        editor.call(
+        let capabilities = json!({
+            "workspace": {"configuration": true, "workspaceEdit": {"documentChanges": true}},
+            "window": {"workDoneProgress": true},
+        });
+        let described = editor.call(
             "initialize",
             json!({"processId": null, "rootUri": editor.uri(""), "capabilities": capabilities}),
         );
+        editor.gives_versions = described["serverInfo"]["name"] == "blanketops";
         editor.notify("initialized", json!({}));
         editor
     }
@@ -88,20 +101,46 @@ impl Editor {
         }
     }
 
-    /// Opens a file, or gives an open one another text, and returns its diagnostics.
+    /// Opens a file, or gives an open one another text, and returns its first diagnostics.
     pub fn write(&mut self, name: &str, text: &str) -> Vec<Value> {
-        self.next_number += 1;
-        let mut document = json!({"uri": self.uri(name), "version": self.next_number});
-        if self.published.remove(&self.uri(name)).is_some() {
-            self.notify(
-                "textDocument/didChange",
-                json!({"textDocument": document, "contentChanges": [{"text": text}]}),
-            );
-        } else {
-            (document["languageId"], document["text"]) = ("yaml".into(), text.into());
-            self.notify("textDocument/didOpen", json!({"textDocument": document}));
+        if !self.open.insert(self.uri(name)) {
+            return self.change(name, json!({"text": text}));
         }
-        self.latest(name)
+        self.next_number += 1;
+        let document =
+            json!({"uri": self.uri(name), "version": self.next_number, "languageId": "yaml", "text": text});
+        self.notify("textDocument/didOpen", json!({"textDocument": document}));
+        self.for_this_version(name)
+    }
+
+    /// Replaces some characters of a line in an open file, and returns its first diagnostics.
+    pub fn type_over(&mut self, name: &str, line: usize, columns: Range<usize>, text: &str) -> Vec<Value> {
+        let [start, end] =
+            [columns.start, columns.end].map(|column| json!({"line": line, "character": column}));
+        self.change(name, json!({"range": {"start": start, "end": end}, "text": text}))
+    }
+
+    fn change(&mut self, name: &str, change: Value) -> Vec<Value> {
+        self.next_number += 1;
+        let document = json!({"uri": self.uri(name), "version": self.next_number});
+        self.notify("textDocument/didChange", json!({"textDocument": document, "contentChanges": [change]}));
+        self.for_this_version(name)
+    }
+
+    /// Waits for the whole check, and returns the diagnostics of all files, each with its file's name under `file`.
+    pub fn settled(&mut self) -> Vec<Value> {
+        self.diagnostics("");
+        while self.is_checking {
+            self.receive();
+        }
+        let mut all = Vec::new();
+        for (uri, params) in BTreeMap::from_iter(&self.published) {
+            for mut diagnostic in params["diagnostics"].as_array().cloned().unwrap_or_default() {
+                diagnostic["file"] = uri.replace(&self.uri(""), "").replace("%20", " ").into();
+                all.push(diagnostic);
+            }
+        }
+        all
     }
 
     /// Returns a file's diagnostics, once the server has dealt with all that was sent.
@@ -115,15 +154,23 @@ impl Editor {
 
     /// Asks about the place in a file that follows a text, which is all that comes before the cursor.
     pub fn ask(&mut self, what: &str, name: &str, before: &str) -> Value {
+        let context = match what {
+            "codeAction" => json!({"diagnostics": []}),
+            "references" => json!({"includeDeclaration": true}),
+            _ => Value::Null,
+        };
+        let params = self.place(name, before, json!({"context": context}));
+        self.call(&format!("textDocument/{what}"), params)
+    }
+
+    /// Adds to the parameters of a request the place in a file that follows a text.
+    pub fn place(&self, name: &str, before: &str, mut params: Value) -> Value {
         let character = before.rsplit('\n').next().unwrap_or_default().encode_utf16().count();
         let position = json!({"line": before.matches('\n').count(), "character": character});
-        let range = json!({"start": position, "end": position});
-        let mut params =
-            json!({"textDocument": {"uri": self.uri(name)}, "position": position, "range": range});
-        if what == "codeAction" {
-            params["context"] = json!({"diagnostics": []});
-        }
-        self.call(&format!("textDocument/{what}"), params)
+        params["textDocument"] = json!({"uri": self.uri(name)});
+        params["range"] = json!({"start": position, "end": position});
+        params["position"] = position;
+        params
     }
 
     /// Ends the session as the protocol has it, and returns the server's exit status.
@@ -133,13 +180,21 @@ impl Editor {
         self.server.wait().expect("a child").code()
     }
 
-    fn latest(&mut self, name: &str) -> Vec<Value> {
+    fn for_this_version(&mut self, name: &str) -> Vec<Value> {
+        let uri = self.uri(name);
+        self.published.remove(&uri);
         loop {
-            match self.published.get(&self.uri(name)) {
-                Some(diagnostics) => return diagnostics.as_array().cloned().unwrap_or_default(),
-                None => _ = self.receive(),
+            self.receive();
+            let Some(params) = self.published.get(&uri) else { continue };
+            if params["version"] == self.next_number || !self.gives_versions {
+                return self.latest(name);
             }
         }
+    }
+
+    fn latest(&self, name: &str) -> Vec<Value> {
+        let params = self.published.get(&self.uri(name));
+        params.and_then(|params| params["diagnostics"].as_array().cloned()).unwrap_or_default()
     }
 
     fn send(&mut self, mut message: Value) {
@@ -157,11 +212,9 @@ impl Editor {
         let params = &message["params"];
         match message["method"].as_str() {
             Some("textDocument/publishDiagnostics") => {
-                self.published.insert(
-                    params["uri"].as_str().unwrap_or_default().to_owned(),
-                    params["diagnostics"].clone(),
-                );
+                self.published.insert(params["uri"].as_str().unwrap_or_default().to_owned(), params.clone());
             }
+            Some("$/progress") => self.is_checking = params["value"]["kind"] != "end",
             Some("window/showMessage") => self.shown.extend(params["message"].as_str().map(str::to_owned)),
             Some(_) if !message["id"].is_null() => {
                 let section = |item: &Value| {

@@ -18,6 +18,7 @@ mod tree;
 use std::io::Write;
 
 use anyhow::Result;
+use blanketops_contract_settings::Flags;
 use clap::CommandFactory;
 
 use crate::output::{self, Exit};
@@ -55,6 +56,9 @@ pub enum Command {
     Server {
         #[command(flatten)]
         platform: crate::options::Platform,
+        /// Read the files as they are written, and run neither kustomize nor helm
+        #[arg(long)]
+        no_render: bool,
         /// Some editors always pass this
         #[arg(long, hide = true)]
         stdio: bool,
@@ -70,8 +74,10 @@ impl Command {
     pub fn run(self) -> Result<Exit> {
         match self {
             Self::Init(arguments) => arguments.run(),
-            Self::Server { platform, .. } => blanketops_contract_server::run(platform.flags()?)
-                .map(|was_shut_down| Exit::errors_if(!was_shut_down)),
+            Self::Server { platform, no_render, .. } => {
+                let flags = Flags { render: no_render.then_some(false), ..platform.flags()? };
+                blanketops_contract_server::run(flags).map(|was_shut_down| Exit::errors_if(!was_shut_down))
+            }
             Self::Check(arguments) => arguments.run(),
             Self::Plan(arguments) => arguments.run(),
             Self::Render(arguments) => arguments.run(),

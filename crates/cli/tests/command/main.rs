@@ -1,6 +1,7 @@
 //! The command, as a process.
 
 mod baseline;
+mod completion;
 mod convert;
 mod delivery;
 mod describing;

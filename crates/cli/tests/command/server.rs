@@ -6,7 +6,7 @@ use testkit::{Editor, Scratch, shop};
 use crate::BINARY;
 
 /// With an empty PATH, no renderer and no git could run.
-fn start(folder: &Scratch) -> Editor {
+pub fn start(folder: &Scratch) -> Editor {
     Editor::start(
         folder.command(BINARY, "server --platform none").env("PATH", ""),
         &folder.path(""),
@@ -124,12 +124,109 @@ fn half_typed_text_never_ends_it() {
     let text = shop("gitrepository", &[("namespace: dev", "labels: {é: &a \"𝄞\", b: *a}\r\n\tname: |\n")]);
     for (end, _) in text.char_indices() {
         editor.write("gitrepository.yaml", &text[..end]);
-        for what in ["hover", "definition", "completion", "codeAction"] {
+        for what in ["hover", "definition", "completion", "codeAction", "prepareRename", "documentSymbol"] {
             editor.ask(what, "gitrepository.yaml", &text[..end]);
         }
     }
     editor.notify("textDocument/didChange", json!({"textDocument": 1}));
     assert_eq!(editor.quit(), Some(0));
+}
+
+#[test]
+fn a_closed_file_gets_its_findings_less_those_of_the_baseline() {
+    let folder = Scratch::shop();
+    let unit = shop("serviceunit", &[("size: 2", "size: -1")]);
+    folder.write("serviceunit.yaml", &unit);
+    let mut editor = start(&folder);
+    assert_eq!(editor.settled()[0]["file"], "serviceunit.yaml");
+
+    testkit::Ran::of(&mut folder.command(BINARY, "check --platform none --write-baseline known.json"), "")
+        .ending(0);
+    folder.write("blanketops.toml", "baseline = 'known.json'");
+    editor.notify("workspace/didChangeWatchedFiles", json!({"changes": []}));
+    assert_eq!(editor.settled().len(), 0);
+    assert_eq!(start(&folder).write("serviceunit.yaml", &unit).len(), 0);
+    assert_eq!(codes(editor.write("serviceunit.yaml", &unit.replace("8080", "-2"))), ["out-of-range"]);
+}
+
+#[test]
+fn a_missing_renderer_is_named_once() {
+    let folder = Scratch::with(&[("kustomization.yaml", "resources: [a.yaml]"), ("a.yaml", "")]);
+    let mut editor = start(&folder);
+    for size in ["size: '1'", "size: '2'"] {
+        editor.write("a.yaml", &shop("serviceunit", &[("size: 2", size)]));
+        assert_eq!(codes(editor.settled()), ["wrong-type"]);
+    }
+    assert!(editor.shown.len() == 1 && editor.shown[0].contains("needs kustomize"), "{:?}", editor.shown);
+}
+
+#[test]
+fn random_edits_of_a_large_file_are_answered_as_a_new_server_would() {
+    let unit =
+        |number| shop("serviceunit", &[("shop-api", &format!("u{number}")), ("type: build", "type: Build")]);
+    let mut lines: Vec<_> =
+        Vec::from_iter((0..150).map(unit)).join("---\n").lines().map(str::to_owned).collect();
+    let folder =
+        Scratch::with(&[("blanketops.toml", "ignore = ['missing-reference', 'duplicate-resource']")]);
+    let mut editor = start(&folder);
+    editor.write("a.yaml", &lines.join("\n"));
+    let mut dice = testkit::Seeded(1);
+    for _ in 0..25 {
+        let line = dice.below(lines.len());
+        let new = ["---", "", "    size: é", "kind: Route", "    size: '3'"][dice.below(5)];
+        let old = std::mem::replace(&mut lines[line], new.to_owned());
+        let found = editor.type_over("a.yaml", line, 0..old.chars().count(), new);
+        let sorted =
+            |all: Vec<Value>| std::collections::BTreeSet::from_iter(all.iter().map(Value::to_string));
+        assert_eq!(sorted(found), sorted(start(&folder).write("a.yaml", &lines.join("\n"))), "line {line}");
+    }
+
+    editor.settled();
+    let last = lines.iter().rposition(|line| line.ends_with("Build")).unwrap();
+    let action = &editor.ask("codeAction", "a.yaml", &lines[..=last].join("\n"))[0];
+    assert_eq!(action["edit"]["documentChanges"][0]["edits"][0]["range"]["start"]["line"], last);
+}
+
+#[test]
+fn of_too_many_findings_the_errors_are_shown_and_the_rest_is_counted() {
+    let route = |number| {
+        shop(
+            "route",
+            &[("name: shop", &format!("name: r{number}")), ("host: ", &format!("host: h{number}."))],
+        )
+    };
+    let text = Vec::from_iter((0..600).map(route)).join("---\n") + "    hots: a\n";
+    let found = start(&Scratch::empty()).write("a.yaml", &text);
+    assert_eq!(
+        found[0]["message"],
+        "this file has 0 more errors and 101 more warnings, which `blanketops check` lists"
+    );
+    assert!(codes(found).contains(&"unknown-field".to_owned()));
+}
+
+#[test]
+fn it_outlines_finds_references_and_fixes_all() {
+    let folder = Scratch::shop();
+    let mut editor = start(&folder);
+    let name = "serviceunit.yaml";
+    let text = shop("serviceunit", &[("size: 2", "size: '2'"), ("appType", "app_type")]);
+    editor.write(name, &text);
+    let symbol = &editor.ask("documentSymbol", name, "")[0];
+    assert_eq!(
+        [&symbol["name"], &symbol["detail"], &symbol["children"][0]["name"]],
+        ["shop-api", "ServiceUnit", "type"]
+    );
+
+    let found = editor.ask("references", name, up_to(&text, "shop-api"));
+    let uris: Vec<_> = found.as_array().unwrap().iter().map(|place| place["uri"].clone()).collect();
+    assert_eq!(
+        uris,
+        ["deployment.yaml", "environment.yaml", "route.yaml", name].map(|file| editor.uri(file))
+    );
+
+    let on_save = editor.place(name, "", json!({"context": {"diagnostics": [], "only": ["source.fixAll"]}}));
+    let action = &editor.call("textDocument/codeAction", on_save)[0];
+    assert_eq!(action["edit"]["documentChanges"][0]["edits"].as_array().unwrap().len(), 2, "{action}");
 }
 
 #[test]

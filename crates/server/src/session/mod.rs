@@ -1,77 +1,77 @@
 //! The open files, the workspaces that they belong to, and what the editor has yet to be told.
 
+mod judging;
+mod outbox;
+
 use std::{
     collections::{BTreeMap, BTreeSet, HashMap},
     path::{Path, PathBuf},
+    sync::{Arc, OnceLock, mpsc::Sender},
 };
 
-use blanketops_contract::{check::Input, text::printable};
 use blanketops_contract_settings::Flags;
-use blanketops_contract_workspace::{Workspace, files::paths};
+use blanketops_contract_workspace::{Request, Workspace, files::paths};
 use lsp_server::{Message, Notification};
 use lsp_types::{
-    Diagnostic, InitializeParams, MessageType, PublishDiagnosticsParams, ShowMessageParams, TextDocumentItem,
-    TextDocumentPositionParams, Uri,
+    DidChangeTextDocumentParams, InitializeParams, TextDocumentItem, TextDocumentPositionParams, Uri,
     notification::{
         DidChangeTextDocument, DidChangeWatchedFiles, DidChangeWorkspaceFolders, DidCloseTextDocument,
-        DidOpenTextDocument, DidSaveTextDocument, Initialized, Notification as Method, PublishDiagnostics,
-        ShowMessage,
+        DidOpenTextDocument, DidSaveTextDocument, Initialized, Notification as Method,
     },
 };
+use outbox::Outbox;
 use serde_json::Value;
+use tempfile::TempDir;
 
 use crate::{
+    Event,
+    background::Background,
     editor::{Editor, OpenFile},
-    findings::{self, Finding},
+    findings::Finding,
     positions::{Lines, path_of},
+    shown::Shown,
+    snapshot::Snapshot,
     watched::{Watched, request_to_watch},
 };
 
 pub struct Session {
+    pub background: Background,
     flags: Flags,
     editor: Editor,
     /// By its root. One whose settings cannot be read is `None`, and gives no findings.
     workspaces: BTreeMap<PathBuf, Option<Watched>>,
-    /// The roots whose findings are out of date.
+    /// The roots whose open files have yet to get their quick judgement.
     stale: BTreeSet<PathBuf>,
-    /// The roots of which the user has been told that they are too large.
-    too_large: BTreeSet<PathBuf>,
-    /// Those of each open file.
-    findings: HashMap<PathBuf, Vec<Finding>>,
-    /// Whether the editor can be asked to tell of changes on the disk.
-    can_watch: bool,
-    outbox: Vec<Message>,
+    /// The open files that have been edited since then, each with whether it has only just been opened.
+    edited: HashMap<PathBuf, bool>,
+    /// By the real path of each file that is open or has findings.
+    shown: HashMap<PathBuf, Shown>,
+    scratch: Arc<OnceLock<TempDir>>,
+    outbox: Outbox,
 }
 
 /// An open file that a request is about.
 pub struct RequestedFile<'s> {
     pub editor: &'s Editor,
+    pub path: &'s Path,
     pub file: &'s OpenFile,
+    pub lines: &'s Lines,
     pub findings: &'s [Finding],
     pub workspace: &'s Workspace,
-    pub input: &'s Input<'static>,
-    pub lines: Lines<'s>,
 }
 
 impl Session {
-    pub fn new(client: &InitializeParams, flags: Flags) -> Self {
-        let listed = client.workspace_folders.iter().flatten().map(|folder| &folder.uri);
-        #[expect(deprecated, reason = "a client without workspace folders has only this")]
-        let folders = listed.chain(&client.root_uri).filter_map(path_of).collect();
-        let abilities = client.capabilities.workspace.clone().unwrap_or_default();
-        let watching = abilities.did_change_watched_files;
-        let takes_versions =
-            abilities.workspace_edit.is_some_and(|edits| edits.document_changes == Some(true));
-        let editor = Editor { folders, files: BTreeMap::new(), takes_versions };
+    pub fn new(client: &InitializeParams, flags: Flags, events: Sender<Event>) -> Self {
         Self {
+            background: Background::new(events),
             flags,
-            editor,
+            editor: Editor::new(client),
             workspaces: BTreeMap::new(),
             stale: BTreeSet::new(),
-            too_large: BTreeSet::new(),
-            findings: HashMap::new(),
-            can_watch: watching.is_some_and(|watching| watching.dynamic_registration == Some(true)),
-            outbox: Vec::new(),
+            edited: HashMap::new(),
+            shown: HashMap::new(),
+            scratch: Arc::default(),
+            outbox: Outbox::default(),
         }
     }
 
@@ -80,13 +80,8 @@ impl Session {
             DidOpenTextDocument::METHOD if let Some(params) = parsed::<DidOpenTextDocument>(&params) => {
                 self.open(params.text_document);
             }
-            DidChangeTextDocument::METHOD
-                if let Some(mut params) = parsed::<DidChangeTextDocument>(&params) =>
-            {
-                let document = params.text_document;
-                if let Some(change) = params.content_changes.pop() {
-                    self.change(&document.uri, document.version, change.text);
-                }
+            DidChangeTextDocument::METHOD if let Some(params) = parsed::<DidChangeTextDocument>(&params) => {
+                self.change(params);
             }
             DidCloseTextDocument::METHOD if let Some(params) = parsed::<DidCloseTextDocument>(&params) => {
                 self.close(&params.text_document.uri);
@@ -97,7 +92,12 @@ impl Session {
                 self.editor.change_folders(&params.event);
                 self.follow_the_disk();
             }
-            Initialized::METHOD if self.can_watch => self.outbox.push(request_to_watch().into()),
+            Initialized::METHOD => {
+                if self.editor.can_watch {
+                    self.outbox.push(request_to_watch());
+                }
+                self.follow_the_disk();
+            }
             DidSaveTextDocument::METHOD | DidChangeWatchedFiles::METHOD => self.follow_the_disk(),
             _ => {}
         }
@@ -105,37 +105,50 @@ impl Session {
 
     fn open(&mut self, TextDocumentItem { uri, version, text, .. }: TextDocumentItem) {
         let Some(path) = real_path_of(&uri) else { return };
+        // What the server has written to be shown is part of no repository.
+        if self.scratch.get().is_some_and(|scratch| path.starts_with(paths::real(scratch.path()))) {
+            return;
+        }
         let root = self.editor.root_of(&path);
-        let file = OpenFile { uri, version, text: text.into(), root: root.clone() };
+        let file = OpenFile { uri, version, lines: Arc::new(Lines::of(&text)), root: root.clone() };
         self.editor.files.insert(path.clone(), file);
+        self.edited.insert(path.clone(), true);
         if !self.read_again(&root, &path) {
             self.workspaces.remove(&root);
         }
     }
 
-    fn change(&mut self, uri: &Uri, version: i32, text: String) {
-        let Some(path) = real_path_of(uri) else { return };
+    fn change(
+        &mut self,
+        DidChangeTextDocumentParams { text_document, content_changes }: DidChangeTextDocumentParams,
+    ) {
+        let Some(path) = real_path_of(&text_document.uri) else { return };
         let Some(file) = self.editor.files.get_mut(&path) else { return };
-        file.text = text.into();
-        file.version = version;
+        for change in &content_changes {
+            file.lines = Arc::new(file.lines.changed(change));
+        }
+        file.version = text_document.version;
         let root = file.root.clone();
         self.read_again(&root, &path);
+        self.edited.entry(path).or_insert(false);
     }
 
+    /// Its findings stay until the next whole check, which reads the file from the disk.
     fn close(&mut self, uri: &Uri) {
         let Some((path, file)) = real_path_of(uri).and_then(|path| self.editor.files.remove_entry(&path))
         else {
             return;
         };
-        self.findings.remove(&path);
-        self.outbox.push(published(file.uri, None, Vec::new()));
+        self.edited.remove(&path);
         self.read_again(&file.root, &path);
+        self.forget_other_roots();
     }
 
     /// Returns whether the root's workspace has the file.
     fn read_again(&mut self, root: &Path, path: &Path) -> bool {
         self.stale.insert(root.to_owned());
-        let text = self.editor.files.get(path).map(|file| &*file.text);
+        self.check_again();
+        let text = self.editor.files.get(path).map(|file| &*file.lines.text);
         self.workspaces
             .get_mut(root)
             .and_then(Option::as_mut)
@@ -144,70 +157,60 @@ impl Session {
 
     fn follow_the_disk(&mut self) {
         let roots: Vec<_> = self.editor.files.keys().map(|path| self.editor.root_of(path)).collect();
-        for (file, root) in self.editor.files.values_mut().zip(&roots) {
-            file.root.clone_from(root);
+        for (file, root) in self.editor.files.values_mut().zip(roots) {
+            file.root = root;
         }
+        self.stale = self.roots();
+        self.forget_other_roots();
         self.workspaces.retain(|root, watched| {
-            roots.contains(root)
-                && watched.as_mut().is_some_and(|watched| watched.follow_the_disk(&self.editor.texts(root)))
+            watched.as_mut().is_some_and(|watched| watched.follow_the_disk(&self.editor.texts(root)))
         });
-        self.stale.extend(roots);
+        self.check_again();
     }
 
-    /// Checks each workspace in which something has changed.
-    pub fn catch_up(&mut self) {
-        for root in std::mem::take(&mut self.stale) {
-            if !self.workspaces.contains_key(&root) {
-                let opened = Watched::open(&root, self.editor.texts(&root), &self.flags);
-                if let Err(error) = &opened {
-                    let message =
-                        printable(&format!("blanketops checks nothing until this is mended: {error:#}"))
-                            .into_owned();
-                    self.outbox.push(notification::<ShowMessage>(ShowMessageParams {
-                        typ: MessageType::ERROR,
-                        message,
-                    }));
-                }
-                if let Some(warning) = opened.as_ref().ok().and_then(|watched| watched.warning.as_ref())
-                    && self.too_large.insert(root.clone())
-                {
-                    let message = printable(&format!("blanketops: {warning}")).into_owned();
-                    self.outbox.push(notification::<ShowMessage>(ShowMessageParams {
-                        typ: MessageType::WARNING,
-                        message,
-                    }));
-                }
-                self.workspaces.insert(root.clone(), opened.ok());
-            }
-            let watched = self.workspaces[&root].as_ref();
-            let mut found = watched
-                .map(|watched| findings::of_open_files(&watched.workspace, &self.editor))
-                .unwrap_or_default();
-            for (path, file) in self.editor.files.iter().filter(|(_, file)| file.root == root) {
-                let own =
-                    self.findings.entry(path.clone()).insert_entry(found.remove(path).unwrap_or_default());
-                let diagnostics = own.get().iter().map(|finding| finding.diagnostic.clone()).collect();
-                self.outbox.push(published(file.uri.clone(), Some(file.version), diagnostics));
-            }
+    /// The roots of the open files and of the editor's folders.
+    fn roots(&self) -> BTreeSet<PathBuf> {
+        self.editor
+            .files
+            .values()
+            .map(|file| file.root.clone())
+            .chain(self.editor.roots_of_folders())
+            .collect()
+    }
+
+    /// An overlay may lie in another root than its base, so a change has all of them checked.
+    fn check_again(&mut self) {
+        self.background.start_over(self.roots());
+    }
+
+    fn forget_other_roots(&mut self) {
+        let roots = self.roots();
+        self.workspaces.retain(|root, _| roots.contains(root));
+        self.stale.retain(|root| roots.contains(root));
+        let is_gone = |path: &PathBuf, shown: &mut Shown| {
+            !roots.contains(&shown.root) && !self.editor.files.contains_key(path)
+        };
+        for (path, _) in self.shown.extract_if(is_gone) {
+            self.outbox.publish(&path, &Shown::default(), &self.editor);
         }
     }
 
     pub fn take_messages(&mut self) -> Vec<Message> {
-        std::mem::take(&mut self.outbox)
+        if self.editor.shows_progress {
+            self.outbox.show_progress(self.background.is_busy());
+        }
+        self.outbox.take()
     }
 
     pub fn view(&self, uri: &Uri) -> Option<RequestedFile<'_>> {
-        let path = real_path_of(uri)?;
-        let file = self.editor.files.get(&path)?;
-        let workspace = &self.workspaces.get(&file.root)?.as_ref()?.workspace;
-        let (_, input) = workspace.plain_files().find(|(own, _)| *own == path)?;
+        let (path, file) = self.editor.files.get_key_value(&real_path_of(uri)?)?;
         Some(RequestedFile {
             editor: &self.editor,
+            path,
             file,
-            findings: self.findings.get(&path)?,
-            workspace,
-            input,
-            lines: self.editor.lines(&path, input),
+            lines: &file.lines,
+            findings: &self.shown.get(path)?.findings,
+            workspace: &self.workspaces.get(&file.root)?.as_ref()?.workspace,
         })
     }
 
@@ -217,6 +220,19 @@ impl Session {
         let offset = view.lines.offset(place.position);
         Some((view, offset))
     }
+
+    pub fn snapshot(&mut self, uri: &Uri) -> Option<Snapshot> {
+        let path = real_path_of(uri)?;
+        let root = &self.editor.files.get(&path)?.root;
+        let whole = self.workspaces.get(root)?.as_ref()?.whole_request(root);
+        Some(Snapshot {
+            whole: Request { renderer: self.background.renderer(root), ..whole },
+            editor: self.editor.clone(),
+            path,
+            scratch: Arc::clone(&self.scratch),
+            events: self.background.events.clone(),
+        })
+    }
 }
 
 fn real_path_of(uri: &Uri) -> Option<PathBuf> {
@@ -225,12 +241,4 @@ fn real_path_of(uri: &Uri) -> Option<PathBuf> {
 
 fn parsed<M: Method>(params: &Value) -> Option<M::Params> {
     serde::Deserialize::deserialize(params).ok()
-}
-
-fn notification<M: Method>(params: M::Params) -> Message {
-    Notification::new(M::METHOD.to_owned(), params).into()
-}
-
-fn published(uri: Uri, version: Option<i32>, diagnostics: Vec<Diagnostic>) -> Message {
-    notification::<PublishDiagnostics>(PublishDiagnosticsParams { uri, diagnostics, version })
 }

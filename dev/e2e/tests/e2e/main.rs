@@ -38,6 +38,7 @@ mod programs;
 mod refusals;
 mod released;
 mod repository;
+mod server;
 mod status_writes;
 mod tutorial;
 mod webhook;
