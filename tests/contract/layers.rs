@@ -43,11 +43,14 @@ const LAYERS: [(&str, &[&[&str]]); 6] = [
     (
         "crates/server/src",
         &[
-            &["positions", "transport", "watched"],
-            &["editor"],
-            &["findings"],
+            &["Event", "positions", "watched"],
+            &["editor", "outline", "transport"],
+            &["findings", "snapshot"],
+            &["background", "shown"],
             &["session"],
             &["actions", "hover", "references"],
+            &["capabilities", "completion"],
+            &["requests"],
         ],
     ),
     ("crates/cli/src", &[&["Cli", "output"], &["options", "report"], &["commands"]]),

@@ -24,7 +24,8 @@ fn the_main_command_passes() {
 
 #[test]
 fn each_console_block_shows_what_the_command_prints() {
-    let manual = root().join("docs").read_dir().unwrap().map(|entry| entry.unwrap().path());
+    let pages = root().join("docs").read_dir().unwrap().map(|entry| entry.unwrap().path());
+    let manual = pages.filter(|path| path.is_file());
     let mut count = 0;
     for path in manual.chain([root().join("README.md")]) {
         for block in blocks(&read(&path), "console") {
