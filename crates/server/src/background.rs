@@ -82,7 +82,10 @@ impl Background {
 
     /// The renderer for a slow request about a root.
     pub fn renderer(&mut self, root: &Path) -> Renderer {
-        self.renderers.entry(root.to_owned()).or_default().cancelled_by(self.closing.clone())
+        self.renderers
+            .entry(root.to_owned())
+            .or_insert_with(Renderer::with_cache)
+            .cancelled_by(self.closing.clone())
     }
 
     /// Begins a whole check. If that fails, as it does without a renderer, `as_written` is checked in its place.

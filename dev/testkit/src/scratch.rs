@@ -67,9 +67,11 @@ impl Scratch {
     }
 
     /// Makes the command for a program and a line of words, to run in the folder.
+    ///
+    /// It gets no cache of renders, so that no test depends on another.
     pub fn command(&self, program: impl AsRef<Path>, arguments: &str) -> Command {
         let mut command = Command::new(program.as_ref());
-        command.args(arguments.split_whitespace()).current_dir(&self.0);
+        command.args(arguments.split_whitespace()).env("BLANKETOPS_CACHE_DIR", "").current_dir(&self.0);
         command
     }
 }

@@ -4,7 +4,7 @@ use std::{path::PathBuf, sync::Arc};
 
 use anyhow::Result;
 use blanketops_contract_settings::Flags;
-use blanketops_contract_workspace::{Config, Project, Request};
+use blanketops_contract_workspace::{Config, Project, Renderer, Request};
 
 use crate::output;
 
@@ -26,7 +26,13 @@ impl ConfigFile {
             None if self.no_config => Config::None,
             None => Config::Nearest,
         };
-        Request { config, flags, progress: Some(output::show_progress), ..request }
+        Request {
+            config,
+            flags,
+            progress: Some(output::show_progress),
+            renderer: Renderer::with_cache(),
+            ..request
+        }
     }
 
     /// The settings of the current folder.

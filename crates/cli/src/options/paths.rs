@@ -8,7 +8,7 @@ use std::{
 
 use anyhow::Result;
 use blanketops_contract_settings::Flags;
-use blanketops_contract_workspace::{Project, Request, files::paths};
+use blanketops_contract_workspace::{Project, Renderer, Request, files::paths};
 
 use super::{ConfigFile, namespace, switch};
 
@@ -36,6 +36,9 @@ pub struct Paths {
     /// Read the files as they are written, and run neither kustomize nor helm
     #[arg(long, overrides_with = "render")]
     no_render: bool,
+    /// Render every root anew, and keep nothing for the next run
+    #[arg(long)]
+    no_cache: bool,
     /// How long rendering one root may take [default: 60]
     #[arg(long, value_name = "SECONDS")]
     render_timeout: Option<NonZeroU64>,
@@ -57,6 +60,9 @@ impl Paths {
             ..flags
         };
         let mut request = self.config.request(self.paths.clone(), flags);
+        if self.no_cache {
+            request.renderer = Renderer::default();
+        }
         request.allowed_paths.clone_from(&self.allow_path);
         let project = Project::of_run(&request)?;
         if request.paths.is_empty() {

@@ -23,7 +23,7 @@ use crate::{
 };
 
 /// Helm itself unpacks no larger chart.
-const MAX_ARCHIVE_BYTES: u64 = 100 << 20;
+pub const MAX_ARCHIVE_BYTES: u64 = 100 << 20;
 
 pub type File = Arc<LoadedFile>;
 

@@ -25,7 +25,7 @@ pub(crate) use commit::Commit;
 use commit::Node;
 pub(crate) use load::Content;
 pub use load::{load, load_bytes, name};
-pub(crate) use loader::{File, LoadedFile, Loader};
+pub(crate) use loader::{File, LoadedFile, Loader, MAX_ARCHIVE_BYTES};
 pub(crate) use location::{Location, Part};
 pub(crate) use naming::Naming;
 use path_clean::PathClean;

@@ -13,6 +13,7 @@ use std::{
 use anyhow::{Context, Result, bail};
 use path_clean::PathClean;
 use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
 
 use super::{Output, versions};
 use crate::{
@@ -39,7 +40,7 @@ pub enum Staged {
     Link(PathBuf),
 }
 
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Program {
     Kustomize {
         folder: PathBuf,
@@ -77,6 +78,37 @@ impl Job {
             output = self.post_renderer(settings.clone(), text).run_program(cancellation)?;
         }
         Ok(output)
+    }
+
+    /// The names of the programs that it would start, if they are installed.
+    pub fn programs(&self) -> Option<Vec<&'static str>> {
+        let kustomize =
+            || ["kustomize", "kubectl"].into_iter().find(|name| process::find_program(name).is_some());
+        Some(match &self.program {
+            Program::Kustomize { .. } => vec![kustomize()?],
+            Program::Helm { post_renderers, .. } if post_renderers.is_empty() => vec!["helm"],
+            Program::Helm { .. } => vec!["helm", kustomize()?],
+        })
+    }
+
+    /// A digest of its files and its arguments.
+    pub fn digest(&self) -> [u8; 32] {
+        let mut digest = Sha256::new();
+        // With its length before it, no part can be mistaken for the end of another.
+        let mut add = |part: &[u8]| {
+            digest.update((part.len() as u64).to_le_bytes());
+            digest.update(part);
+        };
+        add(format!("{:?}", self.program).as_bytes());
+        for (path, staged) in &self.files {
+            let (kind, content) = match staged {
+                Staged::File(bytes) => ("file", &**bytes),
+                Staged::Folder => ("folder", &[][..]),
+                Staged::Link(target) => ("link", target.as_os_str().as_encoded_bytes()),
+            };
+            [path.as_os_str().as_encoded_bytes(), kind.as_bytes(), content].into_iter().for_each(&mut add);
+        }
+        digest.finalize().into()
     }
 
     fn post_renderer(&self, mut settings: Value, input: &str) -> Self {

@@ -3,16 +3,22 @@
 //! The copy is what lets a proposed edit, an earlier revision and Flux's changes to a kustomization be rendered
 //! alike, while the checkout stays as it is.
 
+mod cache;
 mod document;
 mod job;
+mod keepable;
 mod versions;
 
 use std::{
     collections::{HashMap, HashSet},
-    sync::{Arc, Mutex, PoisonError},
+    sync::{
+        Arc, Mutex, PoisonError,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
 };
 
 use anyhow::{Result, ensure};
+use cache::Cache;
 pub use document::Document;
 pub use job::{Job, Program, Staged};
 
@@ -30,6 +36,7 @@ pub struct Renderer {
     answer: Answer,
     done: Arc<Mutex<HashMap<Job, Done>>>,
     cancellation: Cancellation,
+    cache: Option<Arc<Cache>>,
 }
 
 struct Done {
@@ -48,7 +55,12 @@ impl Default for Renderer {
 impl Renderer {
     /// The tests pass a function that looks each job up in a recording.
     pub(crate) fn new(answer: Answer) -> Self {
-        Self { answer, done: Arc::default(), cancellation: Cancellation::default() }
+        Self { answer, done: Arc::default(), cancellation: Cancellation::default(), cache: None }
+    }
+
+    /// Makes one that starts a process only for the jobs that the user's cache lacks.
+    pub fn with_cache() -> Self {
+        Self { cache: Cache::of_user().map(Arc::new), ..Self::default() }
     }
 
     /// Returns a clone whose work can be cancelled. What it has finished by then is kept.
@@ -69,12 +81,16 @@ impl Renderer {
         let mut seen = HashSet::new();
         let new = jobs.iter().copied().filter(|job| !done.contains_key(job) && seen.insert(*job)).collect();
         let mut failure = None;
-        for (job, output) in workers.map_slowly("rendering roots", new, |job| (job, self.answer(job))) {
+        let has_cached = AtomicBool::new(false);
+        for (job, output) in
+            workers.map_slowly("rendering roots", new, |job| (job, self.answer(job, &has_cached)))
+        {
             match output {
                 Ok(output) => _ = done.insert(job.clone(), Done { output, is_used: true }),
                 Err(error) => _ = failure.get_or_insert(error),
             }
         }
+        self.cache.iter().filter(|_| has_cached.load(Relaxed)).for_each(|cache| cache.trim());
         if let Some(error) = failure {
             return Err(error);
         }
@@ -86,8 +102,19 @@ impl Renderer {
         Ok(jobs.iter().map(output_of).collect())
     }
 
-    fn answer(&self, job: &Job) -> Result<Output> {
+    fn answer(&self, job: &Job, has_cached: &AtomicBool) -> Result<Output> {
         ensure!(!self.cancellation.is_cancelled(), "rendering was cancelled");
-        (self.answer)(job, &self.cancellation)
+        let Some((cache, key)) = self.cache.as_ref().and_then(|cache| Some((cache, Cache::key_of(job)?)))
+        else {
+            return (self.answer)(job, &self.cancellation);
+        };
+        if let Some(output) = cache.get(&key) {
+            log::info!("took the output of a root from the cache");
+            return Ok(Ok(output));
+        }
+        let output = (self.answer)(job, &self.cancellation)?;
+        // A failure may pass, as a timeout does, and its words may quote a secret.
+        has_cached.fetch_or(output.as_ref().is_ok_and(|text| cache.put(&key, job, text)), Relaxed);
+        Ok(output)
     }
 }

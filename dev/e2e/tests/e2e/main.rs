@@ -3,6 +3,7 @@
 mod accounting;
 mod agreement;
 mod bindings;
+mod cache;
 mod cel_dice;
 mod chart_history;
 mod cluster;

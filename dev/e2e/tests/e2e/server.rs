@@ -14,7 +14,7 @@ fn blanketops(folder: &Path, arguments: &str) -> Command {
     let mut command = Command::new(built("blanketops"));
     let helm = tool("helm");
     command.envs(helm.get_envs().filter_map(|(name, value)| Some((name, value?))));
-    command.args(arguments.split(' ')).current_dir(folder);
+    command.args(arguments.split(' ')).current_dir(folder).env("BLANKETOPS_CACHE_DIR", "");
     command
 }
 
