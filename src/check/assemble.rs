@@ -153,7 +153,7 @@ impl<'a> Assembly<'_, 'a> {
 
     /// Only the set knows which Environment the missing label of a resource should name.
     fn environment_of_unlabelled(&self, checked: &Checked) -> Option<ResourceId> {
-        if !checked.judged.violations.iter().any(is_missing_label) {
+        if !self.checker.has_fixes || !checked.judged.violations.iter().any(is_missing_label) {
             return None;
         }
         let mut environments = self.resources.environments_of(&checked.judged.summary.as_ref()?.id);

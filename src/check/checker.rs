@@ -23,6 +23,7 @@ pub struct Checker {
     pub(crate) custom_rules: Vec<CustomRule>,
     pub(super) elsewhere: Elsewhere,
     pub(super) threads: NonZeroUsize,
+    pub(super) has_fixes: bool,
 }
 
 impl Checker {
@@ -36,6 +37,7 @@ impl Checker {
             custom_rules: Vec::new(),
             elsewhere: Elsewhere::default(),
             threads: NonZeroUsize::MIN,
+            has_fixes: true,
         }
     }
 
@@ -76,6 +78,12 @@ impl Checker {
     #[must_use]
     pub fn threads(self, threads: NonZeroUsize) -> Self {
         Self { threads, ..self }
+    }
+
+    /// Leaves the [fixes](Entry::fix) out, which are much of what a finding costs.
+    #[must_use]
+    pub fn without_fixes(self) -> Self {
+        Self { has_fixes: false, ..self }
     }
 
     /// Silences rules, each given as a [`Rule`](crate::Rule) or by its name, which may be a [`CustomRule`]'s.

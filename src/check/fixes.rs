@@ -56,6 +56,7 @@ impl<'f, 'a> Fixer<'f, 'a> {
     pub fn prepare(&mut self, violation: &mut Violation) {
         let wanted = violation.remedy.take().map(|remedy| *remedy);
         let fix = match (wanted, violation.rule) {
+            _ if !self.checker.has_fixes => None,
             (Some(Remedy::Wanted { change, is_safe }), _) => self.attempt(|fixer| {
                 Some(Mended { is_safe, ..changed(&fixer.written, violation.span(), change)? })
             }),

@@ -121,6 +121,12 @@ impl<'a> Input<'a> {
         self.checked = checked;
     }
 
+    /// Frees all but the text, as if it were [unchecked](Self::unchecked).
+    pub fn forget_findings(&mut self) {
+        self.skipped = 0;
+        self.checked = Vec::new();
+    }
+
     pub(super) fn document(&self, index: usize) -> DocumentRef {
         let judged = &self.checked[index].judged;
         DocumentRef {

@@ -138,7 +138,8 @@ impl Checker {
         let names_them =
             document.problems.iter().any(|problem| is_misspelling(problem) && self.reports(problem));
         let problem_count = document.problems.len();
-        let mut violations = self.validator.judge(document, Listing::limited());
+        let is_wanted = |rule: Rule| !self.ignored.iter().any(|name| name == rule.name());
+        let mut violations = self.validator.judge_by(&is_wanted, document, Listing::limited());
         if !names_them || document.misspelled.is_empty() {
             return violations;
         }
@@ -146,7 +147,7 @@ impl Checker {
             document.unread.insert(path);
         }
         if violations.len() > problem_count {
-            let remaining = self.validator.judge(document, Listing::limited());
+            let remaining = self.validator.judge_by(&is_wanted, document, Listing::limited());
             let explains_others = remaining.len() < violations.len() - problem_count;
             violations.truncate(problem_count);
             for violation in violations.iter_mut().filter(|violation| is_misspelling(violation)) {

@@ -122,6 +122,7 @@ impl Job<'_> {
             judged.violations.iter_mut().for_each(|violation| fixer.prepare(violation));
         }
         judged.violations.shrink_to_fit();
+        judged.violations.iter_mut().for_each(Violation::shrink_to_fit);
         let context = (!judged.violations.is_empty())
             .then(|| Box::new(Context::of(&self.checker.default_namespace, &document, written)));
         Checked { id: document.origin.map(|origin| origin.id).unwrap_or_default(), judged, context }

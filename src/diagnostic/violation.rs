@@ -132,6 +132,13 @@ impl Violation {
         if let Mark::Text { span, .. } = self.mark { span } else { Span::default() }
     }
 
+    /// A check keeps every violation of a fleet, and a text that was formatted has room for as much again.
+    pub(crate) fn shrink_to_fit(&mut self) {
+        self.message.shrink_to_fit();
+        self.help.iter_mut().for_each(String::shrink_to_fit);
+        self.path.0.shrink_to_fit();
+    }
+
     pub(crate) fn into_warning(self) -> Self {
         Self { severity: Severity::Warning, ..self }
     }

@@ -112,7 +112,7 @@ impl Origin<'_> {
 
     /// The edits that lead from a document's tree to a changed one. The caller gives the fix its title.
     pub(crate) fn fix(&self, written: &Node<'_>, changed: &Node<'_>) -> Option<Fix> {
-        let edits = syntax::rewrite(
+        let mut edits = syntax::rewrite(
             self.source.text(),
             self.tags.as_deref().unwrap_or(&Tags::default()),
             written,
@@ -120,6 +120,9 @@ impl Origin<'_> {
         )?;
         let mut intent = Vec::new();
         written.differences(changed, &mut intent);
+        // A fleet may have a fix in each resource, and most have one edit.
+        edits.shrink_to_fit();
+        intent.shrink_to_fit();
         (!edits.is_empty()).then(|| Fix {
             title: String::new(),
             is_safe: true,

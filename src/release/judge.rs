@@ -87,9 +87,21 @@ impl Releases {
         manifest: &Node<'_>,
         is_uncertain: &dyn Fn(When) -> bool,
     ) -> Vec<Violation> {
+        self.judge_by(&|_| true, kind, manifest, is_uncertain)
+    }
+
+    /// Like [`judge`](Self::judge), for some rules. Wording a violation costs more than finding it.
+    pub(crate) fn judge_by(
+        self,
+        is_wanted: &dyn Fn(Rule) -> bool,
+        kind: Kind,
+        manifest: &Node<'_>,
+        is_uncertain: &dyn Fn(When) -> bool,
+    ) -> Vec<Violation> {
         let Some(written) = Written::of(manifest) else { return Vec::new() };
         let holding = self.facts_where(kind, |fact| {
             fact.when.iter().all(|&when| written.has(when))
+                && is_wanted(fact.rule)
                 && !fact.when.iter().any(|&when| is_uncertain(when))
         });
         holding

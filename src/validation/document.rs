@@ -24,6 +24,16 @@ impl Validator {
 
     /// Takes a document's reading problems, and adds its violations.
     pub(crate) fn judge(&self, document: &mut Document<'_>, listing: Listing) -> Vec<Violation> {
+        self.judge_by(&|_| true, document, listing)
+    }
+
+    /// Like [`judge`](Self::judge), and may leave out the violations of a rule that is not wanted.
+    pub(crate) fn judge_by(
+        &self,
+        is_wanted: &dyn Fn(Rule) -> bool,
+        document: &mut Document<'_>,
+        listing: Listing,
+    ) -> Vec<Violation> {
         let mut violations = std::mem::take(&mut document.problems);
         let (message, section) = match &document.content {
             Content::Resource(resource) => (resource.parts().message, Section::Envelope),
@@ -54,7 +64,7 @@ impl Validator {
             let is_unread = |when: When| {
                 when.rests_on_absence() && !document.unread.is_empty() && document.unread.covers(&when.path())
             };
-            violations.extend(self.releases.judge(kind, &document.tree, &is_unread));
+            violations.extend(self.releases.judge_by(is_wanted, kind, &document.tree, &is_unread));
         }
         violations
     }

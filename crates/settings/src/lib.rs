@@ -172,6 +172,9 @@ impl Settings {
         if self.flags.complete.unwrap_or(self.file.complete) {
             checker = checker.completeness(Completeness::Complete);
         }
+        if self.flags.wants_no_fixes {
+            checker = checker.without_fixes();
+        }
         for rule in &self.rules {
             checker = checker.rule(rule.clone());
         }

@@ -46,7 +46,14 @@ pub struct Outcome<'w> {
 
 impl Check {
     /// Reads today's state and the earlier ones.
-    pub fn open(mut request: Request, against: Against) -> Result<Self> {
+    pub fn open(request: Request, against: Against) -> Result<Self> {
+        Self::after_an_edit(request, against, None)
+    }
+
+    /// Like [`open`](Self::open). `known` is the state that an edit has written, which need not be read again.
+    ///
+    /// An edit reports on more roots than were asked for, so only a state without roots is taken.
+    pub fn after_an_edit(mut request: Request, against: Against, known: Option<Workspace>) -> Result<Self> {
         let is_trusted = matches!(against, Against::State(_)) || matches!(request.config, Config::File(_));
         let named =
             |state: &str, request: &Request| Earlier::named(state, request, is_trusted).context("--against");
@@ -57,7 +64,9 @@ impl Check {
             request.is_compared = true;
             states.push((None, earlier));
         }
-        let mut today = Workspace::open(request)?;
+        let known = known.filter(|known| states.is_empty() && known.repository.roots.is_empty());
+        let mut today = known.map_or_else(|| Workspace::open(request), Ok)?;
+        today.options.is_for_edit = false;
         if matches!(against, Against::BySettings) {
             let around = today.projects_of_paths()?;
             let projects = today.projects().into_iter().chain(&around);

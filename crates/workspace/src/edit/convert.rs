@@ -13,13 +13,13 @@ use serde_json::Value;
 use super::{
     Draft,
     amendments::{self, Rename},
-    proof::{Intentions, Proof, meaning},
+    proof::{Faults, Intentions, Proof, meaning},
 };
 use crate::{
     data::data_of,
     discover::{Asked, Found, Note, Request},
     files::Files,
-    findings::Workspace,
+    findings::{Options, Workspace},
 };
 
 /// How many harms are named. The first few say what is wrong, and a fleet may have thousands.
@@ -35,8 +35,14 @@ fn converted_data(conversion: Conversion, data: &Value) -> Value {
 }
 
 /// Returns the new texts, and what they cost for each file. They are to be written only if nothing is in the way.
-pub fn convert(request: Request, conversion: Conversion) -> Result<(Draft, Vec<Converted>)> {
-    let workspace = super::open(request, Files::default())?;
+pub fn convert(mut request: Request, conversion: Conversion) -> Result<(Draft, Vec<Converted>)> {
+    request.flags.wants_no_fixes = true;
+    let files = Files::default();
+    // Today's findings matter only if the converted files have errors, so they are not worked out before that.
+    let workspace = Workspace::with_options(
+        Options { skips_plain_files: true, ..super::options(request, &files)? },
+        files,
+    )?;
     if let Some(Note::Failure(failure)) =
         workspace.notes().iter().find(|note| matches!(note, Note::Failure(_)))
     {
@@ -109,7 +115,11 @@ fn prove(workspace: &Workspace, conversion: Conversion, draft: &mut Draft) -> Re
     amendments::apply(&provable.collect(), Some(conversion), workspace, draft);
 
     let proposed = workspace.reopen(draft.over(&workspace.files))?;
-    let harms = Proof::new(workspace, false)?.harms(&proposed, &intentions)?;
+    let mut harms = Proof::new(workspace, Some(Faults::default())).harms(&proposed, &intentions)?;
+    if !harms.is_empty() {
+        let faults = Faults::of(&workspace.reopen(workspace.files.clone())?, None);
+        harms = Proof::new(workspace, Some(faults)).harms(&proposed, &intentions)?;
+    }
     let old_words: Vec<_> = old_words.iter().map(String::as_str).collect();
     Ok(harms.iter().take(MAX_HARMS).map(|harm| harm.explained(&old_words, workspace)).collect())
 }

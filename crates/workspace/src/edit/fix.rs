@@ -7,7 +7,7 @@ use blanketops_contract::check::{Input, TextEdit};
 
 use super::{
     Draft, amendments,
-    proof::{About, Harm, Proof},
+    proof::{About, Faults, Harm, Proof},
     steps::{Planner, Step, intentions},
 };
 use crate::{
@@ -31,6 +31,8 @@ pub struct Fixed {
     pub count: usize,
     /// Why each of the other fixes is not made, as a sentence.
     pub declined: Vec<String>,
+    /// The workspace with the new texts, if it is at hand.
+    pub outcome: Option<Workspace>,
 }
 
 /// Which fixes are wanted.
@@ -50,7 +52,7 @@ pub fn fix(request: Request, files: Files, known: &Known, fixing: Fixing) -> Res
     let mut fixed = Fixed::default();
     let mut declined = HashSet::new();
     for _ in 0..MAX_ROUNDS {
-        let mut steps = plan(&workspace, known, fixing == Fixing::WithGuesses)?;
+        let (mut steps, faults) = plan(&workspace, known, fixing == Fixing::WithGuesses)?;
         if fixing == Fixing::SafeWithinPaths {
             steps.retain(|step| step.amendments.iter().all(|own| workspace.is_editable(&own.file.path)));
         }
@@ -59,7 +61,12 @@ pub fn fix(request: Request, files: Files, known: &Known, fixing: Fixing) -> Res
         if steps.iter().any(|step| step.reveals) {
             steps.retain(|step| step.reveals);
         }
-        let round = Round::new(&workspace, &fixed.draft, &steps)?;
+        if steps.is_empty() {
+            fixed.outcome = Some(workspace);
+            break;
+        }
+        workspace.forget_findings();
+        let round = Round::new(&workspace, &fixed.draft, &steps, faults);
         if round.steps.is_empty() {
             break;
         }
@@ -71,24 +78,26 @@ pub fn fix(request: Request, files: Files, known: &Known, fixing: Fixing) -> Res
             fixed.declined.push(sentence);
             declined.insert(step.key.clone());
         }
-        if let Some((draft, next)) = proven {
-            fixed.draft = draft;
-            workspace = next;
+        match proven {
+            Some((draft, next)) => (fixed.draft, workspace) = (draft, next),
+            None => workspace = workspace.reopen(workspace.files.clone())?,
         }
     }
     Ok(fixed)
 }
 
-fn plan(workspace: &Workspace, known: &Known, takes_guesses: bool) -> Result<Vec<Step>> {
+fn plan(workspace: &Workspace, known: &Known, takes_guesses: bool) -> Result<(Vec<Step>, Faults)> {
     let mut baselines = Baselines::open(known, workspace)?;
     let mut planner = Planner::new(workspace, takes_guesses);
+    let mut faults = Faults::default();
     workspace.report_keeping(Vec::new(), &mut |finding| {
+        faults.add(&finding);
         if !baselines.covers(&finding) {
             planner.add(&finding);
         }
         false
     });
-    Ok(planner.steps)
+    Ok((planner.steps, faults))
 }
 
 struct Round<'r> {
@@ -109,7 +118,7 @@ struct Verdict<'r> {
 
 impl<'r> Round<'r> {
     /// Of several fixes that overlap in a text, one is taken now, and the others in a later round.
-    fn new(today: &'r Workspace, draft: &'r Draft, steps: &'r [Step]) -> Result<Self> {
+    fn new(today: &'r Workspace, draft: &'r Draft, steps: &'r [Step], faults: Faults) -> Self {
         let mut inputs: HashMap<_, _> = today.plain_files().collect();
         let mut by_file = BTreeMap::<_, Vec<_>>::new();
         let mut taken = Vec::new();
@@ -129,8 +138,8 @@ impl<'r> Round<'r> {
             let chosen = of_file.iter().filter(|(_, fix)| firsts.remove(&first_edit(&fix.edits)));
             taken.extend(chosen.map(|(step, _)| *step));
         }
-        let proof = Proof::new(today, taken.iter().all(|step| step.reveals))?;
-        Ok(Self { today, draft, proof, steps: taken, inputs })
+        let proof = Proof::new(today, taken.iter().any(|step| !step.reveals).then_some(faults));
+        Self { today, draft, proof, steps: taken, inputs }
     }
 
     /// Tries all the steps together, and then smaller and smaller batches of those that may be at fault.

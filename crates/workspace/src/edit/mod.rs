@@ -29,13 +29,17 @@ use crate::{
     findings::{Options, Workspace},
 };
 
-/// Fails for what cannot be read a second time and replaced.
 fn open(request: Request, files: Files) -> Result<Workspace> {
+    Workspace::with_options(options(request, &files)?, files)
+}
+
+/// Fails for what cannot be read a second time and replaced.
+fn options(request: Request, files: &Files) -> Result<Options> {
     for path in &request.paths {
         let metadata = request.current_folder.join(path).metadata();
         let is_stream =
             path == STANDARD_INPUT || metadata.is_ok_and(|found| !found.is_file() && !found.is_dir());
         ensure!(!is_stream, "an edit works on files and folders, and not on standard input or a pipe");
     }
-    Workspace::with_options(Options { is_for_edit: true, ..Options::new(request, &files)? }, files)
+    Ok(Options { is_for_edit: true, ..Options::new(request, files)? })
 }

@@ -1,6 +1,9 @@
 //! Whether a proposed state is no worse than today's, and renders what today's does but for the intended change.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::{
+    cell::OnceCell,
+    collections::{BTreeMap, BTreeSet, HashMap},
+};
 
 use anyhow::Result;
 use blanketops_contract::{Rule, check::Subject, manifest::Source};
@@ -8,8 +11,7 @@ use serde_json::Value;
 
 use crate::{
     data::{data_of, kind_of, leaves, name_of, namespace_of},
-    files::Files,
-    findings::Workspace,
+    findings::{Finding, Workspace},
     render::Document,
     repository::{DocumentId, Root, RootId},
     tools::owner_kind,
@@ -32,39 +34,53 @@ pub enum About {
 }
 
 /// The findings that no edit may add. For each set, resource and rule, it has their number and one of their messages.
-type Faults = BTreeMap<(Option<String>, String, String), (usize, String)>;
+#[derive(Default)]
+pub struct Faults {
+    found: BTreeMap<(Option<String>, String, String), (usize, String)>,
+    /// A rule whose warnings count too.
+    also: Option<Rule>,
+}
 
 pub struct Proof<'w> {
     today: &'w Workspace,
+    /// It is `None` for an edit that makes something readable, and may bring to light the errors that lay behind it.
     faults: Option<Faults>,
     /// The faults under the release that the settings name, if `--platform` names another.
-    faults_for_own_release: Option<Faults>,
+    faults_for_own_release: OnceCell<Faults>,
     /// For each resource that is renamed, what it was called.
-    former_names: FormerNames,
+    former_names: HashMap<String, String>,
 }
 
-type FormerNames = HashMap<String, String>;
+impl Faults {
+    pub fn of(workspace: &Workspace, also: Option<Rule>) -> Self {
+        let mut faults = Self { also, ..Self::default() };
+        workspace.report_keeping(Vec::new(), &mut |finding| {
+            faults.add(&finding);
+            false
+        });
+        faults
+    }
+
+    pub fn add(&mut self, finding: &Finding<'_, '_>) {
+        let violation = &finding.entry.violation;
+        if violation.is_error() || self.also == Some(violation.rule) {
+            let set = finding.set.and_then(|set| set.name().map(str::to_owned));
+            let key = (set, subject_name(finding.entry.subject.as_deref()), violation.rule_name().to_owned());
+            let fault = self.found.entry(key).or_default();
+            *fault = (fault.0 + 1, format!("`{}`: {}", violation.rule_name(), violation.message));
+        }
+    }
+}
 
 impl<'w> Proof<'w> {
-    /// An edit that `reveals` makes something readable, and may bring to light the errors that lay behind it.
-    pub fn new(today: &'w Workspace, reveals: bool) -> Result<Self> {
-        Self::with(today, reveals, FormerNames::new())
+    /// `faults` are today's.
+    pub fn new(today: &'w Workspace, faults: Option<Faults>) -> Self {
+        Self { today, faults, faults_for_own_release: OnceCell::new(), former_names: HashMap::new() }
     }
 
     /// A renamed resource may keep its faults, and no reference may be left behind, even if that is only a warning.
-    pub fn of_renaming(today: &'w Workspace, former_names: FormerNames) -> Result<Self> {
-        Self::with(today, false, former_names)
-    }
-
-    fn with(today: &'w Workspace, reveals: bool, former_names: FormerNames) -> Result<Self> {
-        let under_own_release = if reveals { None } else { for_own_release(today, today.files.clone())? };
-        Ok(Self {
-            today,
-            faults: (!reveals).then(|| faults(today, false, &former_names)),
-            faults_for_own_release: under_own_release
-                .map(|workspace| faults(&workspace, true, &former_names)),
-            former_names,
-        })
+    pub fn of_renaming(today: &'w Workspace, former_names: HashMap<String, String>) -> Self {
+        Self { former_names, ..Self::new(today, Some(Faults::of(today, Some(Rule::MissingReference)))) }
     }
 
     pub fn harms(&self, proposed: &Workspace, intentions: &Intentions) -> Result<Vec<Harm>> {
@@ -79,22 +95,27 @@ impl<'w> Proof<'w> {
                 None => harms.push(Harm::to_root(id, root, "no longer build")),
             }
         }
-        if let Some(before) = self.faults.as_ref().filter(|_| harms.is_empty()) {
-            harms.extend(self.new_faults(before, faults(proposed, false, &self.former_names)));
-        }
-        if let Some(before) = self.faults_for_own_release.as_ref().filter(|_| harms.is_empty())
-            && let Some(workspace) = for_own_release(self.today, proposed.files.clone())?
+        let Some(before) = self.faults.as_ref().filter(|_| harms.is_empty()) else { return Ok(harms) };
+        let harms = self.new_faults(before, Faults::of(proposed, before.also));
+        if !harms.is_empty() || proposed.projects().iter().all(|own| !own.settings.has_overridden_platform())
         {
-            harms.extend(self.new_faults(before, faults(&workspace, true, &self.former_names)));
+            return Ok(harms);
         }
-        Ok(harms)
+        let before = match self.faults_for_own_release.get() {
+            Some(known) => known,
+            None => {
+                let found = faults_for_own_release(self.today)?;
+                self.faults_for_own_release.get_or_init(|| found)
+            }
+        };
+        Ok(self.new_faults(before, faults_for_own_release(proposed)?))
     }
 
     fn new_faults(&self, before: &Faults, after: Faults) -> Vec<Harm> {
         let mut harms = Vec::new();
-        for ((set, subject, rule), (count, finding)) in after {
+        for ((set, subject, rule), (count, finding)) in after.found {
             let former = self.former_names.get(&subject).unwrap_or(&subject).clone();
-            if before.get(&(set, former, rule)).is_none_or(|(earlier, _)| *earlier < count) {
+            if before.found.get(&(set, former, rule)).is_none_or(|(earlier, _)| *earlier < count) {
                 harms.push(Harm {
                     what: format!("{subject} would get {finding}"),
                     about: About::Subject(subject),
@@ -105,32 +126,12 @@ impl<'w> Proof<'w> {
     }
 }
 
-/// The same files without `--platform`, if that overrides a release of the settings.
-fn for_own_release(workspace: &Workspace, files: Files) -> Result<Option<Workspace>> {
-    if workspace.projects().iter().all(|project| !project.settings.has_overridden_platform()) {
-        return Ok(None);
-    }
+/// The faults of the same files without `--platform`. A field that the settings' own release would ignore is one too.
+fn faults_for_own_release(workspace: &Workspace) -> Result<Faults> {
     let mut request = workspace.request().clone();
     request.flags.platform = Default::default();
-    workspace.reopen_as(request, files).map(Some)
-}
-
-/// Every error is a fault. For the settings' own release, so is a field that the release would now ignore.
-fn faults(workspace: &Workspace, is_for_own_release: bool, renamed: &FormerNames) -> Faults {
-    let mut faults = Faults::new();
-    workspace.report_keeping(Vec::new(), &mut |finding| {
-        let violation = &finding.entry.violation;
-        let is_ignored = is_for_own_release && violation.rule == Rule::PlatformIgnores;
-        let is_left_behind = !renamed.is_empty() && violation.rule == Rule::MissingReference;
-        if violation.is_error() || is_ignored || is_left_behind {
-            let set = finding.set.and_then(|set| set.name().map(str::to_owned));
-            let key = (set, subject_name(finding.entry.subject.as_deref()), violation.rule_name().to_owned());
-            let fault = faults.entry(key).or_default();
-            *fault = (fault.0 + 1, format!("`{}`: {}", violation.rule_name(), violation.message));
-        }
-        false
-    });
-    faults
+    request.flags.wants_no_fixes = true;
+    Ok(Faults::of(&workspace.reopen_as(request, workspace.files.clone())?, Some(Rule::PlatformIgnores)))
 }
 
 pub fn subject_name(subject: Option<&Subject>) -> String {

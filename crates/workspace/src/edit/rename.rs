@@ -54,7 +54,7 @@ pub fn rename(request: Request, files: Files, renaming: &Renaming<'_>) -> Result
         let after = ResourceId::new(id.kind(), id.namespace(), &id.name().replacen(old, new, 1));
         (after.to_string(), id.to_string())
     });
-    let proof = Proof::of_renaming(&today, subjects.collect())?;
+    let proof = Proof::of_renaming(&today, subjects.collect());
     if let Some(harm) = proof.harms(&proposed, &intentions(&today, &namesakes, renaming))?.first() {
         bail!("{}", harm.explained(&[old], &today));
     }

@@ -23,6 +23,8 @@ pub struct Options {
     /// The clusters that are read even if nothing in them was asked for.
     pub also_wanted: BTreeSet<ClusterId>,
     pub is_for_edit: bool,
+    /// Whether the plain files are left unread, so that only roots have findings. A reopened workspace reads them.
+    pub skips_plain_files: bool,
     /// Whether an earlier state had something of ours.
     pub had_ours: bool,
 }
@@ -37,7 +39,14 @@ pub struct Pending {
 impl Options {
     pub fn new(request: Request, files: &Files) -> Result<Self> {
         let projects = Arc::new(Projects::new(&request, files)?);
-        Ok(Self { request, projects, also_wanted: BTreeSet::new(), is_for_edit: false, had_ours: false })
+        Ok(Self {
+            request,
+            projects,
+            also_wanted: BTreeSet::new(),
+            is_for_edit: false,
+            skips_plain_files: false,
+            had_ours: false,
+        })
     }
 
     /// Finds the roots in a snapshot.
@@ -129,6 +138,7 @@ impl Pending {
         let named = scanned.iter().map(|file| &file.found).filter(|found| found.asked != Asked::No);
         workspace.file_count = named.clone().count();
         workspace.named_files = named.filter(|_| workspace.options.is_for_edit).cloned().collect();
+        scanned.retain(|_| !workspace.options.skips_plain_files);
         let mut sets = workspace.plain_sets(scanned)?;
         if !workspace.request().in_editor {
             suspects.add_plain(&sets);
@@ -178,12 +188,18 @@ impl Workspace {
 
     /// Opens other files in the same way. A root whose files are the same is not rendered again.
     pub(crate) fn reopen(&self, files: Files) -> Result<Self> {
-        self.options.clone().open(files)
+        Options { skips_plain_files: false, ..self.options.clone() }.open(files)
     }
 
     /// Like [`reopen`](Self::reopen), for another request.
     pub(crate) fn reopen_as(&self, request: Request, files: Files) -> Result<Self> {
         Options { is_for_edit: self.options.is_for_edit, ..Options::new(request, &files)? }.open(files)
+    }
+
+    /// Keeps only the texts of the plain files, to make room for a proposed state. It can report no more.
+    pub(crate) fn forget_findings(&mut self) {
+        let members = self.sets.iter_mut().flat_map(|set| &mut set.members);
+        members.filter(|member| member.path().is_some()).for_each(|member| member.input.forget_findings());
     }
 
     /// The clusters that it has a set for.

@@ -10,7 +10,7 @@ pub use arguments::Arguments;
 use blanketops_contract::{Releases, check::Report, text::counted};
 use blanketops_contract_settings::{Flags, Settings};
 use blanketops_contract_workspace::{
-    Project, Request,
+    Project, Request, Workspace,
     check::{Against, Check, Known},
     edit::{self, Fixing},
     files::Files,
@@ -26,14 +26,14 @@ impl Arguments {
     pub fn run(self) -> Result<Exit> {
         let (request, project) = self.paths.request(self.flags()?)?;
         ensure!(self.fix || self.diff || !self.unsafe_fixes, "--unsafe-fixes needs --fix or --diff");
-        let fixing = if self.fix || self.diff {
+        let (fixing, fixed) = if self.fix || self.diff {
             self.check_usage(&[&project])?;
             self.fix(request.clone())?
         } else {
-            Exit::Clean
+            (Exit::Clean, None)
         };
 
-        let check = Check::open(request, self.against())?;
+        let check = Check::after_an_edit(request, self.against(), fixed)?;
         self.check_usage(&[check.today.projects(), vec![&project]].concat())?;
         let file = &project.settings.file;
         let outcome = check.run(&self.known())?;
@@ -58,7 +58,8 @@ impl Arguments {
                 "nothing was checked: no input holds a BlanketOps resource or a strata manifest; `--allow-empty` accepts that"
             );
         }
-        Ok(failed.max(Exit::errors_if(outcome.fails)))
+        // Freeing the findings of a fleet one by one would add a tenth to the run.
+        std::process::exit(failed.max(Exit::errors_if(outcome.fails)) as i32)
     }
 
     fn flags(&self) -> Result<Flags> {
@@ -104,8 +105,8 @@ impl Arguments {
         }
     }
 
-    /// Fixes the files, or prints the diff. The check that follows reads them afresh.
-    fn fix(&self, request: Request) -> Result<Exit> {
+    /// Fixes the files, or prints the diff. Returns their new state too, if they were written.
+    fn fix(&self, request: Request) -> Result<(Exit, Option<Workspace>)> {
         let fixing = if self.unsafe_fixes { Fixing::WithGuesses } else { Fixing::Safe };
         let fixed = edit::fix(request, Files::default(), &self.known(), fixing)?;
         fixed.declined.iter().for_each(|why| output::note("warning", why));
@@ -115,14 +116,14 @@ impl Arguments {
             })?;
         } else if let Err(error) = fixed.draft.commit() {
             output::note("error", format_args!("{error:#}"));
-            return Ok(Exit::Unable);
+            return Ok((Exit::Unable, None));
         }
         if fixed.count > 0 {
             let verb = if self.diff { "would fix" } else { "fixed" };
             let files = counted(fixed.draft.files().len(), "file");
             output::note("note", format_args!("{verb} {} in {files}", counted(fixed.count, "finding")));
         }
-        Ok(Exit::Clean)
+        Ok((Exit::Clean, fixed.outcome.filter(|_| !self.diff)))
     }
 
     fn print(&self, report: &Report<'_>, format: Format) -> Result<()> {
