@@ -86,7 +86,8 @@ impl Checker {
         Self { has_fixes: false, ..self }
     }
 
-    /// Silences rules, each given as a [`Rule`](crate::Rule) or by its name, which may be a [`CustomRule`]'s.
+    /// Silences rules, each given as a [`Rule`](crate::Rule) or by its name, which may be a [`CustomRule`]'s
+    /// or [a pitfall's](Release::pitfalls).
     ///
     /// A document that could not be read then counts as skipped, never as valid.
     #[must_use]

@@ -180,7 +180,7 @@ impl Checker {
 }
 
 fn is_named_in(names: &[String], violation: &Violation) -> bool {
-    names.iter().any(|name| name == violation.rule_name() || name == violation.rule.name())
+    names.iter().any(|name| violation.names().any(|own| own == name) || name == violation.rule.name())
 }
 
 /// It must be asked before the document's problems are taken.

@@ -86,11 +86,12 @@ pub struct Place<'a> {
     pub(super) quotable: Arc<Quotable>,
 }
 
-/// Writes the line that ends a report: `2 files: 8 valid, 1 invalid, 0 skipped; 1 error, 0 warnings`.
+/// Writes the line that ends a report: `9 documents in 2 files: 8 valid, 1 invalid, 0 skipped; 1 error, 0 warnings`.
 impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { files, valid, invalid, skipped, errors, warnings, baselined } = *self;
-        write!(f, "{}: {valid} valid, {invalid} invalid, {skipped} skipped; ", counted(files, "file"))?;
+        write!(f, "{} in {}: ", counted(valid + invalid + skipped, "document"), counted(files, "file"))?;
+        write!(f, "{valid} valid, {invalid} invalid, {skipped} skipped; ")?;
         write!(f, "{}, {}", counted(errors, "error"), counted(warnings, "warning"))?;
         if baselined > 0 { write!(f, ", {baselined} more in the baseline") } else { Ok(()) }
     }

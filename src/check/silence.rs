@@ -4,6 +4,7 @@ use super::CustomRule;
 use crate::{
     diagnostic::{Listing, Rule, Scope, Trail, Violation, text::quoted},
     manifest::Document,
+    release::Release,
 };
 
 /// The annotation that lists, with commas, the rules not to report for its resource.
@@ -27,7 +28,9 @@ impl Silence {
         for name in names.into_iter().filter(|name| !name.is_empty()) {
             match Rule::named(name) {
                 Some(rule) if rule.scope() != Scope::Reading => silence.rules.push(name.to_owned()),
-                None if custom_rules.iter().any(|rule| rule.name() == name) => {
+                None if custom_rules.iter().any(|rule| rule.name() == name)
+                    || Release::pitfalls().any(|own| own == name) =>
+                {
                     silence.rules.push(name.to_owned())
                 }
                 rule => _ = mistakes.add(Rule::UnsupportedValue, || mistake(name, rule)),

@@ -126,6 +126,11 @@ impl<'a> Composition<'a> {
         &self.members
     }
 
+    /// Whether it comes from a cluster, or [any member](Member::is_observed) does. If not, its phase is not known.
+    pub fn is_observed(&self) -> bool {
+        !self.environment.uid.is_empty() || self.members.iter().any(Member::is_observed)
+    }
+
     /// Derives the Environment's phase.
     pub fn phase(&self) -> EnvironmentPhase {
         match self.members.iter().map(Member::health).max() {
@@ -169,6 +174,12 @@ impl Member<'_> {
     /// Returns how it is doing. A missing member is Pending.
     pub fn health(&self) -> Health {
         self.summary.map_or(Health::Pending, |summary| summary.observed.health)
+    }
+
+    /// Whether it has a status or a UID. If not, it is only a manifest, and its health says nothing about any cluster.
+    pub fn is_observed(&self) -> bool {
+        let has_status = self.health() != Health::Pending || self.detail().is_some();
+        has_status || self.summary.is_some_and(|summary| !summary.uid.is_empty())
     }
 
     /// Returns what its status says about that, as its controller wrote it.

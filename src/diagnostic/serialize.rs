@@ -20,6 +20,9 @@ impl Violation {
     fn entries<M: SerializeMap>(&self, map: &mut M) -> Result<(), M::Error> {
         map.serialize_entry("severity", &self.severity)?;
         map.serialize_entry("rule", self.rule_name())?;
+        if let Some(pitfall) = self.pitfall {
+            map.serialize_entry("pitfall", pitfall)?;
+        }
         map.serialize_entry("message", &self.message)?;
         if let Some(help) = &self.help {
             map.serialize_entry("help", help)?;

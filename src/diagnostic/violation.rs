@@ -48,6 +48,7 @@ pub struct Violation {
     /// How to mend it.
     pub help: Option<String>,
     pub(crate) custom: Option<Arc<CustomIdentity>>,
+    pub(crate) pitfall: Option<&'static str>,
     pub(crate) mark: Mark,
     pub(crate) remedy: Option<Box<Remedy>>,
     /// How many more of its rule the document has, which were counted and not listed.
@@ -96,6 +97,7 @@ impl Violation {
             message: message.into(),
             help: None,
             custom: None,
+            pitfall: None,
             mark: Mark::Value,
             remedy: None,
             more_like_it: 0,
@@ -146,6 +148,16 @@ impl Violation {
     /// Returns the name that reports give its rule. For [`Rule::Custom`], that is the name which its author chose.
     pub fn rule_name(&self) -> &str {
         self.custom.as_ref().map_or(self.rule.name(), |custom| &custom.name)
+    }
+
+    /// Returns the name of its pitfall, if its rule is [`Rule::PlatformPitfall`].
+    pub fn pitfall(&self) -> Option<&'static str> {
+        self.pitfall
+    }
+
+    /// Returns each name by which it can be silenced: that of its rule, and that of its pitfall.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        std::iter::once(self.rule_name()).chain(self.pitfall)
     }
 
     /// Whether it makes the resource invalid.

@@ -55,6 +55,7 @@ impl Source<'_> {
     ///
     /// Fails if a document cannot be changed without touching more, as when it has anchors or is a template.
     pub fn edits(&self, mut change: impl FnMut(&mut Document<'_>)) -> Result<Vec<TextEdit>, EditError> {
+        let mut edits = Vec::new();
         let mut fixes = Vec::new();
         for untyped in self.applied(Reading::Lenient) {
             let origin = untyped.origin.clone();
@@ -66,16 +67,29 @@ impl Source<'_> {
             if let Some(cause) = origin.obstacle(&written) {
                 return Err(self.refusal(written.span, cause));
             }
-            fixes.push(
-                origin.fix(&written, &document.tree).ok_or_else(|| self.refusal(written.span, INTRICATE))?,
-            );
+            let fix =
+                origin.fix(&written, &document.tree).ok_or_else(|| self.refusal(written.span, INTRICATE))?;
+            // A document that is a piece by itself is at hand, and need not be parsed again for the comparison.
+            if !origin.is_whole_yaml {
+                fixes.push(fix);
+            } else if change_as_intended(
+                self,
+                &Node { data: Data::List([written].into()), span: fix.piece },
+                &[&fix],
+            ) {
+                edits.extend(fix.edits);
+            } else {
+                return Err(self.refusal(fix.piece, INTRICATE));
+            }
         }
         for of_piece in fixes.chunk_by(|a, b| a.piece == b.piece) {
             if !have_their_intended_effect(self, &of_piece.iter().collect::<Vec<_>>()) {
                 return Err(self.refusal(of_piece[0].piece, INTRICATE));
             }
         }
-        Ok(fixes.into_iter().flat_map(|fix| fix.edits).collect())
+        edits.extend(fixes.into_iter().flat_map(|fix| fix.edits));
+        edits.sort_by_key(|edit| edit.bytes.start);
+        Ok(edits)
     }
 
     fn refusal(&self, span: Span, cause: &'static str) -> EditError {
@@ -154,12 +168,16 @@ pub fn data_of<'a>(source: &'a Source<'a>, stretch: Span) -> (Node<'a>, bool) {
 
 /// Whether the data of one piece differs just as its fixes intend, once they are applied.
 pub fn have_their_intended_effect(source: &Source<'_>, fixes: &[&Fix]) -> bool {
-    let Some(piece) = fixes.first().map(|fix| fix.piece) else { return false };
+    fixes.first().is_some_and(|first| change_as_intended(source, &data_of(source, first.piece).0, fixes))
+}
+
+/// `before` is the data of the fixes' piece.
+fn change_as_intended(source: &Source<'_>, before: &Node<'_>, fixes: &[&Fix]) -> bool {
+    let piece = before.span;
     let edits = fixes.iter().flat_map(|fix| &fix.edits);
     let Some(edited) = TextEdit::apply(edits, source.text(), piece.range()).map(Source::owning) else {
         return false;
     };
-    let (before, was_accepted) = data_of(source, piece);
     let (after, is_accepted) = data_of(&edited, Span::new(0, edited.text().len()));
 
     let mut found = Vec::new();
@@ -169,5 +187,5 @@ pub fn have_their_intended_effect(source: &Source<'_>, fixes: &[&Fix]) -> bool {
     intended.sort_unstable();
     // The items of a typed List share its `apiVersion`.
     intended.dedup();
-    found.iter().eq(intended) && (is_accepted || !was_accepted)
+    found.iter().eq(intended) && (is_accepted || !data_of(source, piece).1)
 }

@@ -1,6 +1,6 @@
 //! Holds a manifest, as it is written, to a release's facts.
 
-use std::sync::LazyLock;
+use std::{borrow::Cow, collections::BTreeSet, sync::LazyLock};
 
 use super::{
     Release, Releases, TYPE_LABEL,
@@ -29,6 +29,12 @@ static COMMON: LazyLock<Vec<Vec<&Fact>>> = LazyLock::new(|| {
 });
 
 impl Release {
+    /// Returns the name of each pitfall of any release, once. Such a name silences that pitfall alone.
+    pub fn pitfalls() -> impl Iterator<Item = &'static str> + Clone {
+        let facts = Self::ALL.iter().flat_map(|release| release.facts());
+        Vec::from_iter(BTreeSet::from_iter(facts.filter_map(|fact| fact.pitfall))).into_iter()
+    }
+
     pub(crate) fn facts(self) -> impl Iterator<Item = &'static Fact> + Clone {
         self.0.facts.iter().copied().flatten()
     }
@@ -106,8 +112,24 @@ impl Releases {
         });
         holding
             .into_iter()
-            .map(|(fact, holders)| holders.violation(fact, |text| written.fill_in(text)))
+            .map(|(fact, holders)| {
+                holders.violation(fact, |text| written.fill_in(&self.advice(text, holders)))
+            })
             .collect()
+    }
+
+    /// Names these releases in advice about a spelling. If only some `holders` want it, a rename would upset the others.
+    fn advice<'t>(self, text: &'t str, holders: Self) -> Cow<'t, str> {
+        const CONVERT: &str = "`blanketops convert --platform`";
+        if !text.contains(CONVERT) || self == Self::UNKNOWN {
+            return text.into();
+        }
+        let flags: String = self.named().map(|release| format!(" --platform {release}")).collect();
+        let command = format!("`blanketops convert --in-place{flags} PATH`");
+        if holders == self {
+            return text.replace(CONVERT, &command).into();
+        }
+        format!("write both spellings, since your releases read different ones. {command} does that").into()
     }
 
     /// The violation for a state that a set has found in a resource of a kind, if it is one to them.
@@ -125,6 +147,7 @@ impl Releases {
     pub(crate) fn violation(self, fact: &Fact, fill_in: impl Fn(&str) -> String) -> Violation {
         let message = format!("on {self}, {}", fill_in(fact.outcome));
         let mut violation = Violation::new(fact.rule, fact.at.path(), message);
+        violation.pitfall = fact.pitfall;
         // The platform's published examples are valid by the contract, and must pass while no release is named.
         violation.severity = if self == Self::UNKNOWN {
             Severity::Warning
@@ -132,7 +155,10 @@ impl Releases {
             fact.severity.unwrap_or(violation.severity)
         };
         let violation = if fact.rule == Rule::PlatformIgnores { violation.on_key() } else { violation };
-        violation.with_help(format!("{}. {}", fill_in(fact.instead), fact.evidence.sentence()))
+        let alone = fact.pitfall.map(|name| format!(". To accept just this pitfall, ignore `{name}`"));
+        let help =
+            format!("{}. {}{}", fill_in(fact.instead), fact.evidence.sentence(), alone.unwrap_or_default());
+        violation.with_help(help)
     }
 }
 

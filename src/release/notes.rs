@@ -19,6 +19,8 @@ pub struct ReleaseNote {
     pub path: FieldPath,
     /// The rule that reports it. A note without one says that the release spells this field otherwise.
     pub rule: Option<Rule>,
+    /// Its own name, if it is a pitfall.
+    pub pitfall: Option<&'static str>,
     /// The other spelling, for such a note.
     pub spelled: Option<FieldPath>,
     /// What happens, and what to write instead, in whole sentences.
@@ -46,6 +48,7 @@ impl Release {
                 kinds: std::slice::from_ref(&spelling.kind),
                 path: FieldPath::in_contract(spelling.contract),
                 rule: None,
+                pitfall: None,
                 spelled: Some(FieldPath::in_contract(spelling.other)),
                 text: format!("`{}` is spelled `{}`{form}.", spelling.contract, spelling.other),
                 was_run: true,
@@ -55,6 +58,7 @@ impl Release {
             kinds: fact.kinds,
             path: fact.at.path(),
             rule: Some(fact.rule),
+            pitfall: fact.pitfall,
             spelled: None,
             text: format!("{} {}", sentence(fact.outcome), sentence(fact.instead)),
             was_run: fact.evidence == Evidence::Run,

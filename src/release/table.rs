@@ -27,6 +27,8 @@ pub struct Table {
 pub struct Fact {
     pub kinds: &'static [Kind],
     pub rule: Rule,
+    /// The name by which a pitfall is silenced alone. Settings hold it, so it never changes.
+    pub pitfall: Option<&'static str>,
     /// Unless it is the rule's own.
     pub severity: Option<Severity>,
     pub at: FactPlace,

@@ -11,7 +11,7 @@ use crate::{
         time::{self, Timestamp},
     },
     release::{
-        spellings,
+        Release, spellings,
         table::{Form, Spelling},
     },
     syntax::MAX_DEPTH,
@@ -46,11 +46,13 @@ pub fn tables() -> Value {
         let facts = json!({"severity": rule.severity(), "canBeIgnored": rule.scope() != Scope::Reading});
         (rule.name().to_owned(), facts)
     };
+    // An annotation may name a pitfall, though no interpreter of these tables finds one.
+    let pitfalls = Release::pitfalls().map(|name| (name.to_owned(), rule(&Rule::PlatformPitfall).1));
     json!({
         "kinds": kinds,
         "messages": tables.messages,
         "formats": tables.formats,
-        "rules": Rule::ALL.iter().map(rule).collect::<Map<_, _>>(),
+        "rules": Rule::ALL.iter().map(rule).chain(pitfalls).collect::<Map<_, _>>(),
         "ignoreAnnotation": IGNORE_ANNOTATION,
         "timestampPattern": Timestamp::PATTERN,
         "limits": {

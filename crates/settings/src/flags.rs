@@ -29,6 +29,6 @@ pub struct Flags {
     pub ignore: Vec<String>,
     /// Whether the command wants the resources and no verdict, as `render` does. No rule is then added or silenced.
     pub only_reads: bool,
-    /// Whether the command has no use for fixes.
-    pub wants_no_fixes: bool,
+    /// Whether the command has no use for fixes, nor for what is only a warning while no release is named.
+    pub wants_only_errors: bool,
 }

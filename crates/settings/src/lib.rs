@@ -12,7 +12,7 @@ use std::{fmt::Display, ops::Range, path::Path, str::FromStr, time::Duration};
 
 use anyhow::{Result, anyhow};
 use blanketops_contract::{
-    Releases, Rule, Validator,
+    Release, Releases, Rule, Scope, Validator,
     check::{Checker, CustomRule},
     delivery::{Completeness, ResourceId},
     text::closest,
@@ -150,8 +150,7 @@ impl Settings {
     /// Of what a release does, this reports only a named one's refusals. A fleet may have warnings in every resource.
     fn reader(&self) -> Checker {
         let unnamed = self.releases().named().next().is_none().then_some(Rule::PlatformRefuses);
-        let opinions =
-            [Rule::EnvironmentLabel, Rule::PlatformIgnores, Rule::PlatformPitfall, Rule::DeletesRepository];
+        let opinions = [Rule::EnvironmentLabel, Rule::PlatformIgnores, Rule::PlatformPitfall];
         self.plain_checker().ignore(opinions).ignore(unnamed)
     }
 
@@ -172,8 +171,10 @@ impl Settings {
         if self.flags.complete.unwrap_or(self.file.complete) {
             checker = checker.completeness(Completeness::Complete);
         }
-        if self.flags.wants_no_fixes {
-            checker = checker.without_fixes();
+        if self.flags.wants_only_errors {
+            let of_releases = Rule::ALL.iter().filter(|rule| rule.scope() == Scope::Platform);
+            checker =
+                checker.without_fixes().ignore(of_releases.filter(|_| self.releases() == Releases::UNKNOWN));
         }
         for rule in &self.rules {
             checker = checker.rule(rule.clone());
@@ -192,9 +193,10 @@ impl Settings {
         !self.flags.only_reads && self.path_ignores.silences(file, rule)
     }
 
-    /// Fails unless a built-in rule or one of the team's has this name.
+    /// Fails unless a built-in rule, a pitfall or one of the team's has this name.
     pub fn check_rule_name(&self, name: &str) -> Result<()> {
-        let own_names = || self.rules.iter().map(CustomRule::name);
+        let own_names =
+            || self.rules.iter().map(CustomRule::name).chain(Release::pitfalls().map(|name| name as &str));
         let Err(error) = name.parse::<Rule>() else { return Ok(()) };
         match closest(name, own_names()) {
             _ if own_names().any(|own| own == name) => Ok(()),

@@ -7,12 +7,11 @@ use blanketops_contract::{Kind, Release, ReleaseNote, Rule};
 
 const HEADING: &str = "## What each release does\n";
 
-const SECTIONS: [(&str, Option<Rule>); 6] = [
+const SECTIONS: [(&str, Option<Rule>); 5] = [
     ("Spellings", None),
     ("Refusals", Some(Rule::PlatformRefuses)),
     ("Ignored fields", Some(Rule::PlatformIgnores)),
     ("Labels", Some(Rule::EnvironmentLabel)),
-    ("Deleted repositories", Some(Rule::DeletesRepository)),
     ("Pitfalls", Some(Rule::PlatformPitfall)),
 ];
 
@@ -57,7 +56,8 @@ fn write_rows(page: &mut String, rule: Option<Rule>) -> fmt::Result {
             if releases.len() == Release::ALL.len() { "All".to_owned() } else { releases.join(", ") };
         writeln!(
             page,
-            "| {kinds} | {releases} | {} | {} |",
+            "| {kinds} | {releases} | {}{} | {} |",
+            note.pitfall.map(|name| format!("`{name}`: ")).unwrap_or_default(),
             note.text,
             if note.was_run { "Run" } else { "Read" }
         )?;

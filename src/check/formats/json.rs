@@ -35,6 +35,7 @@ fn diagnostic<'a>(entry: &'a Entry<'_>) -> Node<'a> {
     let what = [
         ("severity", Some(Node::text(violation.severity.to_string()))),
         ("rule", Some(Node::text(violation.rule_name()))),
+        ("pitfall", violation.pitfall().map(Node::text)),
         ("message", Some(Node::text(&violation.message))),
         ("help", violation.help.as_ref().map(Node::text)),
     ];

@@ -194,12 +194,14 @@ rules! {
         "A resource lacks a label that the controller needs, or its label names the wrong Environment.",
         "The controller finds members by label, and not by the Environment's references. A missing label is only \
          a warning on a ServiceUnit, a Route or an Environment."),
-    DeletesRepository = ("deletes-repository", Warning, Platform,
-        "A Deployment has a `manifestsRepo`, so the controller will own a GitHub repository for it.",
-        "The controller deletes that repository when the Deployment is deleted, even one that it only adopted."),
+    DeletesRepository = ("deletes-repository", Warning, Repository,
+        "A change gives a Deployment a `manifestsRepo`, so the controller will own a GitHub repository for it.",
+        "The controller deletes that repository when the Deployment is deleted, even one that it only adopted. This was \
+         read in the source of a controller of an unknown release. Only `check --against` reports it."),
     PlatformPitfall = ("platform-pitfall", Warning, Platform,
         "The platform's release takes a value, and then fails on it or does something else.",
-        "The documentation describes more than the controller implements. These were read in its source, and not run."),
+        "The documentation describes more than the controller implements. These were read in its source, and not run. \
+         Each pitfall has a name of its own, which its help gives, and which `--ignore` and `explain` take."),
     RenderFailed = ("render-failed", Error, Repository,
         "A kustomization or a chart does not build.",
         "The cluster would get nothing from it, and nothing in it could be checked."),

@@ -35,6 +35,7 @@ const fn fact(
     Fact {
         kinds,
         rule,
+        pitfall: None,
         severity: None,
         at: FactPlace::Field(path),
         when,
@@ -51,6 +52,7 @@ struct State(&'static [Kind], &'static str, &'static [When]);
 const LACKS_NAME: Fact = Fact {
     kinds: &[Build, Deployment, Package, GitRepository],
     rule: Rule::EnvironmentLabel,
+    pitfall: None,
     severity: None,
     at: FactPlace::Label(ENVIRONMENT_LABEL),
     when: &[LacksLabel(ENVIRONMENT_LABEL)],

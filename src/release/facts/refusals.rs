@@ -29,6 +29,7 @@ macro_rules! must_not_be {
 
 pub const ALWAYS: &[Fact] = &[
     Fact {
+        pitfall: None,
         kinds: Kind::ALL,
         rule: Rule::PlatformRefuses,
         severity: None,

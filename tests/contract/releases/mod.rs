@@ -11,7 +11,7 @@ use blanketops_contract::{
     Release, Rule, Validator,
     check::{Checker, Role},
     delivery::{Completeness, ResourceSet, SecretsPlan},
-    environments::v1alpha1::{Build, Deployment},
+    environments::v1alpha1::Build,
     manifest::{self, Source},
 };
 use serde_json::{Value, json};

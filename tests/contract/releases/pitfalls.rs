@@ -38,26 +38,6 @@ fn labels() {
 }
 
 #[test]
-fn the_repository_that_would_be_deleted_is_named() {
-    for (owner, says) in
-        [(json!("org"), "`org/shop-rollout-manifests`"), (json!(REMOVE), "`gitOwner` is missing")]
-    {
-        for release in releases(ALL) {
-            let deployment: Deployment = manifest::from_value(&changed(
-                taken(release, "deployment"),
-                &with_repository(json!({"gitOwner": owner})),
-            ))
-            .unwrap();
-            let found = Validator::new().platform(release).violations(&deployment);
-            assert!(
-                matches!(&found[..], [only] if only.rule == Rule::DeletesRepository && only.message.contains(says)),
-                "{found:?}"
-            );
-        }
-    }
-}
-
-#[test]
 fn pitfalls() {
     let built = json!({"type": "build", "image": REMOVE, "buildRef": {"name": "b"}});
     hold(&[
@@ -148,7 +128,7 @@ fn each_finding_says_what_to_write_and_what_it_rests_on() {
         .collect();
     assert!(helps[0].starts_with("remove it") && helps[0].ends_with("by running the resolver"), "{helps:?}");
     assert!(
-        helps[1].starts_with("name a Secret") && helps[1].ends_with("source of 0.8.2, and not run"),
+        helps[1].starts_with("name a Secret") && helps[1].ends_with("source of 0.8.2, and not run. To accept just this pitfall, ignore `build-without-clone-secret`"),
         "{helps:?}"
     );
 }

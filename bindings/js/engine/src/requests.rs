@@ -135,7 +135,7 @@ fn check(files: &[(String, String)], settings: &Settings) -> Outcome<String> {
     report.amend(|entries| {
         entries.retain(|entry| {
             let file = Path::new(entry.place.input.name().trim_start_matches("./"));
-            entry.explains_others() || !settings.ignores_in(file, entry.violation.rule_name())
+            entry.explains_others() || !entry.violation.names().any(|name| settings.ignores_in(file, name))
         });
     });
     report.write_json(&mut json)?;

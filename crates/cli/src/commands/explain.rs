@@ -17,7 +17,7 @@ const WIDTH: usize = 80;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A rule, a kind or a field, such as `required` or `Deployment.spec.contract.runtime` [default: list them]
+    /// A rule, a pitfall, a kind or a field, such as `required` or `Deployment.spec.contract.runtime` [default: list them]
     #[arg(value_name = "RULE | KIND[.path]")]
     topic: Option<String>,
     #[command(flatten)]
@@ -55,6 +55,9 @@ impl Arguments {
             Some(topic) if named(topic).next().is_some() => {
                 output::print(|out| named(topic).try_for_each(|rule| write_team_rule(rule, out)))?
             }
+            Some(topic) if Release::pitfalls().any(|name| name == topic) => {
+                output::print(|out| write_pitfall(topic, out))?
+            }
             Some(topic) if roots.iter().any(|root| is_named(root, first_word(topic))) => {
                 explain_field(&roots, topic, releases)?
             }
@@ -70,6 +73,9 @@ impl Arguments {
                         return Ok(());
                     }
                     writeln!(out)?;
+                    // No pitfall is reported while the release is unknown, so all of them are listed.
+                    let is_open = rule == Rule::PlatformPitfall && releases == Releases::UNKNOWN;
+                    let releases = if is_open { Release::ALL.iter().copied().collect() } else { releases };
                     write_notes(releases, |note| note.rule == Some(rule), out)
                 })?;
             }
@@ -162,7 +168,11 @@ fn write_section(subject: &str, mut notes: Vec<ReleaseNote>, out: &mut Out<'_>) 
         let kinds = if note.kinds == Kind::ALL { "every kind".to_owned() } else { kinds.join(", ") };
         let evidence =
             if note.was_run { "seen by running the resolver" } else { "read in the source, and not run" };
-        writeln!(out, "  {} ({kinds}; {evidence})", note.rule.map_or("spelling", Rule::name))?;
+        writeln!(
+            out,
+            "  {} ({kinds}; {evidence})",
+            note.pitfall.or(note.rule.map(Rule::name)).unwrap_or("spelling")
+        )?;
         write_paragraph(&note.text, 4, out)?;
     }
     Ok(())
@@ -206,6 +216,20 @@ fn write_rule(rule: Rule, out: &mut Out<'_>) -> io::Result<()> {
         Some(b'+') => writeln!(out, "  {}", out.paint(GOOD, line)),
         _ => writeln!(out, "  {line}"),
     })
+}
+
+fn write_pitfall(name: &str, out: &mut Out<'_>) -> io::Result<()> {
+    let note_of = |release: &Release| release.notes().into_iter().find(|note| note.pitfall == Some(name));
+    let releases: Releases =
+        Release::ALL.iter().filter(|release| note_of(release).is_some()).copied().collect();
+    let rule = Rule::PlatformPitfall;
+    writeln!(out, "{} ({}, reported as {rule})\n", out.paint(HEADING, name), rule.severity())?;
+    let text = Release::ALL.iter().find_map(note_of).map(|note| note.text).unwrap_or_default();
+    write_paragraph(
+        &format!("{text} This holds on {releases}. It was read in the source, and not run."),
+        0,
+        out,
+    )
 }
 
 fn severity_of(rule: &file::Rule) -> &'static str {

@@ -138,14 +138,19 @@ impl Arguments {
     }
 
     fn print_next_steps(&self, files: usize) -> Result<()> {
+        let is_here = self.folder.as_os_str() == ".";
         let folder = printable(&self.folder.display().to_string()).into_owned();
+        let folder = if is_here { "this folder".to_owned() } else { folder };
         let apply = self.overlays.first().map_or("Run `kubectl apply -f .`.".to_owned(), |Overlay { name: overlay, .. }| {
             format!("Create the namespace that overlays/{overlay} names, and run `kubectl apply -k overlays/{overlay}`.")
         });
         let release =
             "Name your platform's release in blanketops.toml. `blanketops explain` lists the releases.";
         let steps = [
-            Some(format!("Go to {folder}, and replace each `example` with a value of your own.")),
+            Some(format!(
+                "{} each `example` with a value of your own.",
+                if is_here { "Replace".to_owned() } else { format!("Go to {folder}, and replace") }
+            )),
             (self.platform.releases()?.is_none() && self.settings_around()?.is_none())
                 .then(|| release.to_owned()),
             Some("Run `blanketops check`.".to_owned()),

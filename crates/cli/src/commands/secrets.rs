@@ -129,10 +129,10 @@ fn write_text(Planned { environment, plan, missing }: &Planned, out: &mut Out<'_
             Some(_) => out.paint(output::GOOD, "present "),
             None => "required".to_owned(),
         };
-        let readers = if key.consumers.is_empty() {
-            "no member reads it".to_owned()
-        } else {
-            consumers(key).join(", ")
+        let readers = match (&key.consumers[..], key.required) {
+            ([], true) => "by the platform, for every Environment".to_owned(),
+            ([], false) => "no member reads it".to_owned(),
+            _ => consumers(key).join(", "),
         };
         writeln!(out, "    {:<width$}  {state}  {}", key.remote_name, printable(&readers))?;
     }

@@ -87,14 +87,18 @@ fn style(word: &str) -> Style {
 }
 
 fn write_tree(environment: &Composition<'_>, set: &Resources<'_>, out: &mut Out<'_>) -> io::Result<()> {
-    let phase = environment.phase().to_string();
     let heading = out.paint(output::HEADING, environment.id());
-    writeln!(
-        out,
-        "{heading}: {} ({})",
-        out.paint(style(&phase), &phase),
-        derived_status(environment).message
-    )?;
+    if environment.is_observed() {
+        let phase = environment.phase().to_string();
+        writeln!(
+            out,
+            "{heading}: {} ({})",
+            out.paint(style(&phase), &phase),
+            derived_status(environment).message
+        )?;
+    } else {
+        writeln!(out, "{heading}: no status is known, as these are manifests and not a cluster's objects")?;
+    }
 
     let members = environment.members();
     let width =
@@ -102,16 +106,21 @@ fn write_tree(environment: &Composition<'_>, set: &Resources<'_>, out: &mut Out<
     let causes: std::collections::HashSet<_> = environment.held_back_by().map(Member::id).collect();
     for (index, member) in members.iter().enumerate() {
         let branch = if index + 1 == members.len() { "└─" } else { "├─" };
-        let health = member.health().to_string();
+        let health = match (environment.is_observed(), member.exists()) {
+            (true, _) => member.health().to_string(),
+            (false, true) => "Declared".to_owned(),
+            (false, false) => "Missing".to_owned(),
+        };
         let id = member.id();
-        let mark = if causes.contains(id) { "  ◀" } else { "" };
+        let mark = if causes.contains(id) && environment.is_observed() { "  ◀" } else { "" };
         let line = format!(
             "{branch} {:<13}  {:<width$}  {}{mark}",
             id.kind(),
             printable(id.name()),
             out.paint(style(&health), &health)
         );
-        writeln!(out, "{line}{}", why(member, set).map(|why| format!("  {why}")).unwrap_or_default())?;
+        let why = why(member, set).filter(|_| environment.is_observed() || set.refusal_of(id).is_some());
+        writeln!(out, "{line}{}", why.map(|why| format!("  {why}")).unwrap_or_default())?;
     }
     Ok(())
 }
@@ -148,6 +157,7 @@ fn to_json(environment: Composition<'_>, set: &Resources<'_>) -> Value {
     json!({
         "namespace": environment.id().namespace(),
         "name": environment.id().name(),
+        "observed": environment.is_observed(),
         "phase": status.phase().to_string(),
         "message": status.message,
         "conditions": conditions.collect::<Value>(),

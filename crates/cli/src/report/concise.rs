@@ -19,6 +19,9 @@ pub fn write(report: &Report<'_>, out: &mut Out<'_>) -> io::Result<()> {
             write!(out, "{}: ", violation.path)?;
         }
         write!(out, "{}", violation.message)?;
+        if let Some(pitfall) = violation.pitfall() {
+            write!(out, " [{pitfall}]")?;
+        }
         if !entry.roots.is_empty() {
             write!(out, " (in {})", printable(&entry.roots.join(", ")))?;
         }

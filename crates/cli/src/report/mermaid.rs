@@ -4,9 +4,10 @@ use std::io::{self, Write};
 
 use blanketops_contract::{delivery::Composition, text::printable};
 
-const CLASSES: [(&str, &str); 5] = [
+const CLASSES: [(&str, &str); 6] = [
     ("Ready", "fill:#d3f9d8,stroke:#2b8a3e"),
     ("Pending", "fill:#f1f3f5,stroke:#868e96"),
+    ("Declared", "fill:#ffffff,stroke:#868e96"),
     ("Missing", "fill:#ffffff,stroke:#868e96,stroke-dasharray:4"),
     ("Degraded", "fill:#fff3bf,stroke:#e67700"),
     ("Failed", "fill:#ffe3e3,stroke:#c92a2a,stroke-width:3px"),
@@ -19,7 +20,8 @@ pub fn write<'a>(
     writeln!(out, "flowchart LR")?;
     for (number, environment) in environments.enumerate() {
         let id = environment.id();
-        let phase = environment.phase();
+        let state = |state: String| if environment.is_observed() { state } else { "Declared".to_owned() };
+        let phase = state(environment.phase().to_string());
         let namespace = label(id.namespace());
         let name = label(id.name());
         writeln!(out, "  e{number}([\"Environment<br>{namespace}/{name}<br>{phase}\"]):::{phase}")?;
@@ -30,7 +32,8 @@ pub fn write<'a>(
         for of_kind in environment.members().chunk_by(|a, b| a.id().kind() == b.id().kind()) {
             let mut nodes = Vec::new();
             for member in of_kind {
-                let health = if member.exists() { member.health().to_string() } else { "Missing".to_owned() };
+                let health =
+                    if member.exists() { state(member.health().to_string()) } else { "Missing".to_owned() };
                 let node = format!("e{number}m{count}");
                 let kind = member.id().kind();
                 let name = label(member.id().name());

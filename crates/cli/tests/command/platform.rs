@@ -125,3 +125,65 @@ fn a_plan_that_cannot_work_fails() {
     folder.write("have.txt", names);
     assert!(run(&folder, "secrets --platform 0.8 --have have.txt").ending(1).err.contains("cannot hold"));
 }
+
+#[test]
+fn one_pitfall_is_ignored_and_explained_by_its_name() {
+    let route = testkit::shop(
+        "route",
+        &[("host: ", "host: '*.example.com'  # "), ("kubernetes-container", "gateway-api")],
+    );
+    let pitfalls = |text: &str, flags: &str| {
+        let report = pipe(text, &format!("check - --platform 0.8 --format json {flags}")).json();
+        let found = report["diagnostics"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter(|found| found["rule"] == "platform-pitfall");
+        Vec::from_iter(found.map(|found| found["pitfall"].as_str().unwrap().to_owned()))
+    };
+    assert_eq!(pitfalls(&route, "").len(), 2);
+    assert_eq!(pitfalls(&route, "--ignore wildcard-route-host"), ["gateway-api-has-no-backend"]);
+    let annotated = route.replace(
+        "metadata:",
+        "metadata:\n  annotations: {blanketops.dev/ignore: gateway-api-has-no-backend}",
+    );
+    assert_eq!(pitfalls(&annotated, ""), ["wildcard-route-host"]);
+
+    assert_eq!(blanketops_contract::Release::pitfalls().count(), 34);
+    assert!(pipe("", "explain wildcard-route-host").ending(0).out.contains("Write a Route"));
+}
+
+#[test]
+fn the_help_about_a_spelling_names_a_command_that_satisfies_both_releases() {
+    let both = "--platform 0.8 --platform post-0.8";
+    for spelling in ["0.8", "post-0.8"] {
+        let folder = testkit::Scratch::copy_of(&testkit::root().join("examples/shop"));
+        let run = |line: &str| testkit::Ran::of(&mut folder.command(crate::BINARY, line), "");
+        let declined = run("convert --in-place --platform 0.8 .").ending(1).err;
+        assert!(declined.contains("pass `--platform` for it too"), "{declined}");
+        run(&format!("convert --in-place --no-config --platform {spelling} .")).ending(0);
+        let said = run(&format!("check {both}")).ending(1).out;
+        let advised = format!("convert --in-place {both}");
+        assert!(
+            said.contains(&format!("`blanketops {advised} PATH`")) && !said.contains("rename the keys"),
+            "{said}"
+        );
+        run(&format!("{advised} .")).ending(0);
+        assert!(!run(&format!("check {both}")).ending(0).out.contains("spelling"));
+    }
+}
+
+#[test]
+fn a_repository_is_warned_of_only_in_the_change_that_adds_it() {
+    let before = testkit::read("examples/shop/deployment.yaml");
+    let repository = "    gitOwner: org\n    reconciliationStrategy: kustomize\n    manifestsRepo: {url: 'https://example.com/a.git', strategy: kustomization, path: a}\n";
+    let after = format!("{before}{repository}");
+    let folder =
+        testkit::Scratch::with(&[("old/a.yaml", &before), ("new/a.yaml", &after), ("same/a.yaml", &after)]);
+    let warns = |line: &str| {
+        let ran = testkit::Ran::of(&mut folder.command(crate::BINARY, &format!("{line} --platform 0.8")), "");
+        ran.out.contains("adopts the GitHub repository `org/shop-rollout-manifests`")
+    };
+    assert!(warns("check new --against old") && warns("plan new --against old"));
+    assert!(!warns("check new") && !warns("check new --against same"));
+}

@@ -4,7 +4,7 @@ use std::{cell::OnceCell, collections::HashMap};
 
 use blanketops_contract::{Kind, check::Resource, delivery::ResourceId};
 
-use super::pairs::Side;
+use super::{fates::Fate, pairs::Side};
 use crate::findings::Set;
 
 /// How many of an Environment's members a message names.
@@ -62,6 +62,15 @@ fn members_by_environment(set: &Set) -> HashMap<ResourceId, Vec<ResourceId>> {
         members.insert(environment.id().clone(), existing.map(|member| member.id().clone()).collect());
     }
     members
+}
+
+/// Says what it means that a change gives a Deployment a GitHub repository, if it does.
+pub fn adoption(fate: &Fate<'_, '_>) -> Option<String> {
+    let repository = repository_of(&fate.new?.resource)?;
+    let is_new = fate.old.and_then(|old| repository_of(&old.resource)).is_none_or(|old| old != repository);
+    is_new.then(|| {
+        format!("the controller creates or adopts the GitHub repository `{repository}`, and deletes it when the Deployment is deleted")
+    })
 }
 
 /// The GitHub repository that the controller keeps for a Deployment.

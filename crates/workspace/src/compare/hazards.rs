@@ -11,7 +11,7 @@ use blanketops_contract::{
 
 use super::{
     ChangeAction, backlogs,
-    consequences::Consequences,
+    consequences::{Consequences, adoption},
     fates::{Fate, Fates},
     pairs::{self, Compared, Held},
 };
@@ -63,6 +63,11 @@ impl<'w> Hazards<'w> {
             }));
             // A document that cannot be read today has its own finding, and may well be a missing resource.
             let may_be_unread = if cluster.lasts() { has_unread(cluster) } else { any_taker_is_unread };
+            let deployments = cluster.after.held.iter().filter(|(id, _)| id.kind() == Kind::Deployment);
+            for (&id, new) in deployments.filter(|(_, new)| new.is_asked_for && is_wanted(new.project)) {
+                let message = fates.of(id, cluster).as_ref().and_then(adoption);
+                hazards.forbidden.extend(new.resource.entries(message.as_deref().map(adoption_warning)));
+            }
             let consequences = Consequences::in_state(&cluster.before);
             for (&id, old) in cluster.before.held.iter().filter(|(_, old)| is_wanted(old.project)) {
                 let new = cluster.moved.get(id).map_or(cluster, |&taker| &clusters[taker]).after.held.get(id);
@@ -134,6 +139,12 @@ impl Departure<'_, '_> {
         violation.severity = if *deletes { Severity::Error } else { Severity::Warning };
         violation.with_help(printable(&help))
     }
+}
+
+fn adoption_warning(message: &str) -> Violation {
+    let path = FieldPath::from_pointer("/spec/contract/manifestsRepo");
+    Violation::new(Rule::DeletesRepository, path, printable(message))
+        .with_help("keep nothing in that repository that has no other copy. Only the change that adds it gets this warning")
 }
 
 fn can_be_a_hazard(id: &ResourceId) -> bool {

@@ -12,7 +12,7 @@ use serde::Serialize;
 
 use super::{
     ChangeAction, Effect, FieldChange, backlogs,
-    consequences::{Consequences, repository_of},
+    consequences::{Consequences, adoption, repository_of},
     effects,
     fates::{Fate, Fates},
     pairs::{self, Compared, Held},
@@ -74,7 +74,8 @@ pub struct Change {
     pub name: String,
     /// The values that differ in meaning.
     pub fields: Vec<FieldChange>,
-    /// Why the platform generates nothing for it, if a release is named and does not.
+    /// Why the platform generates nothing for it, if a release is named and does not, and which GitHub repository the
+    /// controller takes over for it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub note: Option<String>,
     /// Without a known owner, a deletion is only assumed.
@@ -103,6 +104,11 @@ impl Plan {
             let change_of = |fate: Fate<'_, '_>| {
                 let lost = fate.old.filter(|_| fate.deletes).and_then(|old| consequences.of(&old.resource));
                 let obstacle = fate.new.and_then(|_| after.as_ref()?.obstacle_to(fate.id));
+                let obstacle = obstacle.map(|why| format!("the platform generates nothing for it: {why}"));
+                let note = obstacle
+                    .into_iter()
+                    .chain(adoption(&fate))
+                    .reduce(|one, other| format!("{one}; {other}"));
                 Change {
                     action: fate.action,
                     deletes: fate.deletes,
@@ -117,7 +123,7 @@ impl Plan {
                     name: fate.id.name().to_owned(),
                     had_an_owner: fate.old.is_some_and(|old| !old.owners.is_empty()),
                     fields: fate.fields,
-                    note: obstacle.map(|why| format!("the platform generates nothing for it: {why}")),
+                    note,
                 }
             };
             let changes: Vec<_> = changed.into_iter().map(change_of).collect();

@@ -36,7 +36,7 @@ fn converted_data(conversion: Conversion, data: &Value) -> Value {
 
 /// Returns the new texts, and what they cost for each file. They are to be written only if nothing is in the way.
 pub fn convert(mut request: Request, conversion: Conversion) -> Result<(Draft, Vec<Converted>)> {
-    request.flags.wants_no_fixes = true;
+    request.flags.wants_only_errors = true;
     let files = Files::default();
     // Today's findings matter only if the converted files have errors, so they are not worked out before that.
     let workspace = Workspace::with_options(

@@ -108,7 +108,11 @@ impl<'w> Proof<'w> {
                 self.faults_for_own_release.get_or_init(|| found)
             }
         };
-        Ok(self.new_faults(before, faults_for_own_release(proposed)?))
+        let mut harms = self.new_faults(before, faults_for_own_release(proposed)?);
+        for harm in &mut harms {
+            harm.what += ". The settings name that release. To keep both spellings, pass `--platform` for it too, and to leave it, change the settings first";
+        }
+        Ok(harms)
     }
 
     fn new_faults(&self, before: &Faults, after: Faults) -> Vec<Harm> {
@@ -130,7 +134,7 @@ impl<'w> Proof<'w> {
 fn faults_for_own_release(workspace: &Workspace) -> Result<Faults> {
     let mut request = workspace.request().clone();
     request.flags.platform = Default::default();
-    request.flags.wants_no_fixes = true;
+    request.flags.wants_only_errors = false;
     Ok(Faults::of(&workspace.reopen_as(request, workspace.files.clone())?, Some(Rule::PlatformIgnores)))
 }
 

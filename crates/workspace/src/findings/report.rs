@@ -184,8 +184,9 @@ impl Workspace {
 
 /// The checker has seen neither the findings of rendering, nor the file in which a finding ends up.
 pub(super) fn is_silenced(entry: &Entry<'_>, project: &Project, file: &Path) -> bool {
-    let rule = entry.violation.rule_name();
-    project.settings.ignores(rule) || (project.ignores_in(file, rule) && !entry.explains_others())
+    let silences =
+        |name| project.settings.ignores(name) || (project.ignores_in(file, name) && !entry.explains_others());
+    entry.violation.names().any(silences)
 }
 
 /// Sorts the entries by place, and lists a finding that several roots have in one place once.

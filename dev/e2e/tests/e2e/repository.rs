@@ -195,7 +195,7 @@ fn each_example_about_a_repository_breaks_just_its_rule_and_then_none() {
             let files: Vec<_> = text.split("---\n").map(|file| file[2..].split_once('\n').unwrap()).collect();
             findings(
                 &Scratch::with(&files),
-                if rule == Rule::DestructiveChange {
+                if matches!(rule, Rule::DestructiveChange | Rule::DeletesRepository) {
                     "--platform none --against earlier app"
                 } else {
                     "--platform none"

@@ -32,7 +32,8 @@ impl<'w> Fingerprint<'w> {
         let scope = violation.rule.scope();
         let is_about_a_repository =
             scope == Scope::Repository && (violation.path.is_empty() || violation.is_error());
-        let is_about_a_change = scope == Scope::Update || violation.rule == Rule::DestructiveChange;
+        let is_about_a_change = scope == Scope::Update
+            || matches!(violation.rule, Rule::DestructiveChange | Rule::DeletesRepository);
         if entry.hides_others() || is_about_a_repository || is_about_a_change {
             return None;
         }
