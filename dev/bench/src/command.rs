@@ -79,7 +79,7 @@ pub fn measure(binary: &Path, applications: usize) -> Result<()> {
     let write = |shop: Result<String>, name: &str| {
         fleet::write_stream(&shop?, applications, scratch.path().join(name))
     };
-    let on_platform = ["--platform=0.8", "--ignore=platform-ignores,platform-pitfall,deletes-repository"];
+    let on_platform = ["--platform=0.8", "--ignore=platform-ignores,platform-pitfall"];
     let plain = write(plain, "plain.yaml")?;
     let [named, bare, none] = mean(
         5,
@@ -110,8 +110,6 @@ pub fn measure(binary: &Path, applications: usize) -> Result<()> {
         );
     }
 
-    misspelled(binary, applications)?;
-
     let folder = testkit::Scratch::copy_of(&testkit::root().join("examples/shop"));
     let one_file = folder.command(binary, "check deployment.yaml");
     let version = folder.command(binary, "--version");
@@ -121,30 +119,6 @@ pub fn measure(binary: &Path, applications: usize) -> Result<()> {
         one_file - version,
         Some(3.0),
         &format!("{one_file:.2} ms − {version:.2} ms"),
-    );
-    Ok(())
-}
-
-pub fn misspelled(binary: &Path, applications: usize) -> Result<()> {
-    let folder = testkit::Scratch::empty();
-    let shop = testkit::whole_shop();
-    let misspelled = shop.replace("metadata:\n", "metadata:\n  lables: {}\n");
-    let check = |name: &str, shop: &str, then: &str| -> Result<Command> {
-        fleet::write_stream(shop, applications, folder.path(name))?;
-        // Both sides must end with one status.
-        let mut command = folder.command("sh", "-c");
-        command.arg(format!("\"$0\" check --complete --platform none {name}; test $? = {then}")).arg(binary);
-        Ok(command)
-    };
-    let [wrong, clean] =
-        mean(5, 0, [check("wrong.yml.txt", &misspelled, "1")?, check("clean.yml.txt", &shop, "0")?])?;
-    let measure = "A misspelled key in every resource ÷ none";
-    row(&format!("{measure}, CPU time"), wrong.cpu / clean.cpu, Some(1.7), &seconds(wrong.cpu, clean.cpu));
-    row(
-        &format!("{measure}, peak memory"),
-        wrong.memory / clean.memory,
-        Some(1.7),
-        &megabytes(wrong.memory, clean.memory),
     );
     Ok(())
 }

@@ -57,7 +57,7 @@ pub fn unchanged(_: usize) -> Result<()> {
 }
 
 /// Each command comes with its number of runs in a round.
-fn in_turns<const N: usize>(
+pub fn in_turns<const N: usize>(
     prepare: impl Fn(usize) -> Result<()>,
     rounds: u32,
     expected_status: i32,

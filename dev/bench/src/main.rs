@@ -5,10 +5,12 @@
 
 mod bindings;
 mod building;
+mod cache;
 mod catalog;
 mod clusters;
 mod command;
 mod cost;
+mod findings;
 mod fleet;
 mod library;
 mod repositories;
@@ -20,6 +22,8 @@ mod webhook;
 use std::{env, hint::black_box, path::Path};
 
 use anyhow::{Result, bail};
+
+const APPLICATIONS: usize = 10_000;
 
 fn main() -> Result<()> {
     let arguments: Vec<String> = env::args().skip(1).collect();
@@ -38,7 +42,8 @@ fn main() -> Result<()> {
         }
         ["--bindings", binary] => bindings::measure(Path::new(binary)),
         ["--patches", binary] => repositories::patches(Path::new(binary)),
-        ["--misspelled", binary] => command::misspelled(Path::new(binary), 10_000),
+        ["--findings", binary] => findings::measure(Path::new(binary), APPLICATIONS),
+        ["--cache", binary] => cache::measure(Path::new(binary)),
         ["--webhook", binary] => webhook::measure(Path::new(binary)),
         ["--server", binary] => server::measure(Path::new(binary)),
         ["--catalog"] => {
@@ -50,10 +55,10 @@ fn main() -> Result<()> {
         [binary, applications @ ..] => {
             println!("| Measure | Result | Target | From |\n|---|---|---|---|");
             // First, while this process is small: a child's peak memory starts at its parent's.
-            command::measure(
-                Path::new(binary),
-                applications.first().map_or(Ok(10_000), |count| count.parse())?,
-            )?;
+            let applications = applications.first().map_or(Ok(APPLICATIONS), |count| count.parse())?;
+            findings::measure(Path::new(binary), applications)?;
+            command::measure(Path::new(binary), applications)?;
+            cache::measure(Path::new(binary))?;
             command::hostile_shapes(Path::new(binary))?;
             command::rendering(Path::new(binary))?;
             repositories::patches(Path::new(binary))?;

@@ -98,7 +98,7 @@ fn edits(binary: &Path) -> Result<()> {
     for (shape, write) in shapes {
         let folder = Scratch::with(&[("blanketops.toml", "complete = true")]);
         let (name, text) = write(&testkit::whole_shop(), &folder)?;
-        let [whole] = mean(3, 0, [with_renderers(folder.command(binary, "check --format concise"))?])?;
+        let [whole] = mean(2, 0, [with_renderers(folder.command(binary, "check --format concise"))?])?;
         let mut editor = Editor::start(
             &mut with_renderers(folder.command(binary, "server"))?,
             &folder.path(""),
