@@ -36,3 +36,24 @@ fn each_console_block_shows_what_the_command_prints() {
     }
     assert!(count > 0);
 }
+
+#[test]
+fn each_link_of_the_manual_leads_to_a_file_and_a_heading() {
+    let pages = testkit::files_under(&root().join("docs")).into_iter().filter(|name| name.ends_with(".md"));
+    let others = ["README.md", "SECURITY.md", "CONTRIBUTING.md", "CHANGELOG.md"].map(str::to_owned);
+    let anchor_of = |heading: &str| {
+        let words = heading.trim_start_matches(['#', ' ']).to_lowercase();
+        words.replace(|c: char| !c.is_alphanumeric() && !" -_".contains(c), "").replace(' ', "-")
+    };
+    for page in pages.map(|name| format!("docs/{name}")).chain(others).map(|name| root().join(name)) {
+        let text = read(&page);
+        let links = text.split("](").skip(1).filter_map(|rest| Some(rest.split_once(')')?.0));
+        for link in links.filter(|link| !link.contains("://")) {
+            let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
+            let target = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
+            let has_heading =
+                || read(&target).lines().any(|line| line.starts_with('#') && anchor_of(line) == anchor);
+            assert!(target.exists() && (anchor.is_empty() || has_heading()), "{page:?}: {link}");
+        }
+    }
+}

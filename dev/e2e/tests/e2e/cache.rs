@@ -32,7 +32,7 @@ fn random_edits_give_the_same_results_with_and_without_it() {
     let [folder, cache] = [example(), Scratch::empty()];
     let names = files_under(&folder.path(""));
     let mut dice = Seeded(7);
-    for _ in 0..30 {
+    for _ in 0..50 {
         let name = &names[dice.below(names.len())];
         let original = fs::read_to_string(folder.path(name)).unwrap();
         let mut lines: Vec<_> = original.lines().map(str::to_owned).collect();
@@ -64,7 +64,7 @@ fn parallel_runs_fill_it_and_the_next_renders_only_what_has_changed() {
         (0..4).for_each(|_| _ = scope.spawn(|| run(&folder, &cache, "check").ending(0)))
     });
 
-    edit(&folder, "overlays/dev/kustomization.yaml", "resources:", "# changed\nresources:");
+    edit(&folder, "overlays/dev/kustomization.yaml", "resources:", "commonAnnotations: {changed: once}\nresources:");
     assert_eq!(renders(&run(&folder, &cache, "check --verbose").ending(0)), 1);
     files_under(&cache.path("")).iter().for_each(|name| cache.write(name, "damaged"));
     assert_eq!(renders(&run(&folder, &cache, "check --verbose").ending(0)), all);

@@ -76,7 +76,7 @@ impl Cluster {
         assert_eq!(Ran::of(&mut self.inside(delete), "").ending(0).out, "1\n");
     }
 
-    fn inside(&self, mut command: Command) -> Command {
+    pub fn inside(&self, mut command: Command) -> Command {
         command
             .current_dir(self.folder.path(""))
             .env("KUBECONFIG", self.folder.path("kubeconfig"))

@@ -372,20 +372,6 @@ fn a_plan_shows_one_change_of_many_clusters_once() {
     assert!(run(&folder, "plan").ending(1).err.contains("render-failed"));
 }
 
-#[test]
-fn the_manuals_plan_is_real() {
-    let folder = example();
-    for step in ["init", "add .", "commit --message one"] {
-        git(&folder.path(""), step);
-    }
-    edit(&folder, "clusters/staging/shop.yaml", "name: shop", "name: store");
-    edit(&folder, "clusters/prod/notes.yaml", "size: 2", "size: 4");
-    for format in ["text", "markdown"] {
-        let printed = run(&folder, &format!("plan --format {format}")).ending(0).out;
-        assert!(testkit::read("docs/plan.md").contains(&printed), "{printed}");
-    }
-}
-
 /// No controller runs here, so this shows only that committing a mark harms nothing.
 #[test]
 fn the_marks_that_a_plan_advises_leave_a_resource_as_it_is() {

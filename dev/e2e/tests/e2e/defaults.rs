@@ -191,5 +191,5 @@ fn a_test_hook_is_not_compared_and_a_lost_chart_that_did_not_render_is_refused()
 #[test]
 fn the_hook_runs_at_the_commit_stage_and_the_workflow_may_read_its_run() {
     assert!(testkit::read(".pre-commit-hooks.yaml").contains("stages: [pre-commit]"));
-    assert!(testkit::read("docs/repository.md").contains("  actions: read\n"));
+    assert!(testkit::read("docs/guides/review.md").contains("  actions: read\n"));
 }

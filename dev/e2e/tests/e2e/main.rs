@@ -24,6 +24,7 @@ mod front_ends;
 mod git_files;
 mod git_remote;
 mod grpc;
+mod guides;
 mod kubectl_reading;
 mod kustomize;
 mod languages;
