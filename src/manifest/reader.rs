@@ -18,13 +18,13 @@ pub trait FromManifest: Sealed + Sized {
     const ONLY: Option<Kind>;
 
     #[doc(hidden)]
-    fn from_resource(resource: AnyResource) -> Result<(Self, Vec<FieldPath>), Violation>;
+    fn from_resource(resource: AnyResource) -> Result<(Self, Vec<FieldPath>), Box<Violation>>;
 }
 
 impl FromManifest for AnyResource {
     const ONLY: Option<Kind> = None;
 
-    fn from_resource(resource: AnyResource) -> Result<(Self, Vec<FieldPath>), Violation> {
+    fn from_resource(resource: AnyResource) -> Result<(Self, Vec<FieldPath>), Box<Violation>> {
         Ok((resource, Vec::new()))
     }
 }
@@ -32,11 +32,12 @@ impl FromManifest for AnyResource {
 impl<K: ContractKind> FromManifest for K {
     const ONLY: Option<Kind> = Some(K::KIND);
 
-    fn from_resource(resource: AnyResource) -> Result<(Self, Vec<FieldPath>), Violation> {
+    fn from_resource(resource: AnyResource) -> Result<(Self, Vec<FieldPath>), Box<Violation>> {
         let converted =
             K::try_from(resource).map(|same| (same, Vec::new())).or_else(|other| convert_lossy(&other));
-        converted
-            .map_err(|error| Violation::new(Rule::UnknownKind, FieldPath::dotted("kind"), error.to_string()))
+        converted.map_err(|error| {
+            Violation::new(Rule::UnknownKind, FieldPath::dotted("kind"), error.to_string()).into()
+        })
     }
 }
 
@@ -189,7 +190,7 @@ impl Reader {
         diagnostics: &mut Vec<Diagnostic>,
     ) -> Option<T> {
         let outcome = match std::mem::replace(&mut document.content, Content::Other) {
-            Content::Resource(resource) => Some(T::from_resource(resource)),
+            Content::Resource(resource) => Some(T::from_resource(resource).map_err(|violation| *violation)),
             Content::Unreadable | Content::Misnamed(_) => None,
             _ => Some(Err(Violation::new(
                 Rule::UnknownKind,

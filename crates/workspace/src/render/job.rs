@@ -2,7 +2,7 @@
 
 use std::{
     collections::BTreeMap,
-    fs,
+    fmt, fs,
     io::{self, ErrorKind},
     path::{Path, PathBuf},
     process::Command,
@@ -55,6 +55,15 @@ pub enum Program {
         /// The settings of the kustomizations that the output then passes through, as JSON.
         post_renderers: Vec<Value>,
     },
+}
+
+impl fmt::Display for Program {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Kustomize { folder, .. } => write!(f, "kustomize for `{}`", folder.display()),
+            Self::Helm { release, .. } => write!(f, "helm for the release `{release}`"),
+        }
+    }
 }
 
 impl Staged {

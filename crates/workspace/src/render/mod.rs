@@ -109,7 +109,7 @@ impl Renderer {
             return (self.answer)(job, &self.cancellation);
         };
         if let Some(output) = cache.get(&key) {
-            log::info!("took the output of a root from the cache");
+            log::info!("found the output of {} in the cache", job.program);
             return Ok(Ok(output));
         }
         let output = (self.answer)(job, &self.cancellation)?;

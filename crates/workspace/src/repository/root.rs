@@ -240,6 +240,7 @@ impl Root {
     pub(super) fn render_all(roots: Vec<&Self>, request: &Request) -> Result<Vec<Rendered>> {
         let job_of =
             |root: &&Self| root.recipe.job(&root.project.base_of(&root.folder), &root.project.settings);
+        roots.iter().for_each(|root| log::info!("rendering {}", root.name));
         let jobs: Vec<_> = roots.iter().map(job_of).collect();
         let mut outputs =
             request.renderer.run(&Vec::from_iter(jobs.iter().flatten()), request.workers())?.into_iter();

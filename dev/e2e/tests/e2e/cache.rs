@@ -48,7 +48,8 @@ fn random_edits_give_the_same_results_with_and_without_it() {
                 ["", " --no-cache"].map(|flag| run(&folder, &cache, &format!("{command}{flag}")));
             assert_eq!((cached.status, cached.out), (fresh.status, fresh.out), "{name}:{line}");
         }
-        if dice.below(4) > 0 {
+        // An edit that breaks the repository would leave the later ones nothing to render.
+        if run(&folder, &cache, "check --deny-warnings").status != 0 {
             folder.write(name, original);
         }
     }
@@ -64,7 +65,12 @@ fn parallel_runs_fill_it_and_the_next_renders_only_what_has_changed() {
         (0..4).for_each(|_| _ = scope.spawn(|| run(&folder, &cache, "check").ending(0)))
     });
 
-    edit(&folder, "overlays/dev/kustomization.yaml", "resources:", "commonAnnotations: {changed: once}\nresources:");
+    edit(
+        &folder,
+        "overlays/dev/kustomization.yaml",
+        "resources:",
+        "commonAnnotations: {changed: once}\nresources:",
+    );
     assert_eq!(renders(&run(&folder, &cache, "check --verbose").ending(0)), 1);
     files_under(&cache.path("")).iter().for_each(|name| cache.write(name, "damaged"));
     assert_eq!(renders(&run(&folder, &cache, "check --verbose").ending(0)), all);

@@ -140,12 +140,12 @@ impl<'r> Reader<'r> {
             if is_remote(written) && !is_inline(written) {
                 let layer = &self.build.layers[position];
                 let is_own = *listed_in == layer.location && paths::is_kustomization(&listed_in.file.path);
-                let is_entry = layer
-                    .kustomization
-                    .data
-                    .pointer(pointer)
-                    .is_some_and(|entry| entry == written)
-                    && matches!(Vec::from_iter(pointer.split('/'))[..], [_, _, index] if index.parse::<usize>().is_ok());
+                // An entry of one of its lists, as at `/resources/0`, can be left out of the copy that is rendered.
+                let is_in_a_list =
+                    pointer.split('/').nth(2).is_some_and(|index| index.parse::<usize>().is_ok());
+                let is_written_there =
+                    layer.kustomization.data.pointer(pointer).is_some_and(|entry| entry == written);
+                let is_entry = is_in_a_list && pointer.matches('/').count() == 2 && is_written_there;
                 if !is_own || !is_entry {
                     self.build.inner_remote.get_or_insert_with(|| written.clone());
                 }
