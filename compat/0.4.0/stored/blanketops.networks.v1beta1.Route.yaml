@@ -1,0 +1,79 @@
+apiVersion: networks.blanketops.dev/v1beta1
+kind: Route
+metadata:
+  name: shop
+  generateName: shop
+  namespace: shop
+  uid: "uid é: #0"
+  resourceVersion: "resource version é: #0"
+  selfLink: "self link é: #0"
+  generation: 9007199254740993
+  creationTimestamp: "2026-03-01T10:00:00.250Z"
+  deletionTimestamp: "2026-03-01T10:00:00.250Z"
+  deletionGracePeriodSeconds: 9007199254740993
+  labels:
+    app: "no"
+    example.com/tier: shop
+  annotations:
+    app: "annotations é: #1"
+    example.com/tier: "annotations é: #0"
+  ownerReferences:
+  - apiVersion: "api version é: #0"
+    kind: "kind é: #0"
+    name: "name é: #0"
+    uid: "uid é: #0"
+    controller: false
+    blockOwnerDeletion: false
+  - apiVersion: "api version é: #0"
+    kind: "kind é: #0"
+    name: "name é: #0"
+    uid: "uid é: #0"
+    controller: false
+    blockOwnerDeletion: false
+  finalizers:
+  - example.com/clean-up
+  - orphan
+  managedFields:
+  - z:
+    - 1
+    - 2.5
+    - null
+    - true
+    a:
+      big: 9007199254740993
+  - {}
+spec:
+  contract:
+    host: shop.example.com
+    path: /overlays/dev
+    enabled: false
+    tlsEnabled: false
+    runtime: kubernetes.io/container-runtime
+    serviceUnitRef:
+      name: shop
+status:
+  conditions:
+  - type: shop
+    status: "True"
+    observedGeneration: 9007199254740993
+    lastTransitionTime: "2026-03-01T10:00:00.250Z"
+    reason: shop
+    message: "message é: #0"
+  - type: shop
+    status: "True"
+    observedGeneration: 9007199254740993
+    lastTransitionTime: "2026-03-01T10:00:00.250Z"
+    reason: shop
+    message: "message é: #0"
+  contract:
+    z:
+    - 1
+    - 2.5
+    - null
+    - true
+    a:
+      big: 9007199254740993
+  phase: Pending
+  message: "message é: #0"
+  resolvedAddress: "resolved address é: #0"
+  tlsStatus: Disabled
