@@ -161,7 +161,8 @@ fn the_help_about_a_spelling_names_a_command_that_satisfies_both_releases() {
         let run = |line: &str| testkit::Ran::of(&mut folder.command(crate::BINARY, line), "");
         let declined = run("convert --in-place --platform 0.8 .").ending(1).err;
         assert!(declined.contains("pass `--platform` for it too"), "{declined}");
-        run(&format!("convert --in-place --no-config --platform {spelling} .")).ending(0);
+        folder.write("blanketops.toml", format!("platform = '{spelling}'"));
+        run(&format!("convert --in-place --platform {spelling} .")).ending(0);
         let said = run(&format!("check {both}")).ending(1).out;
         let advised = format!("convert --in-place {both}");
         assert!(

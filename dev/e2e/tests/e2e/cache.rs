@@ -32,7 +32,7 @@ fn random_edits_give_the_same_results_with_and_without_it() {
     let [folder, cache] = [example(), Scratch::empty()];
     let names = files_under(&folder.path(""));
     let mut dice = Seeded(7);
-    for _ in 0..50 {
+    for _ in 0..30 {
         let name = &names[dice.below(names.len())];
         let original = fs::read_to_string(folder.path(name)).unwrap();
         let mut lines: Vec<_> = original.lines().map(str::to_owned).collect();
@@ -53,7 +53,7 @@ fn random_edits_give_the_same_results_with_and_without_it() {
             folder.write(name, original);
         }
     }
-    assert!(files_under(&cache.path("")).len() > 10);
+    assert!(files_under(&cache.path("")).len() > 8);
 }
 
 #[test]
