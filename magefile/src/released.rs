@@ -19,6 +19,7 @@ path = "manual.rs"
 
 [dependencies]
 blanketops-contract = { workspace = true, features = ["cel", "grpc", "kube", "schemars", "strata", "testing"] }
+futures = "0.3"
 k8s-openapi.workspace = true
 kube = { workspace = true, features = ["derive", "unstable-runtime"] }
 schemars = "1"
@@ -104,7 +105,10 @@ fn make_workspace(folder: &Path) -> Result<Vec<String>> {
 
     let mut manifest: Table = MANUAL.parse()?;
     manifest.insert("workspace".to_owned(), workspace);
-    manifest.insert("profile".to_owned(), released["profile"].clone());
+    // Under another profile than today's, every dependency would be built again.
+    let todays: Table = testkit::read("Cargo.toml").parse()?;
+    let profiles = Table::from_iter([("dev".to_owned(), todays["profile"]["dev"].clone())]);
+    manifest.insert("profile".to_owned(), profiles.into());
     fs::write(folder.join("Cargo.toml"), manifest.to_string())?;
     fs::copy(root().join("Cargo.lock"), folder.join("Cargo.lock"))?;
     Ok(programs)
