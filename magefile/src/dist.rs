@@ -41,10 +41,10 @@ fn archive(dist: &Path) -> Result<()> {
     let triple = output("rustc --print host-tuple")?.trim().to_owned();
     // Naming the target keeps the flag from the build scripts and macros, which cannot be static.
     let mut build = command(&format!(
-        "cargo build --locked --profile dist --package blanketops-contract-cli --target {triple}"
+        "cargo build --locked --profile archive --package blanketops-contract-cli --target {triple}"
     ))?;
     finish(build.env("RUSTFLAGS", "-C target-feature=+crt-static -C strip=symbols"))?;
-    let binary = target_folder()?.join(triple).join("dist/blanketops");
+    let binary = target_folder()?.join(triple).join("archive/blanketops");
 
     let staged = tempfile::tempdir()?;
     fs::copy(&binary, staged.path().join("blanketops"))?;
