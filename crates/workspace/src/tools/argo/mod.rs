@@ -6,6 +6,8 @@ mod build_variables;
 mod clusters;
 #[cfg(test)]
 mod deletion_tests;
+#[cfg(test)]
+mod generator_tests;
 mod generators;
 mod helm;
 mod source;

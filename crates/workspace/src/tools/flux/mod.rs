@@ -12,6 +12,8 @@ mod kustomization;
 mod release_tests;
 mod resource_set;
 mod source;
+#[cfg(test)]
+mod source_tests;
 mod substitution;
 #[cfg(test)]
 mod tests;
