@@ -8,7 +8,7 @@ use std::{
 use super::{Checker, Entry, Input};
 use crate::{
     diagnostic::{Fix, TextEdit},
-    manifest::{Source, have_their_intended_effect},
+    manifest::{Addition, Source, have_their_intended_effect},
 };
 
 /// Far more than any document needs. It only ends fixes that would undo each other.
@@ -29,7 +29,7 @@ pub struct Fixed {
 }
 
 impl Input<'_> {
-    /// Returns those of some fixes of its findings that can be applied together, with [`TextEdit::applied`].
+    /// Returns those of some fixes of its findings that can be applied together, as their [`Fix::combined_edits`].
     ///
     /// A fix that meets an earlier one is left out. So is one whose result, read again, differs otherwise than it intends.
     pub fn applicable<'f>(&self, fixes: impl IntoIterator<Item = &'f Fix>) -> Vec<&'f Fix> {
@@ -60,20 +60,22 @@ fn reach(fix: &Fix) -> (usize, usize) {
     ranges.fold((usize::MAX, 0), |(first, last), range| (first.min(range.start), last.max(range.end)))
 }
 
-/// Of fixes in the order of their reach, those that neither touch each other nor add the same key.
+/// Of fixes in the order of their reach, those that neither touch each other nor add the same key, unless they can be combined.
 fn independent<'f>(fixes: &[&'f Fix]) -> Vec<&'f Fix> {
-    let mut chosen = Vec::new();
-    let mut taken_up_to = None;
+    let mut chosen = Vec::<&Fix>::new();
     let mut gained = HashSet::new();
     for &fix in fixes {
-        let (first, last) = reach(fix);
+        let (first, _) = reach(fix);
+        let touched = chosen.iter().rev().take_while(|other| reach(other).1 >= first);
+        let mut pairs = touched.map(|other| Addition::of(fix).zip(Addition::of(other)));
+        let is_clear = pairs.clone().all(|pair| pair.is_some_and(|(own, other)| own.goes_with(other)));
+        let shares_its_key = pairs.any(|pair| pair.is_some_and(|(own, other)| own.has_key_of(other)));
         let mut gains = fix
             .intent
             .iter()
             .filter_map(|difference| Some((difference.at.range(), difference.gained_key.as_ref()?)));
-        if Some(first) > taken_up_to && gains.all(|gain| gained.insert(gain)) {
+        if is_clear && (shares_its_key || gains.all(|gain| gained.insert(gain))) {
             chosen.push(fix);
-            taken_up_to = Some(last);
         }
     }
     chosen
@@ -96,8 +98,9 @@ pub fn until_none_is_left(
         for (position, input) in inputs.iter_mut().enumerate() {
             let Some(fixes) = wanted.get(&input.id()) else { continue };
             let applicable = input.applicable(fixes.iter().map(Arc::as_ref));
-            let edits = applicable.iter().flat_map(|fix| &fix.edits);
-            let Some(text) = TextEdit::applied(edits, input.text()).filter(|_| !applicable.is_empty()) else {
+            let edits = Fix::combined_edits(applicable.iter().copied());
+            let Some(text) = TextEdit::applied(&edits, input.text()).filter(|_| !applicable.is_empty())
+            else {
                 continue;
             };
             let fixed = changed.entry(position).or_insert_with(|| Fixed {

@@ -47,7 +47,13 @@ fn candidate(checker: &Checker, source: &Source<'_>, piece: Span, width: usize) 
     let fits = problems
         .all(|problem| matches!(problem.remedy.as_deref(), Some(Remedy::Wanted { is_safe: true, .. })));
     Some(Candidate {
-        fix: Fix { title: "replace the tabs with spaces".to_owned(), is_safe: true, edits, piece, intent },
+        fix: Fix {
+            title: "replace the tabs with spaces".to_owned(),
+            is_safe: true,
+            edits,
+            piece,
+            intent: intent.into(),
+        },
         fits,
     })
 }

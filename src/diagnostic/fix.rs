@@ -19,7 +19,7 @@ pub struct Fix {
     pub edits: Vec<TextEdit>,
     /// The stretch of the text that is read again to test the edits, and how its data must then differ.
     pub(crate) piece: Span,
-    pub(crate) intent: Vec<Difference>,
+    pub(crate) intent: Box<[Difference]>,
 }
 
 /// Replaces some bytes of a text.
@@ -68,9 +68,9 @@ impl TextEdit {
 pub struct Difference {
     /// The original value that is replaced or lost, or the mapping that gains a key.
     pub at: Span,
-    pub gained_key: Option<String>,
+    pub gained_key: Option<Box<str>>,
     /// The new value, as JSON.
-    pub value: Option<String>,
+    pub value: Option<Box<str>>,
 }
 
 /// A rule says what it wants at the place of its violation. The engine then works out the edits, if there can be any.

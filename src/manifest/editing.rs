@@ -2,9 +2,9 @@
 
 use std::fmt;
 
-use super::{Document, Origin};
+use super::{Document, Origin, combining::Combined};
 use crate::{
-    diagnostic::{Difference, Fix, Location, Span, TextEdit},
+    diagnostic::{Fix, Location, Span, TextEdit},
     syntax::{self, Data, Node, Reading, Source, Stream, Tags},
 };
 
@@ -136,13 +136,12 @@ impl Origin<'_> {
         written.differences(changed, &mut intent);
         // A fleet may have a fix in each resource, and most have one edit.
         edits.shrink_to_fit();
-        intent.shrink_to_fit();
         (!edits.is_empty()).then(|| Fix {
             title: String::new(),
             is_safe: true,
             edits,
             piece: self.id.piece,
-            intent,
+            intent: intent.into(),
         })
     }
 }
@@ -174,8 +173,8 @@ pub fn have_their_intended_effect(source: &Source<'_>, fixes: &[&Fix]) -> bool {
 /// `before` is the data of the fixes' piece.
 fn change_as_intended(source: &Source<'_>, before: &Node<'_>, fixes: &[&Fix]) -> bool {
     let piece = before.span;
-    let edits = fixes.iter().flat_map(|fix| &fix.edits);
-    let Some(edited) = TextEdit::apply(edits, source.text(), piece.range()).map(Source::owning) else {
+    let Combined { edits, intent: mut intended } = Combined::of(fixes.iter().copied());
+    let Some(edited) = TextEdit::apply(&edits, source.text(), piece.range()).map(Source::owning) else {
         return false;
     };
     let (after, is_accepted) = data_of(&edited, Span::new(0, edited.text().len()));
@@ -183,9 +182,8 @@ fn change_as_intended(source: &Source<'_>, before: &Node<'_>, fixes: &[&Fix]) ->
     let mut found = Vec::new();
     before.differences(&after, &mut found);
     found.sort_unstable();
-    let mut intended: Vec<&Difference> = fixes.iter().flat_map(|fix| &fix.intent).collect();
     intended.sort_unstable();
     // The items of a typed List share its `apiVersion`.
     intended.dedup();
-    found.iter().eq(intended) && (is_accepted || !data_of(source, piece).1)
+    found == intended && (is_accepted || !data_of(source, piece).1)
 }

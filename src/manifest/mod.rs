@@ -19,6 +19,7 @@
 
 mod advice;
 pub(crate) mod carry;
+mod combining;
 mod decode;
 mod document;
 mod documents;
@@ -35,6 +36,7 @@ mod remedies;
 mod rewrite;
 mod write;
 
+pub(crate) use combining::Addition;
 pub use document::Document;
 pub(crate) use document::{Content, Respelling, Standing};
 pub(crate) use documents::{DocumentId, Origin, Untyped};

@@ -56,13 +56,15 @@ impl Node<'_> {
                 found.extend(b.iter().filter(|entry| !ours.contains_key(&*entry.key)).map(|entry| {
                     Difference {
                         at: self.span,
-                        gained_key: Some(entry.key.to_string()),
-                        value: Some(entry.value.to_json()),
+                        gained_key: Some(entry.key.as_ref().into()),
+                        value: Some(entry.value.to_json().into()),
                     }
                 }));
             }
             _ if !self.is_map() && self.same_data(new) => {}
-            _ => found.push(Difference { at: self.span, gained_key: None, value: Some(new.to_json()) }),
+            _ => {
+                found.push(Difference { at: self.span, gained_key: None, value: Some(new.to_json().into()) })
+            }
         }
     }
 

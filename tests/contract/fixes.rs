@@ -1,7 +1,7 @@
 //! Which findings have a fix, and which bytes it changes.
 
 use blanketops_contract::{
-    check::{Checker, Role},
+    check::{Checker, Fix, Role, TextEdit},
     manifest::Source,
 };
 use testkit::{edited, shop};
@@ -116,6 +116,27 @@ fn a_file_indented_with_tabs_and_a_patch_are_fixed() {
 
     let patch = "apiVersion: environments.blanketops.dev/v1alpha1\nkind: ServiceUnit\nspec: {contract: {Size: '3'}}\n";
     assert_eq!(fixed(&checker, patch, Role::Fragment)[0], patch.replace("Size: '3'", "size: 3"));
+}
+
+#[test]
+fn two_missing_labels_are_added_in_one_round() {
+    let checker = Checker::new().platform("0.8".parse::<blanketops_contract::Release>().unwrap());
+    let both = "    environments.blanketops.dev/name: shop-main\n    environments.blanketops.dev/type: dev\n";
+    for (labels, line_end) in [("", "\n"), ("", "\r\n"), ("  labels:\n    team: a\n", "\n")] {
+        let deployment = shop("deployment", &[("spec:\n", &format!("{labels}spec:\n"))]);
+        let text = format!("{}---\n{deployment}", shop("environment", &[])).replace('\n', line_end);
+        let inputs = [checker.read("", Source::new(&text), Role::Named)];
+        let entries = checker.report(&inputs).entries;
+        let of_labels = entries.iter().filter(|entry| entry.violation.rule_name() == "environment-label");
+        let fixes: Vec<_> = of_labels.filter_map(|entry| entry.fix.as_deref()).collect();
+
+        // A fix that comes twice is made once.
+        let applicable = inputs[0].applicable(fixes.iter().chain(&fixes).copied());
+        assert_eq!(applicable.len(), fixes.len());
+        let after = TextEdit::applied(&Fix::combined_edits(applicable), &text).unwrap();
+        let expected = format!("{}{both}spec:", if labels.is_empty() { "dev\n  labels:\n" } else { labels });
+        assert!(after.contains(&expected.replace('\n', line_end)), "{after}");
+    }
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use anyhow::Result;
-use blanketops_contract::check::{Input, TextEdit};
+use blanketops_contract::check::{Fix, Input, TextEdit};
 
 use super::{
     Draft, amendments,
@@ -180,11 +180,12 @@ impl<'r> Round<'r> {
 
     fn draft_with(&self, steps: &[&Step]) -> Draft {
         let mut draft = self.draft.clone();
-        let mut by_file = BTreeMap::<_, Vec<TextEdit>>::new();
+        let mut by_file = BTreeMap::<_, Vec<&Fix>>::new();
         for (path, fix) in steps.iter().filter_map(|step| step.own.as_ref()) {
-            by_file.entry(path.as_path()).or_default().extend_from_slice(&fix.edits);
+            by_file.entry(path.as_path()).or_default().push(fix);
         }
-        for (path, edits) in by_file {
+        for (path, fixes) in by_file {
+            let edits = Fix::combined_edits(fixes);
             draft.apply(path, self.inputs[path].name(), self.inputs[path].text(), &edits);
         }
         let amendments = steps.iter().flat_map(|step| &step.amendments).collect();
