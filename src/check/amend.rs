@@ -1,7 +1,5 @@
 //! Lets a caller join reports, and add, drop and move their entries, while the counts stay true.
 
-use std::collections::HashSet;
-
 use super::{Entry, Place, Report, input::DocumentRef};
 use crate::diagnostic::{Rule, Scope, Violation};
 
@@ -13,12 +11,12 @@ impl<'a> Report<'a> {
         let after = invalid_documents(&self.entries);
 
         let summary = &mut self.summary;
-        for mended in before.difference(&after) {
+        for mended in before.iter().filter(|document| after.binary_search(document).is_err()) {
             summary.invalid = summary.invalid.saturating_sub(1);
             let count = if mended.was_read { &mut summary.valid } else { &mut summary.skipped };
             *count += 1;
         }
-        for spoiled in after.difference(&before) {
+        for spoiled in after.iter().filter(|document| before.binary_search(document).is_err()) {
             let count = if spoiled.was_read { &mut summary.valid } else { &mut summary.skipped };
             *count = count.saturating_sub(1);
             summary.invalid += 1;
@@ -44,8 +42,13 @@ impl<'a> Report<'a> {
     }
 }
 
-fn invalid_documents(entries: &[Entry<'_>]) -> HashSet<DocumentRef> {
-    entries.iter().filter(|entry| entry.violation.is_error()).filter_map(|entry| entry.document).collect()
+/// They are sorted, and each comes once.
+fn invalid_documents(entries: &[Entry<'_>]) -> Vec<DocumentRef> {
+    let errors = entries.iter().filter(|entry| entry.violation.is_error());
+    let mut documents: Vec<_> = errors.filter_map(|entry| entry.document).collect();
+    documents.sort_unstable();
+    documents.dedup();
+    documents
 }
 
 impl<'a> Entry<'a> {

@@ -192,7 +192,7 @@ impl<'a> Assembly<'_, 'a> {
             }
             let mut entry = entry(input, index, violation, &context);
             if let Some(Related { position, path, .. }) = related {
-                entry.related = self.other_sides.get(&(position, path)).cloned();
+                entry.related = self.other_sides.get(&(position, path)).cloned().map(Box::new);
             }
             entries.push(entry);
         }
@@ -247,7 +247,7 @@ fn entry<'a>(input: &'a Input<'a>, index: usize, mut violation: Violation, conte
     let earlier = if let Mark::Text { earlier, .. } = violation.mark { earlier } else { None };
     Entry {
         place: input.place(violation.span(), &context.quotable),
-        related: earlier.map(|span| input.place(span, &context.quotable)),
+        related: earlier.map(|span| input.place(span, &context.quotable).into()),
         subject: context.subject.clone(),
         roots: Vec::new(),
         fix: violation.remedy.take().and_then(|remedy| remedy.into_fix()),

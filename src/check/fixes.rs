@@ -81,7 +81,8 @@ impl<'f, 'a> Fixer<'f, 'a> {
 
     fn attempt(&mut self, mend: impl FnOnce(&Self) -> Option<Mended<'a>>) -> Option<Fix> {
         self.attempts_left = self.attempts_left.checked_sub(1)?;
-        let Mended { tree, title, is_safe } = mend(self).filter(|_| self.is_editable())?;
+        let Mended { tree, mut title, is_safe } = mend(self).filter(|_| self.is_editable())?;
+        title.shrink_to_fit();
         Some(Fix { title, is_safe, ..self.origin.fix(&self.written, &tree)? })
     }
 

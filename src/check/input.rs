@@ -67,7 +67,7 @@ pub struct Input<'a> {
 pub struct InputId(usize);
 
 /// A checked document, as an entry remembers it once it has been moved to another place.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct DocumentRef {
     input: InputId,
     index: u32,

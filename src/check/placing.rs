@@ -93,7 +93,7 @@ impl<'a> Input<'a> {
             for violation in &repeats.found[first..] {
                 let mut entry = Entry::new(violation.clone(), self.place(violation.span(), &quotable));
                 if let Mark::Text { earlier: Some(earlier), .. } = violation.mark {
-                    entry.related = Some(self.place(earlier, &quotable));
+                    entry.related = Some(self.place(earlier, &quotable).into());
                 }
                 entry.subject.clone_from(&subject);
                 entries.push(entry);

@@ -64,7 +64,7 @@ pub struct Entry<'a> {
     /// Where.
     pub place: Place<'a>,
     /// The other side of a clash.
-    pub related: Option<Place<'a>>,
+    pub related: Option<Box<Place<'a>>>,
     /// In which resource, if the document names its kind.
     pub subject: Option<Arc<Subject>>,
     /// The kustomizations and charts in whose rendered form it was found. A [`Checker`](super::Checker) leaves this empty.

@@ -20,7 +20,8 @@ fn all_that_is_shown(checker: &Checker, name: &str, text: &str) -> String {
         .and(report.write_sarif(&mut shown))
         .and(report.write_github(&mut shown))
         .unwrap();
-    let places = report.entries.iter().flat_map(|entry| entry.related.iter().chain([&entry.place]));
+    let places =
+        report.entries.iter().flat_map(|entry| entry.related.as_deref().into_iter().chain([&entry.place]));
     places.fold(String::from_utf8(shown).unwrap(), |shown, place| shown + &place.excerpt().text)
 }
 

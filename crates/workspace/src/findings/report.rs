@@ -140,7 +140,7 @@ impl Workspace {
             }
         };
         if let Some(source) = entry.related.as_ref().and_then(|related| self.source_of_related(related)) {
-            entry.related = Some(source);
+            entry.related = Some(source.into());
         }
         let project = &member.project;
         let set = Some(&self.sets[set]);
