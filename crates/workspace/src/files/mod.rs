@@ -55,7 +55,6 @@ enum Disk {
     #[default]
     Today,
     Earlier(Arc<Earlier>),
-    Absent,
 }
 
 /// A folder that holds the earlier state of another.
@@ -67,11 +66,6 @@ struct Earlier {
 }
 
 impl Files {
-    /// Makes a snapshot of nothing but these texts.
-    pub fn in_memory(texts: impl IntoIterator<Item = (PathBuf, Arc<str>)>) -> Self {
-        Self { disk: Disk::Absent, overlay: Arc::new(texts.into_iter().collect()), ..Self::default() }
-    }
-
     /// Makes a snapshot in which a copy stands for a folder or a file of today. Both paths are real.
     pub(crate) fn of_copy(stands_for: PathBuf, folder: PathBuf, is_trusted: bool) -> Self {
         Self { disk: Disk::Earlier(Arc::new(Earlier { stands_for, folder, is_trusted })), ..Self::default() }
@@ -106,7 +100,7 @@ impl Files {
         let path = self.commit_with(&path).map_or(path.clone(), |_| self.real(&path));
         self.commit_with(&path).is_none()
             && !self.overlay.contains_key(&path)
-            && self.wherever_on_disk(&path).is_some_and(|on_disk| !self.bounds.has(&on_disk))
+            && self.on_disk(&path).is_none()
     }
 
     /// The path of a folder in a pinned revision of its repository. `id` is asked for the commit the first time.
@@ -186,7 +180,7 @@ impl Files {
             (None, Some(commit)) => Ok(Content { bytes: commit.read(&self.real(path))?, inode: None }),
             _ if path == paths::STANDARD_INPUT => Content::read(path),
             _ => {
-                let on_disk = self.wherever_on_disk(path).ok_or(io::ErrorKind::NotFound)?;
+                let on_disk = self.wherever_on_disk(path);
                 if self.bounds.has(&on_disk) { Content::read(&on_disk) } else { Err(bounds::refusal()) }
             }
         }
@@ -234,16 +228,13 @@ impl Files {
     }
 
     fn on_disk(&self, path: &Path) -> Option<PathBuf> {
-        self.wherever_on_disk(path).filter(|on_disk| self.bounds.has(on_disk))
+        Some(self.wherever_on_disk(path)).filter(|on_disk| self.bounds.has(on_disk))
     }
 
-    fn wherever_on_disk(&self, path: &Path) -> Option<PathBuf> {
+    fn wherever_on_disk(&self, path: &Path) -> PathBuf {
         match &self.disk {
-            Disk::Today => Some(path.to_owned()),
-            Disk::Earlier(earlier) => {
-                Some(earlier.folder.join(paths::relative(&earlier.stands_for, path)).clean())
-            }
-            Disk::Absent => None,
+            Disk::Today => path.to_owned(),
+            Disk::Earlier(earlier) => earlier.folder.join(paths::relative(&earlier.stands_for, path)).clean(),
         }
     }
 
@@ -252,7 +243,7 @@ impl Files {
             Disk::Earlier(earlier) => {
                 earlier.stands_for.join(paths::relative(&earlier.folder, &on_disk)).clean()
             }
-            _ => on_disk,
+            Disk::Today => on_disk,
         }
     }
 }
