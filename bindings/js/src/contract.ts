@@ -45,13 +45,17 @@ function isMapping(value: unknown): value is Record<string, unknown> {
 	return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
+/** A number would round a large bigint, so it passes JSON.stringify as a string with this mark, which no user's text has. */
+const BIGINT_MARK = `bigint-${Math.random().toString(36).slice(2)}:`;
+const MARKED_BIGINT = new RegExp(`"${BIGINT_MARK}(-?\\d+)"`, "g");
+
 /** Returns nothing for a list, which to kubectl is anything with `items`, for what is no mapping, and for what has a cycle. */
 function asJson(resource: unknown): string | undefined {
 	try {
 		if (!isMapping(resource) || "items" in resource) {
 			return undefined;
 		}
-		return JSON.stringify(resource, keepNumbers);
+		return JSON.stringify(resource, keepNumbers).replace(MARKED_BIGINT, "$1");
 	} catch {
 		return undefined;
 	}
@@ -60,7 +64,7 @@ function asJson(resource: unknown): string | undefined {
 /** On its own, JSON.stringify throws at a bigint, and turns NaN into null, which would mean unset. */
 function keepNumbers(_key: string, value: unknown): unknown {
 	if (typeof value === "bigint") {
-		return Number(value);
+		return `${BIGINT_MARK}${value}`;
 	}
 	return typeof value === "number" && !Number.isFinite(value) ? String(value) : value;
 }

@@ -3,10 +3,14 @@
 import { readFileSync } from "node:fs";
 import { validate } from "blanketops-contract";
 
+/** A number would round a large integer, and the command would then judge another value. */
+const keepDigits = (_key, value, { source }) =>
+	typeof value === "number" && /^-?\d{16,}$/.test(source) ? BigInt(source) : value;
+
 const resources = readFileSync(0, "utf8")
 	.trim()
 	.split("\n")
-	.map((line) => JSON.parse(line));
+	.map((line) => JSON.parse(line, keepDigits));
 const rounds = Number(process.argv[2] ?? 0);
 
 if (rounds === 0) {

@@ -38,6 +38,12 @@ test("a number that JSON lacks is not taken for unset", () => {
 	assert.deepEqual(validate(unit({ size: 2n })), []);
 });
 
+test("a bigint is not rounded", () => {
+	const withGeneration = (generation) => ({ ...unit({}), metadata: { name: "a", generation } });
+	assert.deepEqual(validate(withGeneration(2n ** 63n - 1n)), []);
+	assert.equal(validate(withGeneration(2n ** 63n))[0].rule, "out-of-range");
+});
+
 test("the options name a release, and a wrong one throws", () => {
 	assert.equal(validate(unit(), { platform: "0.8" })[0].rule, "environment-label");
 	assert.throws(() => validate(unit(), { platform: "9" }), /`9` is no known release/);
