@@ -49,6 +49,11 @@ impl Outline {
         Locator::new(&self.tree).span(path, false).range()
     }
 
+    /// Whether a mapping in it has a key twice.
+    pub fn repeats_a_key(&self) -> bool {
+        duplicates::has_any(&self.tree)
+    }
+
     /// Returns the bytes that a report may show. Another tool's document has none, as it may be a Secret.
     pub fn quotable_bytes(&self) -> Range<usize> {
         self.quotable.extent.range()

@@ -27,7 +27,7 @@ pub fn first_at_top(tree: &Node<'_>) -> Option<Violation> {
     })
 }
 
-fn has_any(node: &Node<'_>) -> bool {
+pub fn has_any(node: &Node<'_>) -> bool {
     match &node.data {
         Data::List(items) => items.iter().any(has_any),
         Data::Map(entries) => {

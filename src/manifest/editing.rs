@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Document, Origin, combining::Combined};
+use super::{Document, Origin, combining::Combined, duplicates};
 use crate::{
     diagnostic::{Fix, Location, Span, TextEdit},
     syntax::{self, Data, Node, Reading, Source, Stream, Tags},
@@ -103,7 +103,10 @@ impl Origin<'_> {
         let text = self.source.text();
         let extent = if self.is_whole_yaml || written.is_null() { self.id.piece } else { written.span };
         let marks = |span: Span| {
-            TEMPLATE_MARKS.iter().map(|mark| text[span.range()].matches(mark).count()).sum::<usize>()
+            let text = &text[span.range()];
+            // Most documents have neither byte, and one search for both is much quicker than one for each mark.
+            let start = memchr::memchr2(b'{', b'#', text.as_bytes()).unwrap_or(text.len());
+            TEMPLATE_MARKS.iter().map(|mark| text[start..].matches(mark).count()).sum::<usize>()
         };
         // An annotation may hold another tool's template, as text.
         let annotations = written.at("metadata.annotations").map_or(&[][..], Node::entries);
@@ -117,7 +120,7 @@ impl Origin<'_> {
             "it is a template"
         } else if written.get("sops").is_some() {
             "SOPS has encrypted it"
-        } else if repeats_a_key(written) {
+        } else if duplicates::has_any(written) {
             "it has a key twice"
         } else {
             return None;
@@ -144,13 +147,6 @@ impl Origin<'_> {
             intent: intent.into(),
         })
     }
-}
-
-fn repeats_a_key(node: &Node<'_>) -> bool {
-    let mut keys: Vec<_> = node.entries().iter().map(|entry| &entry.key).collect();
-    keys.sort_unstable();
-    keys.windows(2).any(|pair| pair[0] == pair[1])
-        || node.items().iter().chain(node.entries().iter().map(|entry| &entry.value)).any(repeats_a_key)
 }
 
 /// The documents in a stretch of a text, or null if one does not parse, and whether kubectl reads them so.

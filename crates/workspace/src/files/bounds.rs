@@ -55,10 +55,16 @@ impl Bounds {
 
     /// Whether an absolute path may be used, wherever its links lead.
     pub fn has(&self, path: &Path) -> bool {
+        self.resolve(path).is_some()
+    }
+
+    /// The real path of an absolute one, if it may be used.
+    pub fn resolve(&self, path: &Path) -> Option<PathBuf> {
         let real = paths::real(path);
-        self.has_real(&real)
+        let is_inside = self.has_real(&real)
             || self.spelled.contains(path)
-            || (self.is_without_git && real == path.clean() && !is_gits_own(&real))
+            || (self.is_without_git && real == path.clean() && !is_gits_own(&real));
+        is_inside.then_some(real)
     }
 
     /// Whether a real path is in one of its folders.

@@ -11,7 +11,7 @@ use std::{
 };
 
 use blanketops_contract::{
-    check::{Input, Outline},
+    check::{Entry, Input, Outline},
     manifest::Source,
 };
 use serde_json::Value;
@@ -135,6 +135,12 @@ impl LoadedFile {
 
     pub fn outlines(&self) -> &[Outline] {
         self.outlines.get_or_init(|| self.input.outlines())
+    }
+
+    /// Most files have been parsed already and repeat no key, and those are not parsed again.
+    pub fn repeated_keys(&self) -> Vec<Entry<'_>> {
+        let may_repeat = self.outlines.get().is_none_or(|parsed| parsed.iter().any(Outline::repeats_a_key));
+        if may_repeat { self.input.repeated_keys() } else { Vec::new() }
     }
 
     /// The data of each document. One that does not parse is null.

@@ -207,7 +207,11 @@ impl Files {
         let path = real.as_deref().unwrap_or(path);
         match self.commit_with(path) {
             Some(commit) => in_commit(&commit, path),
-            None => self.on_disk(path).is_some_and(|path| on_disk(&path)),
+            None => {
+                // The bounds cost a system call for each part of the path, so they are asked last.
+                let path = self.wherever_on_disk(path);
+                on_disk(&path) && self.bounds.has(&path)
+            }
         }
     }
 
@@ -216,7 +220,8 @@ impl Files {
         if let Some(commit) = self.commit_with(path) {
             return commit.real(path).unwrap_or_else(|| path.clean());
         }
-        self.on_disk(path).map_or_else(|| path.clean(), |on_disk| self.as_of_today(paths::real(&on_disk)))
+        let real = self.bounds.resolve(&self.wherever_on_disk(path));
+        real.map_or_else(|| path.clean(), |real| self.as_of_today(real))
     }
 
     pub(crate) fn kustomization_in(&self, folder: &Path) -> Option<PathBuf> {

@@ -75,17 +75,19 @@ impl Workspace {
         let pinned: BTreeSet<_> = of_roots
             .filter(|file| paths::split_revision(&file.path).is_some() && self.scope.names(&file.path))
             .collect();
+        let mut manifests = Vec::new();
         for file in files.chain(pinned.into_iter().filter(|file| file.mentions_ours).cloned()) {
             let usage = self.usage.of(&file);
             if usage.is_in_chart && file.path.iter().any(|part| part == "templates") {
                 continue;
             }
             if !paths::is_template(&file.path) {
-                hidden.embedded.extend(embedded::in_file(&file));
+                manifests.push(file);
             } else if let Some(bytes) = first_resource_in(file.text()).filter(|_| usage.readers.is_empty()) {
                 hidden.templates.push(Location { file, part: Part::Bytes(bytes) });
             }
         }
+        hidden.embedded = self.request().workers().map(manifests, |file| embedded::in_file(&file)).concat();
         self.drop_what_is_rendered(&mut hidden.embedded);
         hidden.embedded.extend(self.embedded_by_charts(&hidden.embedded));
         let unparsed = hidden.embedded.extract_if(.., |embedded| embedded.resources.is_empty());

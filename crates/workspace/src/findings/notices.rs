@@ -72,7 +72,7 @@ impl Workspace {
             for file in as_yaml.iter().map(|file| self.repository.keep(file)) {
                 if paths::is_manifest(&file.path) && self.is_asked_for(id, &file.path) {
                     for mut entry in
-                        repeats_by_file.entry(file).or_insert_with(|| file.input.repeated_keys()).clone()
+                        repeats_by_file.entry(file).or_insert_with(|| file.repeated_keys()).clone()
                     {
                         entry.roots = vec![root.name.clone()];
                         notices.push(Notice { entry, file: &file.path, project: Arc::clone(&root.project) });

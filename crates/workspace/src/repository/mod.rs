@@ -105,9 +105,8 @@ impl Repository {
         let waiting: Vec<_> =
             wanted.iter().copied().filter(|&id| matches!(self.roots[id].state, State::Waiting)).collect();
         let outputs = Root::render_all(waiting.iter().map(|&id| &self.roots[id]).collect(), request)?;
-        for (id, output) in waiting.into_iter().zip(outputs) {
-            self.roots[id].deliver(output);
-        }
+        let roots = self.roots.iter_mut().enumerate().filter(|(id, _)| waiting.binary_search(id).is_ok());
+        request.workers().map(roots.zip(outputs).collect(), |((_, root), output)| root.deliver(output));
         Ok(())
     }
 
