@@ -1,6 +1,10 @@
 //! An input's bytes as text, and offsets in it as lines and columns.
 
-use std::{borrow::Cow, ops::Range, sync::OnceLock};
+use std::{
+    borrow::Cow,
+    ops::{Deref, Range},
+    sync::{Arc, OnceLock},
+};
 
 use crate::diagnostic::{Location, Span};
 
@@ -10,11 +14,34 @@ const MARK_SPACING: usize = 256;
 /// The text of one file or stream, which may hold many documents.
 #[derive(Debug, Default)]
 pub struct Source<'a> {
-    text: Cow<'a, str>,
+    text: Text<'a>,
     /// Whether some bytes were not text. A replacement character stands for each run of them.
     has_bad_bytes: bool,
     is_oversized: bool,
     marks: OnceLock<Vec<(u32, u32)>>,
+}
+
+#[derive(Debug)]
+enum Text<'a> {
+    Own(Cow<'a, str>),
+    Shared(Arc<str>),
+}
+
+impl Default for Text<'_> {
+    fn default() -> Self {
+        Self::Own(Cow::default())
+    }
+}
+
+impl Deref for Text<'_> {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        match self {
+            Self::Own(text) => text,
+            Self::Shared(text) => text,
+        }
+    }
 }
 
 impl<'a> Source<'a> {
@@ -26,7 +53,16 @@ impl<'a> Source<'a> {
         if text.len() > Self::MAX_BYTES {
             return Self::oversized();
         }
-        Self { text: text.strip_prefix('\u{feff}').unwrap_or(text).into(), ..Self::default() }
+        Self { text: Text::Own(text.strip_prefix('\u{feff}').unwrap_or(text).into()), ..Self::default() }
+    }
+
+    /// Like [`new`](Self::new), for a text that its other owners keep too.
+    pub fn shared(text: Arc<str>) -> Self {
+        if text.len() > Self::MAX_BYTES {
+            return Self::oversized();
+        }
+        let text = text.strip_prefix('\u{feff}').map(Arc::from).unwrap_or(text);
+        Self { text: Text::Shared(text), ..Self::default() }
     }
 
     /// Takes UTF-8, or UTF-16 with a byte order mark. A document with other bytes reads as an `encoding` error.
@@ -43,7 +79,7 @@ impl<'a> Source<'a> {
                 String::from_utf8(bytes).expect("the decoder borrows only UTF-8")
             }
         };
-        Self { text: text.into(), has_bad_bytes, ..Self::default() }
+        Self { text: Text::Own(text.into()), has_bad_bytes, ..Self::default() }
     }
 
     /// Stands for an input over [`MAX_BYTES`](Self::MAX_BYTES), which need not be loaded to get its `limit` error.
@@ -53,14 +89,15 @@ impl<'a> Source<'a> {
 
     /// Takes a text as it is.
     pub(crate) fn owning(text: String) -> Self {
-        Self { text: text.into(), ..Self::default() }
+        Self { text: Text::Own(text.into()), ..Self::default() }
     }
 
     pub(crate) fn has_bad_bytes(&self) -> bool {
         self.has_bad_bytes
     }
 
-    pub(crate) fn is_oversized(&self) -> bool {
+    /// Whether it stands for an input over [`MAX_BYTES`](Self::MAX_BYTES).
+    pub fn is_oversized(&self) -> bool {
         self.is_oversized
     }
 

@@ -174,6 +174,11 @@ impl Files {
         matches!(self.disk, Disk::Earlier(_)) || self.commit.is_some()
     }
 
+    /// The text that is laid over a file. Unlike [`read`](Self::read), this makes no copy.
+    pub(crate) fn overlaid(&self, path: &Path) -> Option<Arc<str>> {
+        self.overlay.get(path).cloned()
+    }
+
     pub(crate) fn read(&self, path: &Path) -> io::Result<Content> {
         match (self.overlay.get(path), self.commit_with(path)) {
             (Some(text), _) => Ok(Content { bytes: Some(text.as_bytes().to_vec()), inode: None }),

@@ -6,7 +6,7 @@ use blanketops_contract::manifest::Source;
 
 use crate::{
     discover::{Asked, Found, Note, Request},
-    files::{Content, Files},
+    files::Files,
     ours::mentions_ours,
     tools::mentions_owner,
 };
@@ -21,9 +21,14 @@ pub struct Scanned {
 
 impl Scanned {
     pub fn all(found: Vec<Found>, request: &Request, files: &Files, notes: &mut Vec<Note>) -> Vec<Self> {
-        let results = request.workers().map(found, |found| match files.read(&found.path) {
-            Ok(content) => Ok((content.inode, Self::new(found, content))),
-            Err(error) => Err((found, error)),
+        let results = request.workers().map(found, |found| {
+            if let Some(text) = files.overlaid(&found.path) {
+                return Ok((None, Self::new(found, Source::shared(text))));
+            }
+            match files.read(&found.path) {
+                Ok(content) => Ok((content.inode, Self::new(found, content.into_source()))),
+                Err(error) => Err((found, error)),
+            }
         });
         let mut scanned = Vec::with_capacity(results.len());
         let mut inodes = HashSet::new();
@@ -41,10 +46,8 @@ impl Scanned {
         scanned
     }
 
-    fn new(found: Found, content: Content) -> Self {
-        let is_oversized = content.bytes.is_none();
-        let source = content.into_source();
-        let mentions_ours = is_oversized || mentions_ours(source.text());
+    fn new(found: Found, source: Source<'static>) -> Self {
+        let mentions_ours = source.is_oversized() || mentions_ours(source.text());
         let mentions_owner = !found.is_template() && mentions_owner(source.text().as_bytes());
         let source = if mentions_ours || found.asked != Asked::No { source } else { Source::default() };
         Self { found, source, mentions_ours, mentions_owner }
