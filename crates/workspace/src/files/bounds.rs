@@ -53,12 +53,7 @@ impl Bounds {
         }
     }
 
-    /// Whether an absolute path may be used, wherever its links lead.
-    pub fn has(&self, path: &Path) -> bool {
-        self.resolve(path).is_some()
-    }
-
-    /// The real path of an absolute one, if it may be used.
+    /// The real path of an absolute one, if it may be used wherever its links lead.
     pub fn resolve(&self, path: &Path) -> Option<PathBuf> {
         let real = paths::real(path);
         let is_inside = self.has_real(&real)

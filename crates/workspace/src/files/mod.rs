@@ -14,7 +14,7 @@ mod walk;
 mod writer;
 
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, HashMap},
     io,
     path::{Path, PathBuf},
     sync::{Arc, Mutex, PoisonError},
@@ -41,6 +41,8 @@ pub use writer::{NewText, Replaces, write_all};
 pub struct Files {
     disk: Disk,
     bounds: Arc<Bounds>,
+    /// What the bounds have made of each path so far, if the snapshot remembers that.
+    resolved: Option<Arc<Mutex<Resolved>>>,
     /// A commit that takes the place of the disk within its repository.
     commit: Option<Arc<Commit>>,
     /// The revisions that owners have pinned, by their folders. One that the clone lacks is `None`.
@@ -49,6 +51,8 @@ pub struct Files {
     /// For each path in an artifact that Flux assembles, the real path of the file that is copied there.
     copies: Arc<BTreeMap<PathBuf, PathBuf>>,
 }
+
+type Resolved = HashMap<PathBuf, Option<PathBuf>>;
 
 #[derive(Clone, Default)]
 enum Disk {
@@ -88,7 +92,12 @@ impl Files {
         {
             Arc::make_mut(&mut bounds).add_named(&earlier.folder);
         }
-        Self { bounds, ..self.clone() }
+        Self { bounds, resolved: None, ..self.clone() }
+    }
+
+    /// The same snapshot, which follows the links of each path only once. It must not outlive one check, as links may change.
+    pub(crate) fn remembering_links(&self) -> Self {
+        Self { resolved: Some(Arc::default()), ..self.clone() }
     }
 
     /// Whether a path that a file names from its folder is, or leads, out of bounds.
@@ -186,7 +195,8 @@ impl Files {
             _ if path == paths::STANDARD_INPUT => Content::read(path),
             _ => {
                 let on_disk = self.wherever_on_disk(path);
-                if self.bounds.has(&on_disk) { Content::read(&on_disk) } else { Err(bounds::refusal()) }
+                self.resolve(&on_disk).ok_or_else(bounds::refusal)?;
+                Content::read(&on_disk)
             }
         }
     }
@@ -215,7 +225,7 @@ impl Files {
             None => {
                 // The bounds cost a system call for each part of the path, so they are asked last.
                 let path = self.wherever_on_disk(path);
-                on_disk(&path) && self.bounds.has(&path)
+                on_disk(&path) && self.resolve(&path).is_some()
             }
         }
     }
@@ -225,7 +235,7 @@ impl Files {
         if let Some(commit) = self.commit_with(path) {
             return commit.real(path).unwrap_or_else(|| path.clean());
         }
-        let real = self.bounds.resolve(&self.wherever_on_disk(path));
+        let real = self.resolve(&self.wherever_on_disk(path));
         real.map_or_else(|| path.clean(), |real| self.as_of_today(real))
     }
 
@@ -238,7 +248,14 @@ impl Files {
     }
 
     fn on_disk(&self, path: &Path) -> Option<PathBuf> {
-        Some(self.wherever_on_disk(path)).filter(|on_disk| self.bounds.has(on_disk))
+        Some(self.wherever_on_disk(path)).filter(|on_disk| self.resolve(on_disk).is_some())
+    }
+
+    /// The real path of a path on the disk, if that is within the bounds.
+    fn resolve(&self, on_disk: &Path) -> Option<PathBuf> {
+        let Some(resolved) = &self.resolved else { return self.bounds.resolve(on_disk) };
+        let mut resolved = resolved.lock().unwrap_or_else(PoisonError::into_inner);
+        resolved.entry(on_disk.to_owned()).or_insert_with(|| self.bounds.resolve(on_disk)).clone()
     }
 
     fn wherever_on_disk(&self, path: &Path) -> PathBuf {

@@ -187,7 +187,7 @@ impl<'w> Walk<'w> {
         if self.is_ignored(entry.path(), is_folder) {
             return false;
         }
-        if entry.path_is_symlink() && !self.files.bounds.has(entry.path()) {
+        if entry.path_is_symlink() && self.files.resolve(entry.path()).is_none() {
             self.walked.outside.push(path);
             return false;
         }

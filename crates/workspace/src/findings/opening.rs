@@ -57,7 +57,8 @@ impl Options {
         let (scope, found) = Scope::find(projects, &files, &mut notes);
         let scanned = Scanned::all(found, request, &files, &mut notes);
         let naming = Naming::from_folder(request.current_folder.clone());
-        let loader = Loader::new(files.clone(), naming.clone(), !request.in_editor);
+        let of_loader = if request.in_editor { files.clone() } else { files.remembering_links() };
+        let loader = Loader::new(of_loader, naming.clone(), !request.in_editor);
         let repository = Repository::find(
             &scanned,
             Context { request, scope: &scope, projects, loader: loader.clone(), had_ours: self.had_ours },
