@@ -34,7 +34,7 @@ impl Draft {
         if edits.is_empty() {
             return true;
         }
-        let Some(after) = TextEdit::applied(edits, text) else { return false };
+        let Some(after) = TextEdit::applied(edits, text).map(Arc::from) else { return false };
         let edited = self.0.entry(path.to_owned()).or_insert_with(|| Edited {
             name: name.to_owned(),
             before: text.into(),
@@ -42,7 +42,7 @@ impl Draft {
             kept: [(0..text.len(), 0)].into(),
         });
         edited.kept = still_kept(&edited.kept, edits).into();
-        edited.after = after.into();
+        edited.after = after;
         true
     }
 

@@ -3,8 +3,9 @@
 #[cfg(unix)]
 use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
 use std::{
+    borrow::Cow,
     fs::{self, File, Metadata},
-    io::{self, ErrorKind, Write},
+    io::{self, BufReader, ErrorKind, Read, Write},
     path::{Path, PathBuf},
 };
 
@@ -89,7 +90,7 @@ fn stage<'n>(new: &NewText<'n>, new_folders: &mut Vec<Leftover>) -> Result<Stage
         (Replaces::Own(is_own), Some(old)) if !is_own(old) => {
             bail!("it holds something else: move it, or name another place")
         }
-        _ => new.text.into(),
+        _ => new.text.as_bytes().into(),
     };
 
     let folder = paths::folder_of(&target);
@@ -116,11 +117,15 @@ fn stage<'n>(new: &NewText<'n>, new_folders: &mut Vec<Leftover>) -> Result<Stage
 
 impl Staged<'_> {
     fn commit(&self) -> Result<()> {
-        let now = match fs::read(&self.target) {
-            Err(error) if error.kind() == ErrorKind::NotFound => None,
-            read => Some(read?),
+        let is_unchanged = match File::open(&self.target) {
+            Err(error) if error.kind() == ErrorKind::NotFound => self.old.is_none(),
+            opened => {
+                // A byte at a time, so that a large file is not held once more.
+                let now = BufReader::new(opened?).bytes().map(Result::ok);
+                self.old.as_ref().is_some_and(|old| now.eq(old.iter().copied().map(Some)))
+            }
         };
-        ensure!(now == self.old, "it has changed since it was read");
+        ensure!(is_unchanged, "it has changed since it was read");
         if !self.must_keep_inode {
             return Ok(fs::rename(self.content.path(), &self.target)?);
         }
@@ -156,8 +161,8 @@ fn can_stand_for(_: &File, _: &Metadata) -> bool {
 }
 
 /// A text with the encoding and the byte order mark of a file.
-fn encoded_like(file: &[u8], text: &str) -> Vec<u8> {
-    let (encoding, mark) = Encoding::for_bom(file).unwrap_or((encoding_rs::UTF_8, 0));
+fn encoded_like<'t>(file: &[u8], text: &'t str) -> Cow<'t, [u8]> {
+    let Some((encoding, mark)) = Encoding::for_bom(file) else { return text.as_bytes().into() };
     let mut bytes = file[..mark].to_vec();
     if encoding == UTF_16LE {
         bytes.extend(text.encode_utf16().flat_map(u16::to_le_bytes));
@@ -166,7 +171,7 @@ fn encoded_like(file: &[u8], text: &str) -> Vec<u8> {
     } else {
         bytes.extend(text.as_bytes());
     }
-    bytes
+    bytes.into()
 }
 
 #[cfg(test)]
