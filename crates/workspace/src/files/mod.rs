@@ -15,6 +15,7 @@ mod writer;
 
 use std::{
     collections::{BTreeMap, HashMap},
+    ffi::OsString,
     io,
     path::{Path, PathBuf},
     sync::{Arc, Mutex, PoisonError},
@@ -52,7 +53,8 @@ pub struct Files {
     copies: Arc<BTreeMap<PathBuf, PathBuf>>,
 }
 
-type Resolved = HashMap<PathBuf, Option<PathBuf>>;
+/// The keys are no paths, since to those `link/` equals `link`, and only the second is followed to a file.
+type Resolved = HashMap<OsString, Option<PathBuf>>;
 
 #[derive(Clone, Default)]
 enum Disk {
@@ -255,7 +257,7 @@ impl Files {
     fn resolve(&self, on_disk: &Path) -> Option<PathBuf> {
         let Some(resolved) = &self.resolved else { return self.bounds.resolve(on_disk) };
         let mut resolved = resolved.lock().unwrap_or_else(PoisonError::into_inner);
-        resolved.entry(on_disk.to_owned()).or_insert_with(|| self.bounds.resolve(on_disk)).clone()
+        resolved.entry(on_disk.into()).or_insert_with(|| self.bounds.resolve(on_disk)).clone()
     }
 
     fn wherever_on_disk(&self, path: &Path) -> PathBuf {
@@ -278,4 +280,19 @@ impl Files {
 fn keys_under<'m, T>(map: &'m BTreeMap<PathBuf, T>, folder: &'m Path) -> impl Iterator<Item = &'m PathBuf> {
     let from_folder_on = map.range(folder.to_owned()..).map(|(path, _)| path);
     from_folder_on.take_while(move |path| path.starts_with(folder)).filter(move |path| *path != folder)
+}
+
+#[cfg(all(test, unix))]
+#[test]
+fn a_link_out_stays_refused_after_it_was_named_with_a_slash() {
+    let scratch = testkit::Scratch::with(&[("inside/own.yaml", ""), ("outside.yaml", "")]);
+    let inside = paths::real(&scratch.path("inside"));
+    std::os::unix::fs::symlink("../outside.yaml", inside.join("link.yaml")).unwrap();
+    let mut bounds = Bounds::default();
+    bounds.allow(&inside);
+    let files = Files::default().within(&Arc::new(bounds)).remembering_links();
+
+    files.real(&inside.join("link.yaml/"));
+    assert!(files.read(&inside.join("link.yaml")).is_err());
+    assert!(files.read(&inside.join("own.yaml")).is_ok());
 }
