@@ -135,9 +135,16 @@ pub fn e2e(filter: &[String]) -> Result<()> {
 }
 
 pub fn bench(applications: &[String]) -> Result<()> {
-    run(
+    let mut build = command(
         "cargo build --locked --release --package blanketops-contract-cli --package blanketops-webhook --package bench",
     )?;
+    // The library is compared with these, so they are built for speed as it is.
+    for package in ["bench", "jsonschema", "regex-automata"] {
+        for setting in ["opt-level=3", "codegen-units=1"] {
+            build.arg(format!("--config=profile.release.package.{package}.{setting}"));
+        }
+    }
+    finish(&mut build)?;
     crate::dist::run(&["npm".to_owned()])?;
     let folder = target_folder()?.join("release");
     finish(Command::new(folder.join("bench")).arg(folder.join("blanketops")).args(applications))?;
