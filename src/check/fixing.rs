@@ -66,6 +66,8 @@ fn independent<'f>(fixes: &[&'f Fix]) -> Vec<&'f Fix> {
     let mut gained = HashSet::new();
     for &fix in fixes {
         let (first, _) = reach(fix);
+        // A fix may touch a chosen one only if both add an entry to the same mapping. If both add the same key, as two
+        // missing labels add `labels`, they write it once, so that key does not count as gained twice.
         let touched = chosen.iter().rev().take_while(|other| reach(other).1 >= first);
         let mut pairs = touched.map(|other| Addition::of(fix).zip(Addition::of(other)));
         let is_clear = pairs.clone().all(|pair| pair.is_some_and(|(own, other)| own.goes_with(other)));
